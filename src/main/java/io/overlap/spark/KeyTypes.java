@@ -1,0 +1,78 @@
+package io.overlap.spark;
+
+import io.overlap.model.KeyColumn;
+import io.overlap.model.KeySchema;
+import io.overlap.model.UsageException;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+
+/** Between the types of key columns and Spark's. */
+public final class KeyTypes {
+  private KeyTypes() {}
+
+  /** The key column that holds a Spark column, or a refusal that gives the way out. */
+  public static KeyColumn column(String name, DataType sparkType) {
+    if (sparkType instanceof DecimalType decimal) {
+      return KeyColumn.decimal(name, decimal.precision(), decimal.scale());
+    }
+    if (sparkType instanceof StringType || sparkType.equals(DataTypes.NullType)) {
+      return KeyColumn.of(name, KeyColumn.Type.STRING);
+    }
+    for (KeyColumn.Type type : KeyColumn.Type.values()) {
+      if (type != KeyColumn.Type.DECIMAL && sparkType(KeyColumn.of(name, type)).equals(sparkType)) {
+        return KeyColumn.of(name, type);
+      }
+    }
+    throw new UsageException(
+        "The column '%s' has the type %s, which cannot be a key%s"
+            .formatted(name, sparkType.simpleString(), wayOut(name, sparkType)));
+  }
+
+  private static String wayOut(String name, DataType type) {
+    if (type.equals(DataTypes.FloatType) || type.equals(DataTypes.DoubleType)) {
+      return (": floating-point numbers that print alike may differ. Choose other columns with"
+              + " --key, or fix the digits with --key-expr 'cast(%s as decimal(18,4))'.")
+          .formatted(name);
+    }
+    if (type instanceof StructType struct && struct.length() > 0) {
+      return ": it is nested. Name its fields, as in --key %s.%s, or use --key-expr 'to_json(%s)'."
+          .formatted(name, struct.fieldNames()[0], name);
+    }
+    if (type instanceof ArrayType || type instanceof MapType) {
+      return ": it is nested. Choose other columns with --key, or use --key-expr 'to_json(%s)'."
+          .formatted(name);
+    }
+    return ". Choose other columns with --key, or use --key-expr 'cast(%s as string)'."
+        .formatted(name);
+  }
+
+  /** The Spark schema of a result with this key. */
+  public static StructType sparkSchema(KeySchema key) {
+    var schema = new StructType();
+    for (KeyColumn column : key.columns()) {
+      schema = schema.add(column.name(), sparkType(column));
+    }
+    return schema;
+  }
+
+  private static DataType sparkType(KeyColumn column) {
+    return switch (column.type()) {
+      case BYTE -> DataTypes.ByteType;
+      case SHORT -> DataTypes.ShortType;
+      case INT -> DataTypes.IntegerType;
+      case LONG -> DataTypes.LongType;
+      case STRING -> DataTypes.StringType;
+      case BOOLEAN -> DataTypes.BooleanType;
+      case DECIMAL -> DataTypes.createDecimalType(column.precision(), column.scale());
+      case DATE -> DataTypes.DateType;
+      case TIMESTAMP -> DataTypes.TimestampType;
+      case TIMESTAMP_NTZ -> DataTypes.TimestampNTZType;
+      case BINARY -> DataTypes.BinaryType;
+    };
+  }
+}
