@@ -1,0 +1,61 @@
+package io.overlap.input;
+
+import io.overlap.model.Compression;
+import io.overlap.model.OverlapException;
+import io.overlap.spark.Storage;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** A range of a file's bytes. The records that start inside it belong to it. */
+public final class FilePiece implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Path path;
+  private final long fileBytes;
+  private final long modifiedMillis;
+  private final long start;
+  private final long endExclusive;
+
+  public FilePiece(FileStatus file, long start, long endExclusive) {
+    path = file.getPath();
+    fileBytes = file.getLen();
+    modifiedMillis = file.getModificationTime();
+    this.start = start;
+    this.endExclusive = endExclusive;
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public long start() {
+    return start;
+  }
+
+  public long endExclusive() {
+    return endExclusive;
+  }
+
+  public boolean isLast() {
+    return endExclusive == fileBytes;
+  }
+
+  public Compression compression() {
+    return Compression.of(path.getName());
+  }
+
+  public OverlapException unreadable(IOException failure) {
+    return new OverlapException(
+        "Cannot read %s: %s".formatted(Storage.display(path), failure.getMessage()), failure);
+  }
+
+  /** Throws unless the file is as it was when listed. Called after the piece is read. */
+  public void checkUnchanged(Storage storage) throws IOException {
+    FileStatus now = storage.fileSystem(path).getFileStatus(path);
+    if (now.getLen() != fileBytes || now.getModificationTime() != modifiedMillis) {
+      throw Scan.changed(Storage.display(path));
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.overlap.model;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Users' text made fit for a message, a table or a report. */
+public final class Printable {
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
+  // abfs://container@account is an address, so only user:password counts as a credential.
+  private static final Pattern USER_AND_PASSWORD =
+      Pattern.compile("(?<=://)[^/@:\\s]*:(?!\\d+/)[^@\\s]*@");
+  private static final Pattern SECRET_PARAMETER =
+      Pattern.compile(
+          "(?i)([?&;][\\w.-]*(?:password|pwd|secret|token|key|credential|sig|signature)=)[^&;\\s]*");
+  private static final int EXCERPT_CODE_POINTS = 60;
+
+  private Printable() {}
+
+  /** {@code text} with each control character spelled out, so that none acts on a terminal. */
+  public static String escaped(String text) {
+    return CONTROL
+        .matcher(text)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    String.format(Locale.ROOT, "\\u%04X", (int) found.group().charAt(0))));
+  }
+
+  /** The start of {@code text}, escaped and in quotes. */
+  public static String excerpt(String text) {
+    if (text.codePointCount(0, text.length()) <= EXCERPT_CODE_POINTS) {
+      return '"' + escaped(text) + '"';
+    }
+    return '"'
+        + escaped(text.substring(0, text.offsetByCodePoints(0, EXCERPT_CODE_POINTS)))
+        + "...\"";
+  }
+
+  /** {@code text} with the passwords and tokens of any URL in it masked. */
+  public static String withoutCredentials(String text) {
+    return SECRET_PARAMETER
+        .matcher(USER_AND_PASSWORD.matcher(text).replaceAll("***@"))
+        .replaceAll("$1***");
+  }
+
+  /** A count with its noun, such as {@code 1 key} or {@code 2,459 keys}. */
+  public static String counted(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+}

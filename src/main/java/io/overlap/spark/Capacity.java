@@ -1,0 +1,42 @@
+package io.overlap.spark;
+
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext$;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/**
+ * What a plan may count on. These are expectations: tasks ask Spark for memory as they go.
+ *
+ * @param cores tasks that run at once, over all executors
+ * @param executorCores tasks that share one executor's heap
+ * @param executorPoolBytes the part of an executor's heap that Spark shares out to tasks and caches
+ * @param driverHeapBytes the driver's heap, which in local mode is the executor's too
+ */
+public record Capacity(int cores, int executorCores, long executorPoolBytes, long driverHeapBytes) {
+  private static final long SPARK_RESERVED_BYTES = 300L << 20;
+  // Standalone executors take all of a worker's cores unless told otherwise, without saying so.
+  private static final int ASSUMED_EXECUTOR_CORES = 4;
+
+  static Capacity of(JavaSparkContext spark) {
+    SparkConf conf = spark.getConf();
+    long driverHeapBytes = Runtime.getRuntime().maxMemory();
+    boolean local = spark.isLocal();
+    long heapBytes =
+        local ? driverHeapBytes : conf.getSizeAsMb("spark.executor.memory", "1g") << 20;
+    int executorCores =
+        local
+            ? SparkContext$.MODULE$.numDriverCores(spark.master(), conf)
+            : conf.getInt("spark.executor.cores", ASSUMED_EXECUTOR_CORES);
+    double fraction = conf.getDouble("spark.memory.fraction", 0.6);
+    return new Capacity(
+        local ? executorCores : spark.defaultParallelism(),
+        executorCores,
+        (long) ((heapBytes - SPARK_RESERVED_BYTES) * fraction),
+        driverHeapBytes);
+  }
+
+  /** One task's share of the pool, less a quarter for broadcasts and Spark's own buffers. */
+  public long taskMemoryBytes() {
+    return executorPoolBytes / executorCores * 3 / 4;
+  }
+}

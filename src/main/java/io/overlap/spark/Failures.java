@@ -1,0 +1,38 @@
+package io.overlap.spark;
+
+import io.overlap.model.OverlapException;
+import io.overlap.model.Printable;
+import io.overlap.model.UsageException;
+import java.io.IOException;
+
+/** Finds the sentence worth showing inside the layers that Spark wraps around a task's failure. */
+public final class Failures {
+  private Failures() {}
+
+  /** The exception to give the caller. Its message is whole, and holds no credentials. */
+  public static OverlapException explain(Throwable failure) {
+    Throwable root = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof OverlapException known) {
+        return withoutCredentials(known);
+      }
+      root = cause;
+    }
+    String reason =
+        root.getMessage() == null ? "" : root.getMessage().lines().findFirst().orElse("");
+    String kind =
+        root.getClass() == IOException.class ? "" : root.getClass().getSimpleName() + ": ";
+    return withoutCredentials(new OverlapException("The job failed: " + kind + reason, failure));
+  }
+
+  private static OverlapException withoutCredentials(OverlapException failure) {
+    String message = Printable.withoutCredentials(String.valueOf(failure.getMessage()));
+    if (message.equals(failure.getMessage())) {
+      return failure;
+    }
+    // The cause is left behind, as it would repeat the credentials.
+    return failure instanceof UsageException
+        ? new UsageException(message)
+        : new OverlapException(message);
+  }
+}

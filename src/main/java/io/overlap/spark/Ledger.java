@@ -1,0 +1,72 @@
+package io.overlap.spark;
+
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.util.AccumulatorV2;
+
+/**
+ * One small value per partition, sent to the driver. A partition that is computed again replaces
+ * its value, so totals stay exact under retries and speculation, where a plain sum would not.
+ */
+public final class Ledger<V extends Serializable>
+    extends AccumulatorV2<Map.Entry<Integer, V>, List<V>> {
+  private static final long serialVersionUID = 1L;
+
+  private final HashMap<Integer, V> values = new HashMap<>();
+  private boolean hasChanged;
+
+  Ledger() {}
+
+  public synchronized void record(int partition, V value) {
+    V earlier = values.put(partition, value);
+    hasChanged |= earlier != null && !earlier.equals(value);
+  }
+
+  /** Whether some partition was recorded twice, with values that are not equal. */
+  public synchronized boolean hasChanged() {
+    return hasChanged;
+  }
+
+  /** The latest value of each partition that has one. */
+  @Override
+  public synchronized List<V> value() {
+    return List.copyOf(values.values());
+  }
+
+  @Override
+  public void add(Map.Entry<Integer, V> entry) {
+    record(entry.getKey(), entry.getValue());
+  }
+
+  @Override
+  public synchronized void merge(AccumulatorV2<Map.Entry<Integer, V>, List<V>> other) {
+    Ledger<V> ledger = (Ledger<V>) other;
+    ledger.values.forEach(this::record);
+    hasChanged |= ledger.hasChanged;
+  }
+
+  @Override
+  public synchronized boolean isZero() {
+    return values.isEmpty();
+  }
+
+  @Override
+  public synchronized void reset() {
+    values.clear();
+    hasChanged = false;
+  }
+
+  @Override
+  public Ledger<V> copyAndReset() {
+    return new Ledger<>();
+  }
+
+  @Override
+  public synchronized Ledger<V> copy() {
+    Ledger<V> copy = new Ledger<>();
+    copy.merge(this);
+    return copy;
+  }
+}

@@ -1,0 +1,143 @@
+package io.overlap.spark;
+
+import io.overlap.model.Printable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.StorageLevel;
+
+/**
+ * The driver's side of one operation: its use of a borrowed session, and its warnings. Closing it
+ * releases everything that it made Spark hold. It is not serializable, so no task captures it.
+ */
+public final class Run implements AutoCloseable {
+  /** The local property in which Spark keeps a job's label. */
+  public static final String JOB_DESCRIPTION = "spark.job.description";
+
+  private final SparkSession session;
+  private final JavaSparkContext spark;
+  private final Capacity capacity;
+  private final Storage storage;
+  private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+  private final List<Ledger<Long>> shuffleLedgers = new ArrayList<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+
+  public Run(SparkSession session) {
+    this.session = session;
+    spark = JavaSparkContext.fromSparkContext(session.sparkContext());
+    capacity = Capacity.of(spark);
+    storage = new Storage(this, spark);
+  }
+
+  /** Work that starts Spark jobs. */
+  @FunctionalInterface
+  public interface Step<T> {
+    T run() throws IOException;
+  }
+
+  public SparkSession session() {
+    return session;
+  }
+
+  public JavaSparkContext spark() {
+    return spark;
+  }
+
+  public Capacity capacity() {
+    return capacity;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /** Runs {@code step} with its jobs labelled for the progress bar and the Spark UI. */
+  public <T> T step(String label, Step<T> step) {
+    String callersLabel = spark.getLocalProperty(JOB_DESCRIPTION);
+    spark.setJobDescription(label);
+    try {
+      return step.run();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    } finally {
+      spark.setJobDescription(callersLabel);
+    }
+  }
+
+  public <T> Broadcast<T> broadcast(T value) {
+    Broadcast<T> broadcast = spark.broadcast(value);
+    atEnd(
+        () -> {
+          if (broadcast.isValid()) {
+            broadcast.destroy();
+          }
+        });
+    return broadcast;
+  }
+
+  /** Keeps {@code rdd} on the executors' disks once computed. Its elements must not be reused. */
+  public <T> JavaRDD<T> keep(JavaRDD<T> rdd) {
+    atEnd(() -> rdd.unpersist(false));
+    return rdd.persist(StorageLevel.DISK_ONLY());
+  }
+
+  public <V extends Serializable> Ledger<V> newLedger() {
+    Ledger<V> ledger = new Ledger<>();
+    spark.sc().register(ledger);
+    return ledger;
+  }
+
+  /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */
+  public long shuffleBytes() {
+    return shuffleLedgers.stream()
+        .flatMap(ledger -> ledger.value().stream())
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  public void warn(String warning) {
+    warnings.add(Printable.withoutCredentials(warning));
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** Adds to what {@link #close} does, latest first. */
+  public void atEnd(Runnable cleanUp) {
+    cleanUps.push(cleanUp);
+  }
+
+  public void removeShuffleAtEnd(ShuffleDependency<?, ?, ?> shuffle) {
+    atEnd(
+        () -> {
+          if (spark.sc().cleaner().isDefined()) {
+            spark.sc().cleaner().get().doCleanupShuffle(shuffle.shuffleId(), false);
+          }
+        });
+  }
+
+  Ledger<Long> newShuffleLedger() {
+    Ledger<Long> ledger = newLedger();
+    shuffleLedgers.add(ledger);
+    return ledger;
+  }
+
+  @Override
+  public void close() {
+    while (!cleanUps.isEmpty() && !spark.sc().isStopped()) {
+      cleanUps.pop().run();
+    }
+  }
+}

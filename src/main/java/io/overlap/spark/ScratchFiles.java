@@ -1,0 +1,97 @@
+package io.overlap.spark;
+
+import io.overlap.kernel.Block;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.SparkEnv;
+import org.jspecify.annotations.Nullable;
+
+/** Files of blocks in Spark's local folders. Each goes once it is read, or when the task ends. */
+public final class ScratchFiles implements AutoCloseable {
+  // Enough to join a header to a small block; larger blocks bypass it.
+  private static final int BUFFER_BYTES = 512;
+
+  private final Set<BlockFile> files = new HashSet<>();
+
+  private ScratchFiles() {}
+
+  public static ScratchFiles open() {
+    return Tasks.closeAtEnd(new ScratchFiles());
+  }
+
+  public BlockFile create() throws IOException {
+    var file =
+        new BlockFile(
+            SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2().toPath());
+    files.add(file);
+    return file;
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (BlockFile file : List.copyOf(files)) {
+      file.delete();
+    }
+  }
+
+  /** Written, finished, then read once. */
+  public final class BlockFile {
+    private final Path path;
+    private final OutputStream file;
+    private final DataOutputStream out;
+    private @Nullable DataInputStream in;
+
+    private BlockFile(Path path) throws IOException {
+      this.path = path;
+      file = Files.newOutputStream(path);
+      out = new DataOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+    }
+
+    public void write(Block block) {
+      try {
+        block.writeTo(out);
+      } catch (IOException failure) {
+        throw new UncheckedIOException(failure);
+      }
+    }
+
+    public void finish() throws IOException {
+      out.close();
+    }
+
+    public Iterator<Block> read() throws IOException {
+      var blocks =
+          new DataInputStream(new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES));
+      in = blocks;
+      return Tasks.iterate(
+          () -> {
+            Block block = Block.readFrom(blocks);
+            if (block == null) {
+              delete();
+            }
+            return block;
+          });
+    }
+
+    // Closes beneath the buffer: flushing it would fail again on a full disk.
+    private void delete() throws IOException {
+      files.remove(this);
+      file.close();
+      if (in != null) {
+        in.close();
+      }
+      Files.deleteIfExists(path);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.overlap.spark;
+
+import io.overlap.model.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** Hadoop's file systems under the session's settings, for the driver and for tasks. */
+public final class Storage implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
+
+  private final Broadcast<SerializableConfiguration> settings;
+  private transient @Nullable FileSystem localFiles;
+
+  Storage(Run run, JavaSparkContext spark) {
+    var configuration = new Configuration(spark.hadoopConfiguration());
+    configuration.setClass("fs.file.impl", LocalFiles.class, FileSystem.class);
+    configuration.setBoolean("fs.file.impl.disable.cache", true);
+    settings = run.broadcast(new SerializableConfiguration(configuration));
+  }
+
+  /** Shared by all tasks of an executor: copy it before changing it. */
+  public Configuration configuration() {
+    return settings.value().value();
+  }
+
+  /** The file system of a path from {@link #resolve}. Shared, so never closed. */
+  public FileSystem fileSystem(Path path) throws IOException {
+    if (!isLocal(path)) {
+      return path.getFileSystem(configuration());
+    }
+    if (localFiles == null) {
+      // The raw one never builds the name of a .crc file, which fails on names with a colon.
+      localFiles = FileSystem.getLocal(configuration()).getRawFileSystem();
+    }
+    return localFiles;
+  }
+
+  /** The absolute path of what a user typed. A colon ends a scheme only before a slash. */
+  public Path resolve(String location) {
+    try {
+      Path path =
+          SCHEME.matcher(location).lookingAt()
+              ? new Path(location)
+              : new Path(null, null, location);
+      return path.getFileSystem(configuration()).makeQualified(path);
+    } catch (UnsupportedFileSystemException unknown) {
+      throw new UsageException(
+          "Cannot reach %s: no file system for its scheme is on the class path."
+              .formatted(location),
+          unknown);
+    } catch (IOException | RuntimeException failure) {
+      throw new UsageException(
+          "Cannot reach %s: %s".formatted(location, failure.getMessage()), failure);
+    }
+  }
+
+  /** {@code name} inside {@code folder}, even if it holds a colon. */
+  public static Path child(Path folder, String name) {
+    return new Path(folder, new Path(null, null, name));
+  }
+
+  public static boolean isLocal(Path path) {
+    return "file".equals(path.toUri().getScheme());
+  }
+
+  public static File localFile(Path path) {
+    return new File(path.toUri().getPath());
+  }
+
+  /** A path as a message shows it: a local one without its scheme. */
+  public static String display(Path path) {
+    return isLocal(path) ? path.toUri().getPath() : path.toString();
+  }
+}
