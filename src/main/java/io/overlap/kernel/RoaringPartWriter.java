@@ -1,0 +1,139 @@
+package io.overlap.kernel;
+
+import static io.overlap.kernel.RoaringContainer.LOW_BITS;
+import static io.overlap.kernel.RoaringContainer.MAX_ARRAY_VALUES;
+import static io.overlap.kernel.RoaringContainer.SPAN;
+import static io.overlap.kernel.RoaringContainer.WORDS;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Encodes ascending values as Roaring containers, each in its smallest form, for {@link
+ * RoaringAssembler} to join into a file. A part is a series of little-endian records:
+ *
+ * <pre>| long key | int cardinality | short payload bytes | short 1 if runs | payload |</pre>
+ */
+public final class RoaringPartWriter implements Closeable {
+  static final int RECORD_HEADER_BYTES = 16;
+
+  private final OutputStream out;
+  private final ByteBuffer records = ByteBuffer.allocate(128 << 10).order(ByteOrder.LITTLE_ENDIAN);
+
+  // The container that single values are being gathered in.
+  private final char[] lows = new char[SPAN];
+  private final long[] gatheredWords = new long[WORDS];
+  private long gatheredKey;
+  private int gathered;
+
+  public RoaringPartWriter(OutputStream out) {
+    this.out = out;
+  }
+
+  /** Adds a value that is greater than all before it. */
+  public void add(long value) throws IOException {
+    if (value >> LOW_BITS != gatheredKey) {
+      writeGathered();
+      gatheredKey = value >> LOW_BITS;
+    }
+    lows[gathered++] = (char) value;
+  }
+
+  /** Adds a whole container, whose key is greater than all before it, from bits at an offset. */
+  public void addContainer(long key, long[] words, int offset) throws IOException {
+    writeGathered();
+    writeWords(key, words, offset);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (out) {
+      writeGathered();
+      flush();
+    }
+  }
+
+  private void writeGathered() throws IOException {
+    int runs = 0;
+    for (int i = 0; i < gathered; i++) {
+      runs += i == 0 || lows[i] != lows[i - 1] + 1 ? 1 : 0;
+    }
+    if (gathered > MAX_ARRAY_VALUES || prefersRuns(gathered, runs)) {
+      Arrays.fill(gatheredWords, 0);
+      for (int i = 0; i < gathered; i++) {
+        gatheredWords[lows[i] >>> 6] |= 1L << lows[i];
+      }
+      writeWords(gatheredKey, gatheredWords, 0);
+    } else if (gathered > 0) {
+      startRecord(gatheredKey, gathered, runs);
+      for (int i = 0; i < gathered; i++) {
+        records.putChar(lows[i]);
+      }
+    }
+    gathered = 0;
+  }
+
+  private void writeWords(long key, long[] words, int offset) throws IOException {
+    int cardinality = BitArrays.count(words, offset, offset + WORDS);
+    if (cardinality == 0) {
+      return;
+    }
+    int runs = countRuns(words, offset);
+    startRecord(key, cardinality, runs);
+    if (prefersRuns(cardinality, runs)) {
+      putRuns(words, offset, runs);
+    } else if (cardinality > MAX_ARRAY_VALUES) {
+      records.asLongBuffer().put(words, offset, WORDS);
+      records.position(records.position() + WORDS * Long.BYTES);
+    } else {
+      for (int i = 0; i < WORDS; i++) {
+        for (long rest = words[offset + i]; rest != 0; rest &= rest - 1) {
+          records.putChar((char) (i * 64 + Long.numberOfTrailingZeros(rest)));
+        }
+      }
+    }
+  }
+
+  private void putRuns(long[] words, int offset, int runs) {
+    records.putChar((char) runs);
+    int end = 0;
+    for (int i = 0; i < runs; i++) {
+      int first = BitArrays.nextSet(words, offset, end);
+      end = BitArrays.nextClear(words, offset, first);
+      records.putChar((char) first).putChar((char) (end - first - 1));
+    }
+  }
+
+  /** A run starts at each set bit whose lower neighbour is clear. */
+  private static int countRuns(long[] words, int offset) {
+    int runs = 0;
+    long carry = 0;
+    for (int i = offset; i < offset + WORDS; i++) {
+      runs += Long.bitCount(words[i] & ~(words[i] << 1 | carry));
+      carry = words[i] >>> 63;
+    }
+    return runs;
+  }
+
+  private static boolean prefersRuns(int cardinality, int runs) {
+    return RoaringContainer.runBytes(runs) < RoaringContainer.plainBytes(cardinality);
+  }
+
+  private void startRecord(long key, int cardinality, int runs) throws IOException {
+    int bytes = Math.min(RoaringContainer.runBytes(runs), RoaringContainer.plainBytes(cardinality));
+    if (records.remaining() < RECORD_HEADER_BYTES + bytes) {
+      flush();
+    }
+    records.putLong(key).putInt(cardinality).putChar((char) bytes);
+    records.putChar((char) (prefersRuns(cardinality, runs) ? 1 : 0));
+  }
+
+  private void flush() throws IOException {
+    out.write(records.array(), 0, records.position());
+    records.clear();
+  }
+}
