@@ -1,0 +1,52 @@
+package io.overlap.generator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.kernel.Words;
+import java.util.List;
+
+/**
+ * Search queries: an optional opening, three words of the vocabulary and an optional ending.
+ *
+ * <p>The three words are the value's digits in base 4,096. No word of an opening or ending is in
+ * the vocabulary, so the value can be read back from the text: different values, different keys.
+ */
+final class QueryText {
+  private static final int WORD_BITS = 12;
+  static final int BITS = 3 * WORD_BITS;
+
+  // One piece of text: | up to 15 bytes, the last a space unless there is none | their number |
+  private static final int PIECE_BYTES = 16;
+  private static final byte[] WORDS = pieces(Vocabulary.words(1 << WORD_BITS));
+  private static final byte[] OPENINGS = pieces(Vocabulary.OPENINGS);
+  private static final byte[] ENDINGS = pieces(Vocabulary.ENDINGS);
+
+  private QueryText() {}
+
+  static int write(long value, byte[] bytes, int start) {
+    long extras = (value * 0x9E3779B97F4A7C15L) >>> 48;
+    int end = copy(OPENINGS, extras >>> 8, bytes, start);
+    end = copy(WORDS, value, bytes, end);
+    end = copy(WORDS, value >>> WORD_BITS, bytes, end);
+    end = copy(WORDS, value >>> (2 * WORD_BITS), bytes, end);
+    return copy(ENDINGS, extras, bytes, end) - 1;
+  }
+
+  /** Copies the piece that the low bits of {@code choice} pick. A table holds 2^k pieces. */
+  private static int copy(byte[] pieces, long choice, byte[] bytes, int start) {
+    int piece = ((int) choice * PIECE_BYTES) & (pieces.length - 1);
+    Words.putLong(bytes, start, Words.getLong(pieces, piece));
+    Words.putLong(bytes, start + Long.BYTES, Words.getLong(pieces, piece + Long.BYTES));
+    return start + pieces[piece + PIECE_BYTES - 1];
+  }
+
+  private static byte[] pieces(List<String> texts) {
+    byte[] pieces = new byte[texts.size() * PIECE_BYTES];
+    for (int i = 0; i < texts.size(); i++) {
+      byte[] text = (texts.get(i).isEmpty() ? "" : texts.get(i) + " ").getBytes(UTF_8);
+      System.arraycopy(text, 0, pieces, i * PIECE_BYTES, text.length);
+      pieces[(i + 1) * PIECE_BYTES - 1] = (byte) text.length;
+    }
+    return pieces;
+  }
+}

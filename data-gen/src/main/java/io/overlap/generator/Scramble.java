@@ -1,0 +1,35 @@
+package io.overlap.generator;
+
+import java.io.Serializable;
+
+/** A keyed permutation of the numbers of a given width in bits. */
+final class Scramble implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final long mask;
+  private final int halfBits;
+  private final long addend;
+  private final long toggle;
+
+  Scramble(int bits, long seed) {
+    mask = -1L >>> (Long.SIZE - bits);
+    halfBits = (bits + 1) / 2;
+    addend = mix(seed);
+    toggle = mix(addend);
+  }
+
+  /** Each step can be undone: adding, toggling, an odd factor, folding the high half down. */
+  long apply(long number) {
+    long x = ((number + addend) * 0x9E3779B97F4A7C15L) & mask;
+    x = ((x ^ (x >>> halfBits) ^ toggle) * 0xD6E8FEB86659FD93L) & mask;
+    return x ^ (x >>> halfBits);
+  }
+
+  /** 64 unrelated-looking bits: the output function of SplitMix64 (Steele, Lea and Flood). */
+  static long mix(long number) {
+    long x = number + 0x9E3779B97F4A7C15L;
+    x = (x ^ (x >>> 30)) * 0xBF58476D1CE4E5B9L;
+    x = (x ^ (x >>> 27)) * 0x94D049BB133111EBL;
+    return x ^ (x >>> 31);
+  }
+}
