@@ -1,0 +1,160 @@
+package io.overlap.kernel;
+
+import java.util.function.LongUnaryOperator;
+
+/**
+ * The split-block filter of Parquet's BloomFilter.md. A block is eight 32-bit lanes, held here two
+ * to a word with the earlier lane low, and a key sets one bit in each lane of one block.
+ */
+final class BlockedShard extends FilterShard {
+  private static final long serialVersionUID = 1L;
+  private static final int BLOCK_WORDS = 4;
+
+  /** Keys whose blocks are fetched together: 8 to 16 KiB, which the first-level cache holds. */
+  private static final int GROUP = 128;
+
+  private final long firstBlock;
+
+  /** Keeps the loads that only fetch blocks from being optimised away. */
+  @SuppressWarnings("unused")
+  private long fetched;
+
+  BlockedShard(FilterShape shape, int index, PagedWords words) {
+    super(shape, index, words);
+    firstBlock = firstBlock(shape, index);
+  }
+
+  static boolean mightContain(FilterShape shape, long hash, LongUnaryOperator wordAt) {
+    long start = (shape.blockOf(hash) - firstBlock(shape, shape.shardOf(hash))) * BLOCK_WORDS;
+    return 0
+        == ((mask0(hash) & ~wordAt.applyAsLong(start))
+            | (mask1(hash) & ~wordAt.applyAsLong(start + 1))
+            | (mask2(hash) & ~wordAt.applyAsLong(start + 2))
+            | (mask3(hash) & ~wordAt.applyAsLong(start + 3)));
+  }
+
+  @Override
+  public boolean cellsPass(long hash) {
+    long start = startOf(hash);
+    return 0
+        == ((mask0(hash) & ~words.getAcquire(start))
+            | (mask1(hash) & ~words.getAcquire(start + 1))
+            | (mask2(hash) & ~words.getAcquire(start + 2))
+            | (mask3(hash) & ~words.getAcquire(start + 3)));
+  }
+
+  @Override
+  public int cellsPass(long[] hashes, int count, int[] hits) {
+    // The first word alone rules out most non-members, and a loop this short keeps many loads in
+    // flight.
+    int candidates = 0;
+    for (int i = 0; i < count; i++) {
+      long hash = hashes[i];
+      hits[candidates] = i;
+      candidates += oneIfZero(mask0(hash) & ~words.get(startOf(hash)));
+    }
+    int passed = 0;
+    for (int i = 0; i < candidates; i++) {
+      long hash = hashes[hits[i]];
+      long start = startOf(hash);
+      long[] page = words.pageOf(start);
+      int at = PagedWords.offsetOf(start);
+      hits[passed] = hits[i];
+      passed +=
+          oneIfZero(
+              (mask1(hash) & ~page[at + 1])
+                  | (mask2(hash) & ~page[at + 2])
+                  | (mask3(hash) & ~page[at + 3]));
+    }
+    return passed;
+  }
+
+  @Override
+  boolean raiseCells(long hash) {
+    long start = startOf(hash);
+    boolean changed = words.orAtomically(start, mask0(hash));
+    changed |= words.orAtomically(start + 1, mask1(hash));
+    changed |= words.orAtomically(start + 2, mask2(hash));
+    changed |= words.orAtomically(start + 3, mask3(hash));
+    return changed;
+  }
+
+  @Override
+  void raiseCells(long[] hashes, int count) {
+    for (int from = 0; from < count; from += GROUP) {
+      int to = Math.min(count, from + GROUP);
+      fetchBlocks(hashes, from, to);
+      for (int i = from; i < to; i++) {
+        long hash = hashes[i];
+        long start = startOf(hash);
+        long[] page = words.pageOf(start);
+        int at = PagedWords.offsetOf(start);
+        page[at] |= mask0(hash);
+        page[at + 1] |= mask1(hash);
+        page[at + 2] |= mask2(hash);
+        page[at + 3] |= mask3(hash);
+      }
+    }
+  }
+
+  /** Loads both ends of each block, as it may lie across two cache lines. */
+  private void fetchBlocks(long[] hashes, int from, int to) {
+    long sum = 0;
+    for (int i = from; i < to; i++) {
+      long start = startOf(hashes[i]);
+      long[] page = words.pageOf(start);
+      int at = PagedWords.offsetOf(start);
+      sum += page[at] + page[at + 3];
+    }
+    fetched = sum;
+  }
+
+  @Override
+  public FilterFill fill() {
+    long usedBits = 0;
+    double passingPatterns = 0;
+    for (long start = 0; start < words.length(); start += BLOCK_WORDS) {
+      long patterns = 1;
+      for (int i = 0; i < BLOCK_WORDS; i++) {
+        long word = words.get(start + i);
+        usedBits += Long.bitCount(word);
+        patterns *= (long) Integer.bitCount((int) word) * Long.bitCount(word >>> 32);
+      }
+      passingPatterns += (double) patterns;
+    }
+    return new FilterFill(usedBits, 0, passingPatterns * 0x1p-40 * BLOCK_WORDS / words.length());
+  }
+
+  private long startOf(long hash) {
+    return (shape.blockOf(hash) - firstBlock) * BLOCK_WORDS;
+  }
+
+  private static long firstBlock(FilterShape shape, int shard) {
+    return shard * (shape.shardCells() / FilterShape.BLOCK_BITS);
+  }
+
+  private static int oneIfZero(long value) {
+    return Long.numberOfLeadingZeros(value) >>> 6;
+  }
+
+  private static long mask0(long hash) {
+    return twoLanes(hash, 0x47b6137b, 0x44974d91);
+  }
+
+  private static long mask1(long hash) {
+    return twoLanes(hash, 0x8824ad5b, 0xa2b7289d);
+  }
+
+  private static long mask2(long hash) {
+    return twoLanes(hash, 0x705495c7, 0x2df1424b);
+  }
+
+  private static long mask3(long hash) {
+    return twoLanes(hash, 0x9efc4947, 0x5c6bfb31);
+  }
+
+  private static long twoLanes(long hash, int lowSalt, int highSalt) {
+    return (1L << (((int) hash * lowSalt) >>> 27))
+        | (0x100000000L << (((int) hash * highSalt) >>> 27));
+  }
+}

@@ -1,0 +1,48 @@
+package io.overlap.model;
+
+import java.util.List;
+
+/**
+ * The state of a Bloom filter.
+ *
+ * @param kind the layout
+ * @param bits its positions: bits, or the counters of a counting filter
+ * @param hashes positions per key
+ * @param seed the seed of XXH64
+ * @param shards the number of parts that it is cut into
+ * @param bytes the size of its bits or counters
+ * @param fill the share of positions that are not zero
+ * @param estimatedKeys the number of distinct keys that this fill suggests
+ * @param expectedFpp the share of non-members that pass at this fill
+ * @param promisedFpp the rate that it was made for
+ * @param overfilled whether the expected rate is over 1.5 times the promised one
+ * @param saturatedCounters the counters that reached 15 and stay there
+ * @param exceptions the known non-members that it answers correctly by a list
+ * @param unverifiedRemovals whether keys were removed that may never have been added, so that
+ *     members may have been lost
+ * @param keyType {@code text}, {@code integer} or, for several columns, one such as {@code 2
+ *     columns}
+ * @param normalize the steps applied to each key, in order
+ */
+public record FilterInfo(
+    FilterKind kind,
+    long bits,
+    int hashes,
+    long seed,
+    int shards,
+    long bytes,
+    double fill,
+    long estimatedKeys,
+    double expectedFpp,
+    double promisedFpp,
+    boolean overfilled,
+    long saturatedCounters,
+    long exceptions,
+    boolean unverifiedRemovals,
+    String keyType,
+    List<String> normalize) {
+  /** Copies the list. */
+  public FilterInfo {
+    normalize = List.copyOf(normalize);
+  }
+}

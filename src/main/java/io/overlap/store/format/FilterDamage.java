@@ -1,0 +1,24 @@
+package io.overlap.store.format;
+
+import io.overlap.model.UsageException;
+
+/** The refusals of bytes that are not a whole filter. */
+final class FilterDamage {
+  private FilterDamage() {}
+
+  static UsageException notAFilter(String name) {
+    return new UsageException(
+        "The filter "
+            + name
+            + " is not a Bloom filter that Overlap saved. Make one with: overlap bloom build INPUT -o FILTER");
+  }
+
+  static UsageException cutShort(String name) {
+    return of(name, "it is cut short");
+  }
+
+  static UsageException of(String name, String fault) {
+    return new UsageException(
+        "The filter " + name + " is damaged: " + fault + ". Copy it again, or build it again.");
+  }
+}
