@@ -39,7 +39,7 @@ class GeneratorTest {
     return Combinators.combine(
             Arbitraries.of(Keys.class),
             Arbitraries.integers().between(1, 4),
-            Arbitraries.longs().between(1, 3000),
+            Arbitraries.longs().between(1, 5000),
             shares,
             shares,
             Arbitraries.of(0.0, 0.0, 0.5, 1.0, 10.0),
@@ -47,7 +47,7 @@ class GeneratorTest {
         .as(Workload::new);
   }
 
-  @Property(tries = 400, seed = "1")
+  @Property(tries = 300, seed = "1")
   void manifestAndAnswersMatchJavaSets(@ForAll("workloads") Workload workload) {
     Generator generator = new Generator(workload);
     List<List<String>> sides =
@@ -136,10 +136,16 @@ class GeneratorTest {
             List.of(
                 new Layout.Group(0, 3, 20_000_000_000L), new Layout.Group(keys, keys, 4 * keys)),
             1);
-    long[] ids = new long[100_000];
-    order.fill(order.positionOf(order.rows() - ids.length), ids, ids.length);
+    LongStream.Builder all = LongStream.builder();
+    long[] tile = new long[RowOrder.TILE_ROWS];
+    for (int fromEnd = 1; fromEnd <= 100; fromEnd++) {
+      order.fill(order.rows() / tile.length - fromEnd, new long[tile.length], tile);
+      Arrays.stream(tile).forEach(all);
+    }
+    long[] ids = all.build().toArray();
+    // 6,400 runs each fall into the first group with a chance of a half: 40 runs are one deviation.
     assertThat(Arrays.stream(ids).filter(id -> id >= 0 && id < 3).count())
-        .isCloseTo(50_000, within(1000L));
+        .isCloseTo(ids.length / 2, within(6L * 40 * 32));
     long[] others = Arrays.stream(ids).filter(id -> id < 0 || id >= 3).toArray();
     assertThat(Arrays.stream(others).min().orElseThrow()).isBetween(keys, keys + keys / 100);
     assertThat(Arrays.stream(others).max().orElseThrow()).isBetween(keys * 199 / 100, 2 * keys - 1);

@@ -2,126 +2,106 @@ package io.overlap.generator;
 
 import io.overlap.generator.Layout.Group;
 import java.io.Serializable;
-import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The id in each row of a side, in closed form, so that any range of rows can be made alone.
  *
- * <p>The groups lie end to end, one slot per row. A keyed permutation takes a row to a slot, and a
- * slot's place in its group gives the id. No step divides.
+ * <p>The groups lie end to end, one slot per row, and a slot's place in its group gives the id. Two
+ * keyed permutations take rows to slots. One moves runs of 32 slots anywhere in the side, so that
+ * its cost, a search and a division are paid once a run. The other shuffles the 2,048 rows of a
+ * tile, so that a row says nothing about its neighbour being shared or repeated.
  */
 final class RowOrder implements Serializable {
-  private static final long serialVersionUID = 1L;
-  private static final double GOLDEN_SECTION = 0.6180339887498949;
-  private static final int INDEX_BITS = 10;
+  static final int TILE_ROWS = 2048;
 
-  // One group in the table: | end slot | first slot | keys | (2^63 - 1) / keys | first id |
-  private static final int END = 0;
-  private static final int START = 1;
-  private static final int KEYS = 2;
-  private static final int RECIPROCAL = 3;
-  private static final int FIRST_ID = 4;
-  private static final int FIELDS = 5;
+  private static final long serialVersionUID = 1L;
+  private static final int RUN_SLOTS = 32;
+
+  // By group. The slots have one more entry, where the last group ends.
+  private final long[] firstSlots;
+  private final long[] firstIds;
+  private final long[] keyCounts;
 
   private final long rows;
-  private final long stride;
-  private final long origin;
-  private final long evenFactor;
-  private final long oddFactor;
-  private final int foldShift;
-  private final long[] table;
+  private final Scramble runOrder;
+  private final int[] tileOrder;
+  private final int[] lastTileOrder;
 
-  // By a slot's top bits, the first group that can hold it.
-  private final int[] index = new int[1 << INDEX_BITS];
-  private final int indexShift;
-
-  RowOrder(List<Group> groups, long seed) {
-    table = new long[groups.size() * FIELDS];
-    long slots = 0;
-    int at = 0;
-    for (Group group : groups) {
-      table[at + START] = slots;
-      slots += group.rows();
-      table[at + END] = slots;
-      table[at + KEYS] = group.keys();
-      table[at + RECIPROCAL] = Long.MAX_VALUE / Math.max(1, group.keys());
-      table[at + FIRST_ID] = group.firstId();
-      at += FIELDS;
+  RowOrder(List<Group> allGroups, long seed) {
+    List<Group> groups = allGroups.stream().filter(group -> group.keys() > 0).toList();
+    firstIds = groups.stream().mapToLong(Group::firstId).toArray();
+    keyCounts = groups.stream().mapToLong(Group::keys).toArray();
+    firstSlots = new long[groups.size() + 1];
+    for (int group = 0; group < groups.size(); group++) {
+      firstSlots[group + 1] = firstSlots[group] + groups.get(group).rows();
     }
-    rows = slots;
-    stride = coprimeStride(rows);
-    origin = Scramble.mix(seed);
-    evenFactor = Scramble.mix(seed + 1) << 1;
-    oddFactor = Scramble.mix(seed + 2) | 1;
-    int slotBits = Long.SIZE - Long.numberOfLeadingZeros(rows);
-    foldShift = slotBits / 2 + 1;
-    indexShift = Math.max(0, slotBits - INDEX_BITS);
-    for (int top = 0; ((long) top << indexShift) < rows; top++) {
-      index[top] = groupOf((long) top << indexShift, 0);
-    }
+    rows = firstSlots[groups.size()];
+    runOrder = new Scramble(Scramble.bitsFor(rows / RUN_SLOTS), seed);
+    tileOrder = shuffled(seed);
+    lastTileOrder = Arrays.stream(tileOrder).filter(place -> place < rows % TILE_ROWS).toArray();
   }
 
   long rows() {
     return rows;
   }
 
-  /** Where the walk over the slots stands at {@code row}. */
-  long positionOf(long row) {
-    BigInteger steps = BigInteger.valueOf(row).multiply(BigInteger.valueOf(stride));
-    return steps.add(BigInteger.valueOf(origin)).mod(BigInteger.valueOf(rows)).longValueExact();
-  }
-
-  /** Puts the ids of {@code count} rows into {@code ids}, and returns the position after them. */
-  long fill(long position, long[] ids, int count) {
-    long next = position;
-    for (int i = 0; i < count; i++) {
-      ids[i] = slotAt(next);
-      next += stride - rows;
-      next += rows & (next >> 63);
+  /** Puts the ids of one tile's rows into {@code ids}. Both arrays hold a whole tile. */
+  void fill(long tile, long[] scratch, long[] ids) {
+    long firstRow = tile * TILE_ROWS;
+    int[] order = rows - firstRow < TILE_ROWS ? lastTileOrder : tileOrder;
+    long wholeRuns = rows / RUN_SLOTS;
+    for (int at = 0; at < order.length; at += RUN_SLOTS) {
+      long run = (firstRow + at) / RUN_SLOTS;
+      long movedRun = runOrder.applyBelow(run, wholeRuns);
+      fillRun(movedRun * RUN_SLOTS, scratch, at, Math.min(at + RUN_SLOTS, order.length));
     }
-    for (int i = 0; i < count; i++) {
-      ids[i] = idIn(ids[i]);
+    for (int i = 0; i < order.length; i++) {
+      ids[i] = scratch[order[i]];
     }
-    return next;
   }
 
-  /**
-   * The stride alone would put every duplicate at one fixed distance from its twin. The binary
-   * digits of {@code rows} cut the slots into aligned blocks of 2^k, and a quadratic with an even
-   * and an odd factor permutes each (Rivest, "Permutation polynomials modulo 2^w"). Its low bits
-   * ignore the high ones, so those are folded down.
-   */
-  private long slotAt(long position) {
-    long block = Long.MAX_VALUE >>> Long.numberOfLeadingZeros(position ^ rows);
-    long place = (position * (position * evenFactor + oddFactor)) & block;
-    return (position & ~block) | (place ^ (place >>> foldShift));
+  private void fillRun(long firstSlot, long[] ids, int start, int end) {
+    int group = groupOf(firstSlot);
+    long place = (firstSlot - firstSlots[group]) % keyCounts[group];
+    if (place + RUN_SLOTS <= keyCounts[group] && firstSlot + RUN_SLOTS <= firstSlots[group + 1]) {
+      long id = firstIds[group] + place;
+      for (int i = 0; i < RUN_SLOTS; i++) {
+        ids[start + i] = id + i;
+      }
+      return;
+    }
+    long slot = firstSlot;
+    for (int i = start; i < end; i++, slot++, place++) {
+      if (slot == firstSlots[group + 1]) {
+        group++;
+        place = 0;
+      } else if (place == keyCounts[group]) {
+        place = 0;
+      }
+      ids[i] = firstIds[group] + place;
+    }
   }
 
-  private long idIn(long slot) {
-    int group = groupOf(slot, index[(int) (slot >>> indexShift)]);
-    long place = slot - table[group + START];
-    long keys = table[group + KEYS];
-    // Barrett reduction: the estimate of place / keys is exact or one too small.
-    long turns = Math.multiplyHigh(place << 1, table[group + RECIPROCAL]);
-    long rest = place - turns * keys - keys;
-    return table[group + FIRST_ID] + rest + (keys & (rest >> 63));
-  }
-
-  private int groupOf(long slot, int firstCandidate) {
-    int group = firstCandidate;
-    while (slot >= table[group + END]) {
-      group += FIELDS;
+  /** Counts the groups that end at or before the slot, with no branch to mispredict. */
+  private int groupOf(long slot) {
+    int group = 0;
+    for (int next = 1; next < firstIds.length; next++) {
+      group += (int) ((firstSlots[next] - 1 - slot) >>> 63);
     }
     return group;
   }
 
-  /** A step that visits every slot once, and spreads any run of rows evenly over them. */
-  private static long coprimeStride(long rows) {
-    long stride = (long) (rows * GOLDEN_SECTION);
-    while (!BigInteger.valueOf(stride).gcd(BigInteger.valueOf(rows)).equals(BigInteger.ONE)) {
-      stride++;
+  private static int[] shuffled(long seed) {
+    int[] order = IntStream.range(0, TILE_ROWS).toArray();
+    for (int last = TILE_ROWS - 1; last > 0; last--) {
+      int other = Math.floorMod(Scramble.mix(seed + last), last + 1);
+      int moved = order[last];
+      order[last] = order[other];
+      order[other] = moved;
     }
-    return stride;
+    return order;
   }
 }

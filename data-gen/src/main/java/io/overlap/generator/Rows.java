@@ -84,13 +84,14 @@ public final class Rows implements Serializable {
   /** A place in a range of rows. */
   public final class Cursor {
     private final long endRow;
+    private final long[] scratch = new long[RowOrder.TILE_ROWS];
+    private final long[] tileIds = new long[RowOrder.TILE_ROWS];
+    private long tile = -1;
     private long row;
-    private long position;
 
     private Cursor(long firstRow, long endRow) {
       this.endRow = endRow;
       row = firstRow;
-      position = firstRow < endRow ? order.positionOf(firstRow) : 0;
     }
 
     /** The next row to be read. */
@@ -101,9 +102,18 @@ public final class Rows implements Serializable {
     /** Fills {@code into} with the next rows' values, and returns their number: 0 at the end. */
     public int read(long[] into) {
       int count = (int) Math.min(into.length, endRow - row);
-      position = order.fill(position, into, count);
+      for (int done = 0; done < count; ) {
+        if (tile != row / RowOrder.TILE_ROWS) {
+          tile = row / RowOrder.TILE_ROWS;
+          order.fill(tile, scratch, tileIds);
+        }
+        int place = (int) (row % RowOrder.TILE_ROWS);
+        int length = Math.min(count - done, RowOrder.TILE_ROWS - place);
+        System.arraycopy(tileIds, place, into, done, length);
+        done += length;
+        row += length;
+      }
       values.replace(into, count);
-      row += count;
       return count;
     }
   }

@@ -25,6 +25,26 @@ final class Scramble implements Serializable {
     return x ^ (x >>> halfBits);
   }
 
+  /**
+   * A permutation of the numbers below {@code limit}, made by following the cycle until it is back
+   * among them. Other numbers stay as they are.
+   */
+  long applyBelow(long number, long limit) {
+    if (number >= limit) {
+      return number;
+    }
+    long moved = apply(number);
+    while (moved >= limit) {
+      moved = apply(moved);
+    }
+    return moved;
+  }
+
+  /** The least width, at least 1, that has {@code count} numbers. */
+  static int bitsFor(long count) {
+    return Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, count - 1));
+  }
+
   /** 64 unrelated-looking bits: the output function of SplitMix64 (Steele, Lea and Flood). */
   static long mix(long number) {
     long x = number + 0x9E3779B97F4A7C15L;

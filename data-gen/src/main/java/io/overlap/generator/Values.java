@@ -15,7 +15,7 @@ final class Values implements Serializable {
   private final long denseCount;
 
   Values(Keys keys, long union, long seed) {
-    int unionBits = Long.SIZE - Long.numberOfLeadingZeros((union - 1) | 1);
+    int unionBits = Scramble.bitsFor(union);
     bits =
         switch (keys) {
           case QUERIES -> QueryText.BITS;
@@ -48,24 +48,12 @@ final class Values implements Serializable {
   void replace(long[] ids, int count) {
     if (denseCount > 0) {
       for (int i = 0; i < count; i++) {
-        ids[i] = dense(ids[i]);
+        ids[i] = scramble.applyBelow(ids[i], denseCount);
       }
     } else {
       for (int i = 0; i < count; i++) {
         ids[i] = lowest + scramble.apply(ids[i]);
       }
     }
-  }
-
-  /** Follows the permutation's cycle until it is back in range. Ids past the range stay. */
-  private long dense(long id) {
-    if (id >= denseCount) {
-      return id;
-    }
-    long value = scramble.apply(id);
-    while (value >= denseCount) {
-      value = scramble.apply(value);
-    }
-    return value;
   }
 }
