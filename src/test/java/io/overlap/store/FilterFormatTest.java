@@ -54,9 +54,7 @@ class FilterFormatTest {
     Path saved = folder.resolve("saved");
     small(kind, shards).save(saved);
     List<String> parts =
-        shards == 1
-            ? List.of("")
-            : List.of("filter.header", "shard-00000.pages", "shard-00001.pages");
+        shards == 1 ? List.of("") : List.of("_filter", "part-00000.pages", "part-00001.pages");
     for (String part : parts) {
       assertThat(saved.resolve(part)).hasSameBinaryContentAs(golden.resolve(part));
     }
@@ -115,14 +113,14 @@ class FilterFormatTest {
     Path own = folder.resolve("own");
     ofManyPages(FilterKind.BLOCKED, 2, 10).save(own);
     ofManyPages(FilterKind.BLOCKED, 2, 50).save(folder.resolve("other"));
-    Path shard = own.resolve("shard-00001.pages");
+    Path shard = own.resolve("part-00001.pages");
     Files.copy(
-        folder.resolve("other/shard-00001.pages"), shard, StandardCopyOption.REPLACE_EXISTING);
+        folder.resolve("other/part-00001.pages"), shard, StandardCopyOption.REPLACE_EXISTING);
     assertThatThrownBy(() -> BloomFilter.load(own))
         .hasMessageContaining("page 0 of shard 1 fails its checksum");
     Files.delete(shard);
     assertThatThrownBy(() -> BloomFilter.load(own))
-        .hasMessageContaining("shard-00001.pages is missing");
+        .hasMessageContaining("part-00001.pages is missing");
   }
 
   @Test

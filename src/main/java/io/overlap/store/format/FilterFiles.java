@@ -10,16 +10,16 @@ public interface FilterFiles {
   String WHOLE = "";
 
   /** The part of a folder that holds the header. */
-  String HEADER = "filter.header";
+  String HEADER = "_filter";
 
   /** The part of a folder that holds a shard. */
   static String shardPart(int index) {
-    return String.format(Locale.ROOT, "shard-%05d.pages", index);
+    return String.format(Locale.ROOT, "part-%05d.pages", index);
   }
 
   /** Whether a file of this name belongs in a filter's folder. */
   static boolean isPart(String fileName) {
-    return fileName.equals(HEADER) || fileName.matches("shard-\\d{5}\\.pages");
+    return fileName.matches("_filter|part-\\d{5}\\.pages|_SUCCESS|_report\\.json");
   }
 
   /** What messages call the filter. */

@@ -1,0 +1,36 @@
+package io.overlap.bloom;
+
+import io.overlap.kernel.FilterProbe;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.spark.Tasks;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** Which keys a probe lets through. */
+public enum Keep {
+  /** Every member, and the false positives. */
+  POSSIBLE,
+  /** The keys that are certainly not members. */
+  ABSENT;
+
+  /** The kept keys of {@code batches}. {@code tally}, if any, is shown every key. */
+  Iterator<KeyBatch> of(Iterator<KeyBatch> batches, FilterProbe probe, @Nullable KeyTally tally) {
+    return Tasks.iterate(
+        () -> {
+          if (!batches.hasNext()) {
+            return null;
+          }
+          KeyBatch keys = batches.next();
+          int probed = keys.size();
+          if (this == POSSIBLE) {
+            probe.retainPossible(keys);
+          } else {
+            probe.retainAbsent(keys);
+          }
+          if (tally != null) {
+            tally.addHashes(probe.hashes(), probed);
+          }
+          return keys;
+        });
+  }
+}

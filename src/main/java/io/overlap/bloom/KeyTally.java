@@ -1,0 +1,95 @@
+package io.overlap.bloom;
+
+import com.dynatrace.hash4j.distinctcount.UltraLogLog;
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.overlap.kernel.FilterProbe;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.spark.Run;
+import java.util.Arrays;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.util.AccumulatorV2;
+
+/**
+ * An estimate of the number of distinct keys that tasks have seen, with a standard error of 0.3%.
+ * Seeing a key again changes nothing, so neither does a retried task.
+ */
+public final class KeyTally extends AccumulatorV2<Long, Long> {
+  private static final long serialVersionUID = 1L;
+  private static final int PRECISION = 16;
+
+  /** The registers of an UltraLogLog sketch; none until the first key, to keep closures small. */
+  private byte[] registers = new byte[0];
+
+  private KeyTally() {}
+
+  public static KeyTally open(Run run) {
+    var tally = new KeyTally();
+    run.spark().sc().register(tally);
+    return tally;
+  }
+
+  /** Reads all of {@code keys} in a job of its own. */
+  public static long estimate(Run run, JavaRDD<KeyBatch> keys) {
+    KeyTally tally = open(run);
+    keys.foreachPartition(
+        batches -> {
+          Hasher64 hasher = Hashing.xxh64();
+          long[] hashes = new long[KeyBatch.CAPACITY];
+          while (batches.hasNext()) {
+            KeyBatch batch = batches.next();
+            FilterProbe.hash(hasher, batch, hashes);
+            tally.addHashes(hashes, batch.size());
+          }
+        });
+    return tally.value();
+  }
+
+  void addHashes(long[] hashes, int count) {
+    UltraLogLog sketch = sketch();
+    for (int i = 0; i < count; i++) {
+      sketch.add(hashes[i]);
+    }
+  }
+
+  @Override
+  public void add(Long hash) {
+    sketch().add(hash);
+  }
+
+  @Override
+  public synchronized Long value() {
+    return isZero() ? 0 : Math.round(sketch().getDistinctCountEstimate());
+  }
+
+  @Override
+  public synchronized void merge(AccumulatorV2<Long, Long> other) {
+    if (!other.isZero()) {
+      sketch().add(((KeyTally) other).sketch());
+    }
+  }
+
+  @Override
+  public boolean isZero() {
+    return registers.length == 0;
+  }
+
+  @Override
+  public synchronized void reset() {
+    registers = new byte[0];
+  }
+
+  @Override
+  public synchronized KeyTally copy() {
+    var copy = new KeyTally();
+    copy.registers = Arrays.copyOf(registers, registers.length);
+    return copy;
+  }
+
+  private UltraLogLog sketch() {
+    if (isZero()) {
+      registers = new byte[1 << PRECISION];
+    }
+    return UltraLogLog.wrap(registers);
+  }
+}

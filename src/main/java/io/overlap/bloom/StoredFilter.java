@@ -1,0 +1,127 @@
+package io.overlap.bloom;
+
+import io.overlap.kernel.FilterExceptions;
+import io.overlap.kernel.FilterShape;
+import io.overlap.kernel.FilterShard;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Run;
+import io.overlap.spark.Storage;
+import io.overlap.store.format.FilterFiles;
+import io.overlap.store.format.FilterHeader;
+import io.overlap.store.format.SavedFilter;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+
+/** A saved filter on any Hadoop file system, whose header has been read and accepted. */
+public final class StoredFilter implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final HadoopFiles files;
+  private final FilterHeader header;
+  private final boolean folder;
+
+  private StoredFilter(HadoopFiles files, SavedFilter saved) {
+    this.files = files;
+    this.header = saved.header();
+    this.folder = saved.isFolder();
+  }
+
+  public static StoredFilter open(Storage storage, Path path) {
+    var files = new HadoopFiles(storage, path);
+    try {
+      return new StoredFilter(files, SavedFilter.open(files));
+    } catch (IOException failure) {
+      throw unreadable(files.name(), failure);
+    }
+  }
+
+  public static UsageException unreadable(String name, IOException failure) {
+    return new UsageException("Cannot read the filter " + name + ": " + failure, failure);
+  }
+
+  public String name() {
+    return files.name();
+  }
+
+  public FilterHeader header() {
+    return header;
+  }
+
+  /** For reading it in this process. */
+  public SavedFilter saved() {
+    return new SavedFilter(files, header, folder);
+  }
+
+  /** Its shards, for tasks to read. */
+  public ShardedFilter shards(Run run) {
+    FilterRoom.of(run).requireShardsFit(header.shape(), 1);
+    return ShardedFilter.of(run, header.shape(), index -> saved().readShard(index));
+  }
+
+  /** The filter broadcast where it fits, and otherwise left to tasks that read a shard each. */
+  public JobFilter forProbing(Run run) throws IOException {
+    FilterShape shape = header.shape();
+    long exceptionBytes = header.info().exceptions() * FilterExceptions.ENTRY_WORDS * Long.BYTES;
+    if (shape.bytes() + exceptionBytes > FilterRoom.of(run).broadcastBytes()) {
+      return shards(run);
+    }
+    List<FilterShard> shards = new ArrayList<>();
+    for (int index = 0; index < shape.shards(); index++) {
+      shards.add(saved().readShard(index));
+    }
+    return BroadcastFilter.of(run, shards);
+  }
+
+  private static final class HadoopFiles implements FilterFiles, Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Storage storage;
+    private final Path path;
+
+    HadoopFiles(Storage storage, Path path) {
+      this.storage = storage;
+      this.path = path;
+    }
+
+    @Override
+    public String name() {
+      return Storage.display(path);
+    }
+
+    @Override
+    public boolean isFolder() throws IOException {
+      return length(WHOLE) >= 0 && storage.fileSystem(path).getFileStatus(path).isDirectory();
+    }
+
+    @Override
+    public long length(String part) throws IOException {
+      try {
+        return storage.fileSystem(path).getFileStatus(pathOf(part)).getLen();
+      } catch (FileNotFoundException absent) {
+        return -1;
+      }
+    }
+
+    @Override
+    public InputStream open(String part, long offset) throws IOException {
+      FSDataInputStream in = storage.fileSystem(path).open(pathOf(part));
+      try {
+        in.seek(offset);
+        return in;
+      } catch (IOException failure) {
+        in.close();
+        throw failure;
+      }
+    }
+
+    private Path pathOf(String part) {
+      return part.equals(WHOLE) ? path : Storage.child(path, part);
+    }
+  }
+}
