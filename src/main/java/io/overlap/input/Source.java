@@ -2,6 +2,9 @@ package io.overlap.input;
 
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.model.Formats;
+import io.overlap.model.KeySchema;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -30,6 +33,34 @@ public interface Source {
   /** Whether every key is one integer, by its type or because the user said so. */
   default boolean hasIntegerKeys() {
     return false;
+  }
+
+  /** The names and types of its key's columns. */
+  default KeySchema key() {
+    return hasIntegerKeys() ? KeySchema.INTEGER : KeySchema.TEXT;
+  }
+
+  /** What was assumed in reading it, in sentences for the summary. */
+  default List<String> notes() {
+    return List.of();
+  }
+
+  /** Its whole rows. For JSON Lines this reads the files once, to learn their columns. */
+  default Rows rows() {
+    throw new IllegalStateException(name() + " has no rows.");
+  }
+
+  /**
+   * Its rows as one string column that holds each line untouched, if it is JSON Lines and the lines
+   * hold all of its columns.
+   */
+  default Optional<Rows> jsonLines() {
+    return Optional.empty();
+  }
+
+  /** The format that it is read in, such as one of {@link Formats}. */
+  default String format() {
+    return Formats.TEXT;
   }
 
   /** The keys in their text form; integers as their shortest decimals. */

@@ -2,7 +2,17 @@ package io.overlap.model;
 
 import java.io.Serializable;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One side of an operation, and how to read it. Immutable: each {@code with} returns a copy. */
 public final class Input implements Serializable, Cloneable {
@@ -14,17 +24,40 @@ public final class Input implements Serializable, Cloneable {
   private final String location;
   private String encoding = "UTF-8";
   private BadRecords badRecords = BadRecords.FAIL;
+  private @Nullable String format;
+  private String[] key = {};
+  private @Nullable String keyExpression;
+  private @Nullable String where;
+  private Normalization[] normalization = {};
+  private @Nullable Character delimiter;
+  private boolean hasHeader = true;
+  private int skipLines;
+  private TreeMap<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private transient @Nullable Object attachment;
 
   private Input(String location) {
     this.location = location;
   }
 
-  /** A file, a folder (read recursively) or a glob, on any Hadoop file system. */
+  /**
+   * A file, a folder (read recursively) or a glob, on any Hadoop file system. With the format
+   * {@code table} or {@code jdbc}, a table's name.
+   */
   public static Input of(String location) {
     if (location.isEmpty()) {
       throw new UsageException("An input's name is empty. Give a file, a folder or a glob.");
     }
     return new Input(location);
+  }
+
+  /**
+   * An input that a program supplies in place of files, such as a {@code Dataset<Row>}. It stays on
+   * the driver: a serialized copy of the input does not hold it.
+   *
+   * @param name what messages and the report call it
+   */
+  public static Input attached(String name, Object supplier) {
+    return of(name).with(copy -> copy.attachment = supplier);
   }
 
   /** Reads text in a Java charset, or as {@link #RAW_BYTES}. The default is UTF-8. */
@@ -38,9 +71,99 @@ public final class Input implements Serializable, Cloneable {
     return with(copy -> copy.badRecords = action);
   }
 
+  /**
+   * Sets the format: one of {@link Formats}, or the name of any other Spark data source. By default
+   * the files' suffix tells, and files with no known suffix are text.
+   */
+  public Input withFormat(String name) {
+    String stripped = required("--format", name).strip();
+    // A name with a dot is a class's.
+    String canonical = stripped.contains(".") ? stripped : stripped.toLowerCase(Locale.ROOT);
+    return with(copy -> copy.format = Formats.canonical(canonical));
+  }
+
+  /**
+   * Names the key's columns, in place of any key expression: nested fields by dots, and positions
+   * from 1 in a file with no header. By default the key is all columns of the first input, which
+   * the other inputs supply by name.
+   */
+  public Input withKey(List<String> columns) {
+    String[] names = columns.stream().map(name -> required("--key", name)).toArray(String[]::new);
+    return with(
+        copy -> {
+          copy.key = names;
+          copy.keyExpression = null;
+        });
+  }
+
+  /** The same as {@link #withKey(List)}. */
+  public Input withKey(String... columns) {
+    return withKey(Arrays.asList(columns));
+  }
+
+  /** Computes the key by a Spark SQL expression, in place of any key columns. */
+  public Input withKeyExpression(String sql) {
+    return with(
+        copy -> {
+          copy.keyExpression = required("--key-expr", sql);
+          copy.key = new String[0];
+        });
+  }
+
+  /** Reads only the rows for which a Spark SQL condition is true. By default all are read. */
+  public Input withWhere(String sql) {
+    return with(copy -> copy.where = required("--where", sql));
+  }
+
+  /** Sets the steps that rewrite each column of the key. By default there are none. */
+  public Input withNormalization(List<Normalization> steps) {
+    return with(copy -> copy.normalization = steps.toArray(Normalization[]::new));
+  }
+
+  /** The same as {@link #withNormalization(List)}. */
+  public Input withNormalization(Normalization... steps) {
+    return withNormalization(Arrays.asList(steps));
+  }
+
+  /** Sets the ASCII character between the cells of CSV. By default the header tells. */
+  public Input withDelimiter(char character) {
+    if (character > 0x7f || character == '"' || character == '\r' || character == '\n') {
+      throw new UsageException(
+          "--delimiter takes one ASCII character other than a quote or a line break.");
+    }
+    return with(copy -> copy.delimiter = character);
+  }
+
+  /**
+   * Reads the first line of CSV as data, and names the columns {@code c1}, {@code c2} and so on.
+   */
+  public Input withoutHeader() {
+    return with(copy -> copy.hasHeader = false);
+  }
+
+  /** Passes over this many lines at the top of each CSV file. The default is 0. */
+  public Input withSkipLines(int count) {
+    if (count < 0) {
+      throw new UsageException("--skip-lines takes a number from 0 up, not " + count + ".");
+    }
+    return with(copy -> copy.skipLines = count);
+  }
+
+  /** Adds an option for Spark's data source. Its value is treated as a secret. */
+  public Input withOption(String name, String value) {
+    var more = new TreeMap<>(options);
+    more.put(required("--option", name), value);
+    return with(copy -> copy.options = more);
+  }
+
   /** The path or glob, as it was given. */
   public String location() {
     return location;
+  }
+
+  /** What was given to {@link #attached}. */
+  public Optional<Object> attachment() {
+    return Optional.ofNullable(attachment);
   }
 
   /** A charset's canonical name, or {@link #RAW_BYTES}. */
@@ -51,6 +174,73 @@ public final class Input implements Serializable, Cloneable {
   /** What a bad record does. */
   public BadRecords badRecords() {
     return badRecords;
+  }
+
+  /** The format, unless the files' suffix is to tell. */
+  public Optional<String> format() {
+    return Optional.ofNullable(format);
+  }
+
+  /** The key's columns; empty if none were named. */
+  public List<String> key() {
+    return List.of(key);
+  }
+
+  /** The SQL that computes the key. */
+  public Optional<String> keyExpression() {
+    return Optional.ofNullable(keyExpression);
+  }
+
+  /** The SQL that chooses the rows. */
+  public Optional<String> where() {
+    return Optional.ofNullable(where);
+  }
+
+  /** The steps that rewrite the key, in order. */
+  public List<Normalization> normalization() {
+    return List.of(normalization);
+  }
+
+  /** The character between the cells of CSV, unless the header is to tell. */
+  public Optional<Character> delimiter() {
+    return Optional.ofNullable(delimiter);
+  }
+
+  /** Whether CSV has a line of column names. */
+  public boolean hasHeader() {
+    return hasHeader;
+  }
+
+  /** The lines to pass over at the top of each CSV file. */
+  public int skipLines() {
+    return skipLines;
+  }
+
+  /** The options for Spark's data source, whose names match in any letter case. */
+  public Map<String, String> options() {
+    return Collections.unmodifiableMap(options);
+  }
+
+  /** {@code message} with the values of this input's options, and any URL's credentials, masked. */
+  public String withoutSecrets(String message) {
+    String masked = message;
+    var longestFirst = Comparator.comparingInt(String::length).reversed();
+    for (String value : options.values().stream().sorted(longestFirst).toList()) {
+      // A value such as 1 is not masked inside other words, nor one such as a comma at all.
+      if (value.chars().anyMatch(Character::isLetterOrDigit) || value.length() > 2) {
+        String quoted = Pattern.quote(value);
+        String pattern = value.length() > 5 ? quoted : "(?<![\\w-])" + quoted + "(?![\\w-])";
+        masked = masked.replaceAll(pattern, "***");
+      }
+    }
+    return Printable.withoutCredentials(masked);
+  }
+
+  private static String required(String option, String value) {
+    if (value.isBlank()) {
+      throw new UsageException(option + " was given an empty value. Fill it in or leave it out.");
+    }
+    return value;
   }
 
   private static String charsetName(String name) {

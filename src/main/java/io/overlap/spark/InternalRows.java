@@ -2,11 +2,18 @@ package io.overlap.spark;
 
 import java.lang.reflect.Method;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2;
 import org.apache.spark.sql.types.StructType;
 
 /** Between Datasets and Spark's own rows, in which strings are bytes and nothing is converted. */
@@ -37,5 +44,46 @@ public final class InternalRows {
   /** Whether nothing in the plan of {@code frame} is known to vary, as {@code rand()} does. */
   public static boolean isDeterministic(Dataset<?> frame) {
     return frame.queryExecution().analyzed().deterministic();
+  }
+
+  /** Whether {@code frame} only filters and projects one source, with no join or aggregate. */
+  public static boolean isPlainScan(Dataset<?> frame) {
+    LogicalPlan plan = frame.queryExecution().optimizedPlan();
+    while (plan instanceof Project || plan instanceof Filter) {
+      plan = plan.children().head();
+    }
+    return plan.children().isEmpty();
+  }
+
+  /**
+   * Whether {@code selected}, made by a select on {@code frame}, has one row for each of its rows.
+   */
+  public static boolean keepsRows(Dataset<?> frame, Dataset<?> selected) {
+    return underProjections(frame).getClass() == underProjections(selected).getClass();
+  }
+
+  private static LogicalPlan underProjections(Dataset<?> frame) {
+    LogicalPlan plan = frame.queryExecution().analyzed();
+    while (plan instanceof Project project) {
+      plan = project.child();
+    }
+    return plan;
+  }
+
+  /** Spark's estimate of the stored size of {@code frame}, which is huge where it has none. */
+  public static double estimatedBytes(Dataset<?> frame) {
+    return frame.queryExecution().optimizedPlan().stats().sizeInBytes().doubleValue();
+  }
+
+  /** Whether Spark's data source of this name reads files. It fails if there is no such source. */
+  public static boolean readsFiles(SparkSession spark, String format) {
+    Class<?> source = DataSource.lookupDataSource(format, spark.sessionState().conf());
+    return FileFormat.class.isAssignableFrom(source)
+        || FileDataSourceV2.class.isAssignableFrom(source);
+  }
+
+  /** The file that this task's scan is reading; empty if it reads none. */
+  public static String currentFile() {
+    return InputFileBlockHolder.getInputFilePath().toString();
   }
 }

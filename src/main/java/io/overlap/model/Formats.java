@@ -1,0 +1,66 @@
+package io.overlap.model;
+
+import java.util.Optional;
+import java.util.Set;
+
+/** The names of the formats that Overlap knows. Any other name is a Spark data source's. */
+public final class Formats {
+  /** A key a line. */
+  public static final String TEXT = "text";
+
+  /** RFC 4180, with commas, semicolons, tabs or bars. */
+  public static final String CSV = "csv";
+
+  /** As {@link #CSV}, with tabs wherever the file leaves a doubt. */
+  public static final String TSV = "tsv";
+
+  /** A JSON object a line. */
+  public static final String JSONL = "jsonl";
+
+  /** Apache Parquet. */
+  public static final String PARQUET = "parquet";
+
+  /** Apache ORC. */
+  public static final String ORC = "orc";
+
+  /** A table or view in Spark's catalog. */
+  public static final String TABLE = "table";
+
+  /** A Dataset that a program passes in. */
+  public static final String DATASET = "dataset";
+
+  /** Raw unsigned 32-bit integers, little-endian. */
+  public static final String U32LE = "u32le";
+
+  /** Raw signed 64-bit integers, little-endian. */
+  public static final String I64LE = "i64le";
+
+  /** A portable 32-bit Roaring bitmap. */
+  public static final String ROARING = "roaring";
+
+  /** A portable 64-bit Roaring bitmap. */
+  public static final String ROARING64 = "roaring64";
+
+  private static final Set<String> SUFFIXES =
+      Set.of(TEXT, CSV, TSV, JSONL, PARQUET, ORC, U32LE, I64LE, ROARING, ROARING64);
+
+  private Formats() {}
+
+  /** The format that a file's suffix names, in any letter case and before any compression's. */
+  public static Optional<String> ofFile(String fileName) {
+    String name = Compression.plainName(fileName);
+    int dot = name.lastIndexOf('.');
+    return Optional.of(canonical(name.substring(dot + 1)))
+        .filter(suffix -> dot >= 0 && SUFFIXES.contains(suffix));
+  }
+
+  static String canonical(String name) {
+    return switch (name) {
+      case "txt" -> TEXT;
+      case "tab" -> TSV;
+      case "json", "ndjson" -> JSONL;
+      case "pq", "parq" -> PARQUET;
+      default -> name;
+    };
+  }
+}
