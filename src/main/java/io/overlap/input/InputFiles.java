@@ -29,10 +29,7 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
     Path path = storage.resolve(location);
     try {
       FileSystem fileSystem = storage.fileSystem(path);
-      List<FileStatus> roots =
-          fileSystem.exists(path)
-              ? List.of(fileSystem.getFileStatus(path))
-              : glob(fileSystem, path);
+      List<FileStatus> roots = roots(fileSystem, path);
       if (roots.isEmpty()) {
         throw new UsageException(
             "No file matches %s. Check the path%s."
@@ -54,6 +51,13 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
       throw new UsageException(
           "Cannot list %s: %s".formatted(location, failure.getMessage()), failure);
     }
+  }
+
+  /** What {@code path} names or matches, without looking inside folders. */
+  public static List<FileStatus> roots(FileSystem fileSystem, Path path) throws IOException {
+    return fileSystem.exists(path)
+        ? List.of(fileSystem.getFileStatus(path))
+        : glob(fileSystem, path);
   }
 
   /** The size on disk. */

@@ -20,7 +20,8 @@ public final class BlockShuffle {
    */
   public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
     JavaPairRDD<Integer, Block> addressed =
-        countBytes(blocks, run.newShuffleLedger())
+        run.newShuffleTotal()
+            .over(blocks, Block::streamBytes)
             .mapToPair(block -> new Tuple2<>(block.bucket(), block));
     ClassTag<Integer> keyType = ClassTag$.MODULE$.apply(Integer.class);
     ClassTag<Block> blockType = ClassTag$.MODULE$.apply(Block.class);
@@ -31,23 +32,5 @@ public final class BlockShuffle {
             .setSerializer(new BlockSerializer());
     run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) shuffled.dependencies().head());
     return JavaPairRDD.fromRDD(shuffled, keyType, blockType).values();
-  }
-
-  private static JavaRDD<Block> countBytes(JavaRDD<Block> blocks, Ledger<Long> ledger) {
-    return blocks.mapPartitionsWithIndex(
-        (partition, source) -> {
-          long[] bytes = {0};
-          return Tasks.iterate(
-              () -> {
-                if (!source.hasNext()) {
-                  ledger.record(partition, bytes[0]);
-                  return null;
-                }
-                Block block = source.next();
-                bytes[0] += block.streamBytes();
-                return block;
-              });
-        },
-        false);
   }
 }

@@ -30,14 +30,16 @@ public final class Run implements AutoCloseable {
   private final Capacity capacity;
   private final Storage storage;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
-  private final List<Ledger<Long>> shuffleLedgers = new ArrayList<>();
+  private final List<Total> shuffleTotals = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
+
+  private final Set<String> notes = new LinkedHashSet<>();
 
   public Run(SparkSession session) {
     this.session = session;
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     capacity = Capacity.of(spark);
-    storage = new Storage(this, spark);
+    storage = Storage.shared(this);
   }
 
   /** Work that starts Spark jobs. */
@@ -100,10 +102,7 @@ public final class Run implements AutoCloseable {
 
   /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */
   public long shuffleBytes() {
-    return shuffleLedgers.stream()
-        .flatMap(ledger -> ledger.value().stream())
-        .mapToLong(Long::longValue)
-        .sum();
+    return shuffleTotals.stream().mapToLong(Total::value).sum();
   }
 
   public void warn(String warning) {
@@ -112,6 +111,15 @@ public final class Run implements AutoCloseable {
 
   public List<String> warnings() {
     return List.copyOf(warnings);
+  }
+
+  /** Adds a sentence for the summary that is no cause for alarm. */
+  public void note(String note) {
+    notes.add(Printable.withoutCredentials(note));
+  }
+
+  public List<String> notes() {
+    return List.copyOf(notes);
   }
 
   /** Adds to what {@link #close} does, latest first. */
@@ -128,10 +136,10 @@ public final class Run implements AutoCloseable {
         });
   }
 
-  Ledger<Long> newShuffleLedger() {
-    Ledger<Long> ledger = newLedger();
-    shuffleLedgers.add(ledger);
-    return ledger;
+  Total newShuffleTotal() {
+    var total = new Total(this);
+    shuffleTotals.add(total);
+    return total;
   }
 
   @Override

@@ -9,7 +9,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -19,19 +18,38 @@ public final class Storage implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
 
-  private final Broadcast<SerializableConfiguration> settings;
+  private final Settings settings;
   private transient @Nullable FileSystem localFiles;
 
-  Storage(Run run, JavaSparkContext spark) {
-    var configuration = new Configuration(spark.hadoopConfiguration());
+  private interface Settings extends Serializable {
+    Configuration get();
+  }
+
+  private Storage(Settings settings) {
+    this.settings = settings;
+  }
+
+  static Storage shared(Run run) {
+    Broadcast<SerializableConfiguration> shared =
+        run.broadcast(new SerializableConfiguration(adapted(run.spark().hadoopConfiguration())));
+    return new Storage(() -> shared.value().value());
+  }
+
+  static Storage onDriver(Configuration base) {
+    Configuration configuration = adapted(base);
+    return new Storage(() -> configuration);
+  }
+
+  private static Configuration adapted(Configuration base) {
+    var configuration = new Configuration(base);
     configuration.setClass("fs.file.impl", LocalFiles.class, FileSystem.class);
     configuration.setBoolean("fs.file.impl.disable.cache", true);
-    settings = run.broadcast(new SerializableConfiguration(configuration));
+    return configuration;
   }
 
   /** Shared by all tasks of an executor: copy it before changing it. */
   public Configuration configuration() {
-    return settings.value().value();
+    return settings.get();
   }
 
   /** The file system of a path from {@link #resolve}. Shared, so never closed. */

@@ -1,0 +1,129 @@
+package io.overlap.buckets;
+
+import io.overlap.kernel.Block;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.KeyHash;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.KeyBlocks;
+import io.overlap.spark.Ledger;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The Spark stages of one exact operation. Nothing runs until their result is used. */
+public final class Buckets {
+  static final long ROUTING_SEED = 0x6F7665726C6170L;
+
+  private final Run run;
+  private final BucketPlan plan;
+  private final Selection selection;
+  private final KeyHash keyHash;
+  private final Ledger<Settler.Outcome> outcomes;
+
+  public Buckets(Run run, BucketPlan plan, Selection selection) {
+    this(run, plan, selection, KeyHash.FAST);
+  }
+
+  Buckets(Run run, BucketPlan plan, Selection selection, KeyHash keyHash) {
+    this.run = run;
+    this.plan = plan;
+    this.selection = selection;
+    this.keyHash = keyHash;
+    outcomes = run.newLedger();
+  }
+
+  /** The distinct keys of {@code sides} that the selection keeps, with their states. */
+  public JavaRDD<KeyBatch> select(List<JavaRDD<KeyBatch>> sides) {
+    List<JavaRDD<Block>> packed =
+        IntStream.range(0, sides.size()).mapToObj(side -> pack(side, sides.get(side))).toList();
+    if (selection.needsFirstSide() && packed.size() > 1) {
+      return settle(shuffle(packed.subList(0, 1)), shuffle(packed.subList(1, packed.size())));
+    }
+    return settle(shuffle(packed));
+  }
+
+  /** One side's keys in blocks, each addressed to its bucket. */
+  public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
+    KeyBlocks.Router router = KeyBlocks.byHash(keyHash, ROUTING_SEED, plan.buckets());
+    return KeyBlocks.pack(run, keys, selection.stateOf(side), plan.buckets(), router);
+  }
+
+  /** Moves packed sides through one shuffle, whose output can be read more than once. */
+  public JavaRDD<Block> shuffle(List<JavaRDD<Block>> packed) {
+    @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
+    JavaRDD<Block>[] sides = (JavaRDD<Block>[]) packed.toArray(new JavaRDD<?>[0]);
+    return BlockShuffle.shuffle(run, run.spark().union(sides), plan.buckets());
+  }
+
+  public JavaRDD<KeyBatch> settle(JavaRDD<Block> shuffled) {
+    var task = new SettleTask(selection, keyHash, plan.memoryBytes(), outcomes);
+    return shuffled.mapPartitionsWithIndex(
+        (bucket, blocks) -> task.settle(bucket, blocks, Collections.emptyIterator()), false);
+  }
+
+  /**
+   * Settles two shuffles. Every key that can be kept must be among {@code candidates}, so the keys
+   * of {@code others} are only looked up and take no memory.
+   */
+  public JavaRDD<KeyBatch> settle(JavaRDD<Block> candidates, JavaRDD<Block> others) {
+    var task = new SettleTask(selection, keyHash, plan.memoryBytes(), outcomes);
+    return candidates
+        .zipPartitions(others, (first, second) -> List.of(List.of(first, second)).iterator())
+        .mapPartitionsWithIndex(
+            (bucket, pair) -> {
+              List<Iterator<Block>> both = pair.next();
+              return task.settle(bucket, both.get(0), both.get(1));
+            },
+            false);
+  }
+
+  /** How the buckets that were settled so far went. */
+  public BucketFigures figures() {
+    List<Settler.Outcome> all = outcomes.value();
+    return new BucketFigures(
+        plan.buckets(),
+        plan.memoryBytes(),
+        (int) all.stream().filter(outcome -> outcome.depth > 0).count(),
+        all.stream().mapToInt(outcome -> outcome.depth).max().orElse(0),
+        all.stream().mapToLong(outcome -> outcome.peakBytes).max().orElse(0));
+  }
+
+  private static final class SettleTask implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Selection selection;
+    private final KeyHash keyHash;
+    private final long budgetBytes;
+    private final Ledger<Settler.Outcome> outcomes;
+
+    SettleTask(
+        Selection selection, KeyHash keyHash, long budgetBytes, Ledger<Settler.Outcome> outcomes) {
+      this.selection = selection;
+      this.keyHash = keyHash;
+      this.budgetBytes = budgetBytes;
+      this.outcomes = outcomes;
+    }
+
+    Iterator<KeyBatch> settle(int bucket, Iterator<Block> candidates, Iterator<Block> others)
+        throws IOException {
+      var settler = new Settler(selection, keyHash, budgetBytes);
+      settler.load(candidates, others);
+      return Tasks.iterate(
+          () -> {
+            KeyBatch keys = settler.next();
+            if (keys == null) {
+              outcomes.record(bucket, settler.outcome());
+            }
+            return keys;
+          });
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.overlap.model;
+
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** How a job runs. Immutable: each {@code with} checks its value and returns a copy. */
+public final class Options implements Cloneable {
+  /** The most buckets that a job can have. */
+  public static final int MAX_BUCKETS = 1 << 20;
+
+  private static final long MIN_BUCKET_MEMORY_BYTES = 64 << 10;
+  private static final long MAX_RECORD_LIMIT_BYTES = 256 << 20;
+
+  private OptionalInt buckets = OptionalInt.empty();
+  private OptionalLong bucketMemoryBytes = OptionalLong.empty();
+  private OptionalLong splitBytes = OptionalLong.empty();
+  private int maxKeyBytes = 1 << 20;
+  private int maxRecordBytes = 16 << 20;
+  private boolean integers;
+  private Guards guards = Guards.none();
+  private @Nullable String reportLocation;
+
+  private Options() {}
+
+  /** Options that suit most jobs. */
+  public static Options defaults() {
+    return new Options();
+  }
+
+  /** Sets the number of buckets. By default it follows from the inputs' size and task memory. */
+  public Options withBuckets(int count) {
+    if (count < 1 || count > MAX_BUCKETS) {
+      throw new UsageException(
+          "--buckets must be from 1 to " + MAX_BUCKETS + ", not " + count + ".");
+    }
+    return with(copy -> copy.buckets = OptionalInt.of(count));
+  }
+
+  /** Limits the memory that settles one bucket. By default it is a task's share of the heap. */
+  public Options withBucketMemoryBytes(long bytes) {
+    checkSize("--bucket-memory", bytes, MIN_BUCKET_MEMORY_BYTES, 1L << 40);
+    return with(copy -> copy.bucketMemoryBytes = OptionalLong.of(bytes));
+  }
+
+  /** Sets how much of an input one task reads. By default it follows from the inputs' size. */
+  public Options withSplitBytes(long bytes) {
+    checkSize("--split-size", bytes, 1, 1L << 40);
+    return with(copy -> copy.splitBytes = OptionalLong.of(bytes));
+  }
+
+  /** Makes a longer key a bad record. The default is 1 MiB. */
+  public Options withMaxKeyBytes(long bytes) {
+    checkSize("--max-key-size", bytes, 1, MAX_RECORD_LIMIT_BYTES);
+    return with(copy -> copy.maxKeyBytes = (int) bytes);
+  }
+
+  /** Makes a longer record of a table a bad record. The default is 16 MiB. */
+  public Options withMaxRecordBytes(long bytes) {
+    checkSize("--max-record-size", bytes, 1, MAX_RECORD_LIMIT_BYTES);
+    return with(copy -> copy.maxRecordBytes = (int) bytes);
+  }
+
+  /** Reads every key as a signed 64-bit decimal. By default text stays text. */
+  public Options withIntegers() {
+    return with(copy -> copy.integers = true);
+  }
+
+  /** Sets what must hold for a result to be published. By default nothing must. */
+  public Options withGuards(Guards conditions) {
+    return with(copy -> copy.guards = conditions);
+  }
+
+  /** Writes the report as JSON to a file, when the job starts and again when it ends. */
+  public Options withReportFile(String location) {
+    return with(copy -> copy.reportLocation = location);
+  }
+
+  /** The number of buckets, if it was set. */
+  public OptionalInt buckets() {
+    return buckets;
+  }
+
+  /** The memory for one bucket, if it was set. */
+  public OptionalLong bucketMemoryBytes() {
+    return bucketMemoryBytes;
+  }
+
+  /** The size of a split, if it was set. */
+  public OptionalLong splitBytes() {
+    return splitBytes;
+  }
+
+  /** The longest key allowed. */
+  public int maxKeyBytes() {
+    return maxKeyBytes;
+  }
+
+  /** The longest record allowed. */
+  public int maxRecordBytes() {
+    return maxRecordBytes;
+  }
+
+  /** Whether keys in text are read as integers. */
+  public boolean integers() {
+    return integers;
+  }
+
+  /** What must hold for a result to be published. */
+  public Guards guards() {
+    return guards;
+  }
+
+  /** Where the report is written, if anywhere. */
+  public Optional<String> reportFile() {
+    return Optional.ofNullable(reportLocation);
+  }
+
+  private static void checkSize(String option, long bytes, long least, long most) {
+    if (bytes < least || bytes > most) {
+      throw new UsageException(
+          "%s must be from %s to %s, not %s."
+              .formatted(option, Sizes.format(least), Sizes.format(most), Sizes.format(bytes)));
+    }
+  }
+
+  private Options with(Consumer<Options> change) {
+    try {
+      Options copy = (Options) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+}

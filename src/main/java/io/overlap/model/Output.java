@@ -1,0 +1,137 @@
+package io.overlap.model;
+
+import java.io.OutputStream;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Where a result goes, and in what form. Immutable: each {@code with} returns a copy. */
+public final class Output implements Cloneable {
+  private final @Nullable String location;
+  private final @Nullable OutputStream stream;
+  private @Nullable OutputFormat format;
+  private @Nullable Compression compression;
+  private boolean sorted;
+  private boolean overwrite;
+
+  private Output(@Nullable String location, @Nullable OutputStream stream) {
+    this.location = location;
+    this.stream = stream;
+  }
+
+  /** Nowhere: the result is only counted. */
+  public static Output countOnly() {
+    return new Output(null, null);
+  }
+
+  /**
+   * A stream, which is flushed and left open. Nothing is written before the whole result is known.
+   * If the stream throws {@link java.nio.channels.ClosedChannelException}, writing ends quietly.
+   */
+  public static Output to(OutputStream stream) {
+    return new Output(null, stream);
+  }
+
+  /**
+   * A folder of parts on any Hadoop file system, or one file if the name ends in the suffix of a
+   * format or a compression.
+   */
+  public static Output to(String location) {
+    if (location.isEmpty()) {
+      throw new UsageException("The output's name is empty. Give a folder or a file.");
+    }
+    Output output = new Output(location, null);
+    if (output.isOneFile()) {
+      output.format = OutputFormat.of(location).orElse(null);
+      output.compression = Compression.of(location);
+    }
+    return output;
+  }
+
+  /** Sets the format. By default it is what a file's name says, or else what suits the result. */
+  public Output withFormat(OutputFormat chosen) {
+    Optional<OutputFormat> named = location().flatMap(OutputFormat::of);
+    if (named.isPresent() && !named.get().suffix().equals(chosen.suffix())) {
+      throw contradiction("--output-format " + chosen, chosen.suffix());
+    }
+    return with(copy -> copy.format = chosen);
+  }
+
+  /** Sets the compression. By default it is what a file's name says, or else the format's own. */
+  public Output withCompression(Compression chosen) {
+    if (location == null) {
+      throw new UsageException(
+          "--compression needs -o. To compress stdout, pipe it to a compressor.");
+    }
+    boolean insideFile = format == OutputFormat.PARQUET || format == OutputFormat.ORC;
+    if (isOneFile() && !insideFile && chosen != Compression.of(location)) {
+      throw contradiction(
+          "--compression " + chosen.name().toLowerCase(Locale.ROOT),
+          (format == null ? OutputFormat.TEXT : format).suffix() + chosen.suffix());
+    }
+    return with(copy -> copy.compression = chosen);
+  }
+
+  /** Orders text by its bytes and integers by value. By default there is no order. */
+  public Output withSorting() {
+    return with(copy -> copy.sorted = true);
+  }
+
+  /** Replaces an earlier output, once the new one is complete. By default one is refused. */
+  public Output withOverwrite() {
+    return with(copy -> copy.overwrite = true);
+  }
+
+  /** The folder or file, if the result goes to one. */
+  public Optional<String> location() {
+    return Optional.ofNullable(location);
+  }
+
+  /** The stream, if the result goes to one. */
+  public Optional<OutputStream> stream() {
+    return Optional.ofNullable(stream);
+  }
+
+  /** Whether the location names one file rather than a folder. */
+  public boolean isOneFile() {
+    return location != null
+        && (OutputFormat.of(location).isPresent() || Compression.of(location) != Compression.NONE);
+  }
+
+  /** The format, if it was set or the name says it. */
+  public Optional<OutputFormat> format() {
+    return Optional.ofNullable(format);
+  }
+
+  /** The compression, if it was set or the output is one file. */
+  public Optional<Compression> compression() {
+    return Optional.ofNullable(compression);
+  }
+
+  /** Whether the result is ordered. */
+  public boolean isSorted() {
+    return sorted;
+  }
+
+  /** Whether an earlier output may be replaced. */
+  public boolean overwrites() {
+    return overwrite;
+  }
+
+  private UsageException contradiction(String option, String suffix) {
+    return new UsageException(
+        "%s contradicts the name %s. End the name in %s, or in a slash for a folder."
+            .formatted(option, location, suffix));
+  }
+
+  private Output with(Consumer<Output> change) {
+    try {
+      Output copy = (Output) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.overlap.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job did. Its JSON form has the same names, and leaves out what is null. Programs read
+ * reports and do not construct them: later releases add components.
+ *
+ * @param status how the job stands
+ * @param operation the command, such as {@code intersect}
+ * @param method {@code buckets}, {@code bitmap} or {@code bloom}, once it is chosen
+ * @param exact whether the result is exact, once the method is chosen
+ * @param inputs each input's figures, in order
+ * @param result the result's figures, once it is known
+ * @param shuffleBytes the bytes of keys and rows that were routed to buckets, before compression
+ * @param seconds the time since the job began
+ * @param warnings what may make the result differ from what was meant
+ * @param notes what else is worth knowing about the result
+ * @param error why the job failed, or which guard tripped
+ * @param buckets how buckets were settled, if any were
+ */
+public record Report(
+    Status status,
+    String operation,
+    @Nullable String method,
+    @Nullable Boolean exact,
+    List<InputFigures> inputs,
+    @Nullable ResultFigures result,
+    long shuffleBytes,
+    double seconds,
+    List<String> warnings,
+    List<String> notes,
+    @Nullable String error,
+    @Nullable BucketFigures buckets) {
+
+  /** The number of keys or rows in the result of a job that finished. */
+  public long count() {
+    if (result == null) {
+      throw new IllegalStateException("A report of status " + status + " has no result.");
+    }
+    return result.count();
+  }
+
+  /** How a job stands. */
+  public enum Status {
+    /** It has started, and is still at work or was killed. */
+    RUNNING,
+    /** It is complete. */
+    OK,
+    /** It failed, and published nothing. */
+    FAILED,
+    /** A guard tripped, and it published nothing. */
+    GUARD
+  }
+
+  /**
+   * What was read of one input.
+   *
+   * @param name the input as it was given, less any credentials
+   * @param files the number of its files
+   * @param bytes their size on disk
+   * @param rows every record, missing and bad ones included
+   * @param missingKeys records with an empty or null key
+   * @param badRecords records that were skipped as unreadable
+   */
+  public record InputFigures(
+      String name, long files, long bytes, long rows, long missingKeys, long badRecords) {}
+
+  /**
+   * The size of a result.
+   *
+   * @param count its keys, or its rows
+   */
+  public record ResultFigures(long count) {}
+
+  /**
+   * How buckets were settled.
+   *
+   * @param count the number of buckets
+   * @param memoryBytes the budget for settling one
+   * @param split how many outgrew it and were split on disk
+   * @param maxDepth the most times that a key was split again; 0 if none was
+   * @param peakTaskMemoryBytes the most memory that settling any one took
+   */
+  public record BucketFigures(
+      int count, long memoryBytes, int split, int maxDepth, long peakTaskMemoryBytes) {}
+}

@@ -1,0 +1,14 @@
+package io.overlap.output;
+
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * A result in a format whose pieces can follow one another.
+ *
+ * @param chunks the records
+ * @param header what each file, or the stream, starts with
+ * @param suffix the end of a part's name
+ */
+// No two of these are compared.
+@SuppressWarnings("ArrayRecordComponent")
+public record Encoded(JavaRDD<Chunk> chunks, byte[] header, String suffix) {}

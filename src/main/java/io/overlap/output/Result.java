@@ -1,0 +1,23 @@
+package io.overlap.output;
+
+import io.overlap.kernel.KeyBatch;
+import io.overlap.spark.Run;
+import org.apache.spark.api.java.JavaRDD;
+
+/** A method's answer, not yet computed. A method overrides what it can do without making keys. */
+@FunctionalInterface
+public interface Result {
+  /** Distinct keys in their text form. */
+  JavaRDD<KeyBatch> keys();
+
+  /** Runs Spark jobs. */
+  default long count() {
+    return keys().map(keys -> (long) keys.size()).fold(0L, Long::sum);
+  }
+
+  /** The same keys in order, within partitions and from each to the next. May run Spark jobs. */
+  default Result sorted(Run run) {
+    JavaRDD<KeyBatch> sorted = KeySort.sort(run, keys());
+    return () -> sorted;
+  }
+}

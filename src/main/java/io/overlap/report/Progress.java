@@ -1,0 +1,115 @@
+package io.overlap.report;
+
+import io.overlap.model.Printable;
+import io.overlap.spark.Run;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.Timer;
+import java.util.TimerTask;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+
+/** Shows how far Spark's running stages are: as a bar on a terminal, else as occasional lines. */
+public final class Progress extends SparkListener implements AutoCloseable {
+  private static final int BAR_WIDTH = 24;
+  private static final int LABEL_WIDTH = 32;
+  private static final String ERASE_LINE = "\r\u001B[K";
+
+  /** Where progress is shown. */
+  public enum Style {
+    BAR(200),
+    LINES(15_000);
+
+    private final long periodMillis;
+
+    Style(long periodMillis) {
+      this.periodMillis = periodMillis;
+    }
+  }
+
+  private final PrintStream err;
+  private final Style style;
+  private final Timer timer = new Timer("overlap-progress", true);
+  private final long startNanos = System.nanoTime();
+  private String label = "";
+  private int tasks;
+  private int finishedTasks;
+  private boolean barIsShown;
+  private boolean closed;
+
+  private Progress(PrintStream err, Style style) {
+    this.err = err;
+    this.style = style;
+  }
+
+  /** Starts showing what it will hear once it is added to a Spark context. */
+  public static Progress start(PrintStream err, Style style) {
+    var progress = new Progress(err, style);
+    TimerTask show =
+        new TimerTask() {
+          @Override
+          public void run() {
+            progress.show();
+          }
+        };
+    progress.timer.schedule(show, style.periodMillis, style.periodMillis);
+    return progress;
+  }
+
+  @Override
+  public synchronized void onJobStart(SparkListenerJobStart job) {
+    Properties properties = job.properties();
+    label = properties == null ? "" : properties.getProperty(Run.JOB_DESCRIPTION, "Working");
+    tasks = 0;
+    finishedTasks = 0;
+  }
+
+  // A job also lists stages whose output exists, so only those that are submitted can be counted.
+  @Override
+  public synchronized void onStageSubmitted(SparkListenerStageSubmitted stage) {
+    tasks += stage.stageInfo().numTasks();
+  }
+
+  @Override
+  public synchronized void onTaskEnd(SparkListenerTaskEnd task) {
+    finishedTasks = Math.min(tasks, finishedTasks + (task.taskInfo().successful() ? 1 : 0));
+  }
+
+  synchronized void show() {
+    if (closed || tasks == 0) {
+      return;
+    }
+    long seconds = (System.nanoTime() - startNanos) / 1_000_000_000;
+    String name = Printable.escaped(label);
+    String figures = String.format(Locale.ROOT, "%d/%d tasks, %d s", finishedTasks, tasks, seconds);
+    if (style == Style.LINES) {
+      err.println(name + ": " + figures);
+      return;
+    }
+    int done = (int) ((long) BAR_WIDTH * finishedTasks / tasks);
+    err.printf(
+        "%s%s [%s%s] %s",
+        ERASE_LINE,
+        name.substring(0, Math.min(name.length(), LABEL_WIDTH)),
+        "=".repeat(done),
+        " ".repeat(BAR_WIDTH - done),
+        figures);
+    err.flush();
+    barIsShown = true;
+  }
+
+  /** Erases the bar, and shows nothing more. */
+  @Override
+  public synchronized void close() {
+    timer.cancel();
+    closed = true;
+    if (barIsShown) {
+      err.print(ERASE_LINE);
+      err.flush();
+      barIsShown = false;
+    }
+  }
+}

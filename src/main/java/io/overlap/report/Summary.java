@@ -1,0 +1,52 @@
+package io.overlap.report;
+
+import static io.overlap.model.Printable.counted;
+
+import io.overlap.model.Printable;
+import io.overlap.model.Report;
+import io.overlap.model.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The few lines that tell a person how a job went. */
+public final class Summary {
+  private Summary() {}
+
+  /** Warnings, notes, then one line of figures; safe to print on a terminal. */
+  public static List<String> lines(Report report) {
+    List<String> lines = new ArrayList<>();
+    report.warnings().forEach(warning -> lines.add("Warning: " + warning));
+    lines.addAll(report.notes());
+    Report.BucketFigures buckets = report.buckets();
+    if (buckets != null && buckets.split() > 0) {
+      lines.add(
+          "%s outgrew %s and had to be split on disk, to depth %d."
+              .formatted(
+                  counted(buckets.split(), "bucket"),
+                  Sizes.format(buckets.memoryBytes()),
+                  buckets.maxDepth()));
+    }
+    lines.add(figures(report));
+    return lines.stream().map(Printable::escaped).toList();
+  }
+
+  private static String figures(Report report) {
+    long rows = report.inputs().stream().mapToLong(Report.InputFigures::rows).sum();
+    long missing = report.inputs().stream().mapToLong(Report.InputFigures::missingKeys).sum();
+    return String.format(
+        Locale.ROOT,
+        "%s: %s%s%s in %.1f s%s",
+        report.operation(),
+        report.result() == null ? "done" : counted(report.count(), "key"),
+        report.inputs().isEmpty() ? "" : " from " + counted(rows, "row"),
+        missing == 0 ? "" : " (" + counted(missing, "missing key") + ")",
+        report.seconds(),
+        report.method() == null
+            ? ""
+            : " (%s, %s)"
+                .formatted(
+                    report.method(),
+                    Boolean.TRUE.equals(report.exact()) ? "exact" : "approximate"));
+  }
+}

@@ -1,0 +1,39 @@
+package io.overlap.spark;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import org.apache.spark.Partition;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.PartitionCoalescer;
+import org.apache.spark.rdd.PartitionGroup;
+import org.apache.spark.rdd.RDD;
+import scala.Option;
+
+/** Regroups partitions without a shuffle. */
+public final class Partitions {
+  private Partitions() {}
+
+  /** Joins neighbours into at most {@code count} partitions. Unlike Spark's own, it keeps order. */
+  public static <T> JavaRDD<T> join(JavaRDD<T> rdd, int count) {
+    if (rdd.getNumPartitions() <= count) {
+      return rdd;
+    }
+    Option<PartitionCoalescer> neighbours = Option.apply(new Neighbours());
+    return rdd.rdd().coalesce(count, false, neighbours, null).toJavaRDD();
+  }
+
+  private static final class Neighbours implements PartitionCoalescer, Serializable {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public PartitionGroup[] coalesce(int count, RDD<?> parent) {
+      PartitionGroup[] groups = new PartitionGroup[count];
+      Arrays.setAll(groups, group -> new PartitionGroup(Option.empty()));
+      Partition[] partitions = parent.partitions();
+      for (int i = 0; i < partitions.length; i++) {
+        groups[(int) ((long) i * count / partitions.length)].partitions().$plus$eq(partitions[i]);
+      }
+      return groups;
+    }
+  }
+}
