@@ -33,7 +33,8 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
 
     // With too many shuffle blocks, buckets grow as far as they still fit, and then splits grow.
     double blockLimitedBytes = (double) bytes / splitBytes * bytes / MAX_SHUFFLE_BLOCKS;
-    double wantedBytes = Math.max(Math.min(BEST_BUCKET_BYTES, evenShareBytes), blockLimitedBytes);
+    double wantedBytes =
+        Math.max((double) Math.min(BEST_BUCKET_BYTES, evenShareBytes), blockLimitedBytes);
     double bucketBytes = Math.min(wantedBytes, (double) memoryBytes / BUDGET_PER_KEY_BYTE);
     int buckets =
         options

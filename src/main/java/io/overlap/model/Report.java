@@ -71,8 +71,15 @@ public record Report(
    * The size of a result.
    *
    * @param count its keys, or its rows
+   * @param unit what is counted: {@code key} or {@code row}
+   * @param rest the number of the first input's other rows, if they were written too
    */
-  public record ResultFigures(long count) {}
+  public record ResultFigures(long count, String unit, @Nullable Long rest) {
+    /** A result of distinct keys. */
+    public static ResultFigures ofKeys(long count) {
+      return new ResultFigures(count, "key", null);
+    }
+  }
 
   /**
    * How buckets were settled.

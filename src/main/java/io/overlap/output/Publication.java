@@ -161,7 +161,8 @@ public final class Publication implements AutoCloseable {
     }
   }
 
-  private void checkReplaceable() throws IOException {
+  /** Throws if what is now at the place may not be replaced. */
+  public void checkReplaceable() throws IOException {
     if (!fileSystem.exists(target)) {
       return;
     }

@@ -34,11 +34,12 @@ public final class Summary {
   private static String figures(Report report) {
     long rows = report.inputs().stream().mapToLong(Report.InputFigures::rows).sum();
     long missing = report.inputs().stream().mapToLong(Report.InputFigures::missingKeys).sum();
+    Report.ResultFigures result = report.result();
     return String.format(
         Locale.ROOT,
         "%s: %s%s%s in %.1f s%s",
         report.operation(),
-        report.result() == null ? "done" : counted(report.count(), "key"),
+        result == null ? "done" : counted(result.count(), result.unit()),
         report.inputs().isEmpty() ? "" : " from " + counted(rows, "row"),
         missing == 0 ? "" : " (" + counted(missing, "missing key") + ")",
         report.seconds(),

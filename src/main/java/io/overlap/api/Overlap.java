@@ -1,0 +1,120 @@
+package io.overlap.api;
+
+import io.overlap.job.Request;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Input;
+import io.overlap.model.Occurrences;
+import io.overlap.model.Options;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Engine;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * The set operations. Each method here only describes one; nothing runs until its result is asked
+ * for. Overlap never changes or stops the session that it is given.
+ */
+public final class Overlap {
+  private final Engine engine;
+  private final Options options;
+
+  private Overlap(Engine engine, Options options) {
+    this.engine = engine;
+    this.options = options;
+  }
+
+  /** Runs operations on {@code session}, with {@link Options#defaults}. */
+  public static Overlap on(SparkSession session) {
+    return new Overlap(Engine.of(session), Options.defaults());
+  }
+
+  /**
+   * Asks for a session only when an operation needs one, and again for each operation. Until then
+   * the {@code spark.hadoop.*} settings of {@code conf} serve to reach files.
+   */
+  public static Overlap onDemand(SparkConf conf, Supplier<SparkSession> session) {
+    return new Overlap(Engine.onDemand(conf, session), Options.defaults());
+  }
+
+  /** A copy whose operations run with {@code chosen}. */
+  public Overlap with(Options chosen) {
+    return new Overlap(engine, chosen);
+  }
+
+  /** The distinct keys that are in every one of 2 to 32 inputs. */
+  public SetOperation intersect(List<Input> inputs) {
+    Request request = requestOfSides("intersect", inputs);
+    return new SetOperation(request, Selection.intersect(inputs.size()));
+  }
+
+  /** The same as {@link #intersect(List)}. */
+  public SetOperation intersect(Input... inputs) {
+    return intersect(List.of(inputs));
+  }
+
+  /** The distinct keys of the first of 2 to 32 inputs that are in no other. */
+  public SetOperation subtract(List<Input> inputs) {
+    return new SetOperation(requestOfSides("subtract", inputs), Selection.subtract());
+  }
+
+  /** The same as {@link #subtract(List)}. */
+  public SetOperation subtract(Input... inputs) {
+    return subtract(List.of(inputs));
+  }
+
+  /** The distinct keys of one or more inputs. */
+  public SetOperation union(List<Input> inputs) {
+    return new SetOperation(request("union", inputs), Selection.union());
+  }
+
+  /** The same as {@link #union(List)}. */
+  public SetOperation union(Input... inputs) {
+    return union(List.of(inputs));
+  }
+
+  /** The distinct keys that occur so many {@code times} over one or more inputs together. */
+  public SetOperation occurs(Occurrences times, List<Input> inputs) {
+    Selection selection =
+        switch (times) {
+          case ONCE -> Selection.occurs(1, 1);
+          case TWICE -> Selection.occurs(2, 2);
+          case ONCE_OR_TWICE -> Selection.occurs(1, 2);
+          case TWICE_OR_MORE -> Selection.occurs(2, Selection.MANY);
+          case THRICE_OR_MORE -> Selection.occurs(Selection.MANY, Selection.MANY);
+        };
+    return new SetOperation(request("occurs", inputs), selection);
+  }
+
+  /** The same as {@link #occurs(Occurrences, List)}. */
+  public SetOperation occurs(Occurrences times, Input... inputs) {
+    return occurs(times, List.of(inputs));
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  Options options() {
+    return options;
+  }
+
+  /** A request over one or more inputs. */
+  Request request(String operation, List<Input> inputs) {
+    if (inputs.isEmpty()) {
+      throw new UsageException(operation + " needs at least one input.");
+    }
+    return new Request(engine, operation, inputs, options);
+  }
+
+  /** A request over inputs that each take a bit of a key's state. */
+  Request requestOfSides(String operation, List<Input> inputs) {
+    if (inputs.size() < 2 || inputs.size() > Selection.MAX_SIDES) {
+      throw new UsageException(
+          "%s takes 2 to %d inputs, not %d. A folder or a quoted glob counts as one."
+              .formatted(operation, Selection.MAX_SIDES, inputs.size()));
+    }
+    return request(operation, inputs);
+  }
+}

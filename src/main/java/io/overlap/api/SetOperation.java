@@ -1,0 +1,31 @@
+package io.overlap.api;
+
+import io.overlap.job.Request;
+import io.overlap.job.SetJob;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+
+/**
+ * A set operation that is ready to run. Each of its methods runs it anew, as Spark jobs, and throws
+ * {@link io.overlap.model.OverlapException} if it fails.
+ */
+public final class SetOperation {
+  private final Request request;
+  private final Selection selection;
+
+  SetOperation(Request request, Selection selection) {
+    this.request = request;
+    this.selection = selection;
+  }
+
+  /** The number of keys in the result. */
+  public long count() {
+    return writeTo(Output.countOnly()).count();
+  }
+
+  /** Writes the keys. A run that fails publishes nothing. */
+  public Report writeTo(Output output) {
+    return SetJob.writeKeys(request, selection, output);
+  }
+}

@@ -1,0 +1,117 @@
+package io.overlap.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.api.Overlap;
+import io.overlap.model.Printable;
+import io.overlap.model.Report;
+import io.overlap.report.Summary;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a command works with: results go to stdout, all else to stderr, and Spark starts late. */
+final class Console implements AutoCloseable {
+  private final OutputStream out;
+  private final PrintStream err;
+  private final Map<String, String> sparkSettings = new LinkedHashMap<>();
+  private boolean verbose;
+  private @Nullable CommandSpark spark;
+
+  Console(OutputStream out, PrintStream err) {
+    this.out = out;
+    this.err = err;
+  }
+
+  void addSparkSettings(Map<String, String> settings) {
+    sparkSettings.putAll(settings);
+  }
+
+  void beVerbose() {
+    verbose = true;
+  }
+
+  /** The API. Spark starts when an operation first needs it. */
+  Overlap overlap() {
+    return Overlap.onDemand(spark().conf(), spark()::session);
+  }
+
+  CommandSpark spark() {
+    if (spark == null) {
+      var log = verbose ? CommandSpark.Log.SHOWN : CommandSpark.Log.HIDDEN;
+      spark = new CommandSpark(sparkSettings, log, err);
+    }
+    return spark;
+  }
+
+  /** Stdout, for a result. The progress bar makes way at its first byte. */
+  OutputStream out() {
+    return new OutputStream() {
+      @Override
+      public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        endProgress();
+        out.write(bytes, offset, length);
+      }
+
+      @Override
+      public void flush() throws IOException {
+        out.flush();
+      }
+    };
+  }
+
+  /** Prints {@code text} on stdout as it is. */
+  void print(String text) {
+    try {
+      out().write(text.getBytes(UTF_8));
+      out.flush();
+    } catch (ClosedChannelException expected) {
+      // The reader has all that it wants.
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Prints a line on stderr, with its control characters spelled out. */
+  void tell(String line) {
+    endProgress();
+    err.println(Printable.escaped(line));
+  }
+
+  void summarize(Report report) {
+    Summary.lines(report).forEach(this::tell);
+  }
+
+  void complain(String message) {
+    tell("overlap: " + Printable.withoutCredentials(message));
+  }
+
+  void trace(Throwable failure) {
+    if (verbose) {
+      failure.printStackTrace(err);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (spark != null) {
+      spark.close();
+    }
+  }
+
+  private void endProgress() {
+    if (spark != null) {
+      spark.endProgress();
+    }
+  }
+}

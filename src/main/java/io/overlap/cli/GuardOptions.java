@@ -1,0 +1,34 @@
+package io.overlap.cli;
+
+import io.overlap.model.Bound;
+import io.overlap.model.Guards;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that say what must hold for a result to be published. */
+final class GuardOptions {
+  @Option(
+      names = "--min-result",
+      paramLabel = "N|P%",
+      description = "Exit 3 on a smaller result: a count, or a share of the first input's rows.")
+  @Nullable String minResult;
+
+  @Option(names = "--max-result", paramLabel = "N|P%", description = "Exit 3 on a larger result.")
+  @Nullable String maxResult;
+
+  @Option(
+      names = "--min-input-rows",
+      paramLabel = "N",
+      description = "Exit 3 if any input has fewer rows with a key.")
+  long minInputRows;
+
+  @Option(names = "--require-success", description = "Exit 3 if an input folder has no _SUCCESS.")
+  boolean requireSuccess;
+
+  Guards guards() {
+    Guards guards = Guards.none().withMinInputRows(minInputRows);
+    guards = minResult == null ? guards : guards.withMinResult(Bound.parse(minResult));
+    guards = maxResult == null ? guards : guards.withMaxResult(Bound.parse(maxResult));
+    return requireSuccess ? guards.withSuccessRequired() : guards;
+  }
+}

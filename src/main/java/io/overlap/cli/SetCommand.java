@@ -1,0 +1,28 @@
+package io.overlap.cli;
+
+import io.overlap.api.Overlap;
+import io.overlap.api.SetOperation;
+import io.overlap.model.Options;
+import io.overlap.model.Output;
+import picocli.CommandLine.Mixin;
+
+/** A command whose result is a set of keys. */
+abstract class SetCommand extends Subcommand {
+  @Mixin OutputOptions outputOptions;
+  @Mixin InputOptions inputOptions;
+  @Mixin GuardOptions guardOptions;
+  @Mixin JobOptions jobOptions;
+
+  abstract SetOperation operation(Overlap overlap);
+
+  Options options() {
+    return jobOptions.options().withGuards(guardOptions.guards());
+  }
+
+  @Override
+  public void run() {
+    Output output = outputOptions.output(console());
+    SetOperation operation = operation(console().overlap().with(options()));
+    outputOptions.conclude(console(), operation.writeTo(output));
+  }
+}

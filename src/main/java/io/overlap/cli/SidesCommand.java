@@ -1,0 +1,14 @@
+package io.overlap.cli;
+
+import io.overlap.model.Input;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+
+/** A command that keeps or drops the first input's keys by what the other inputs hold. */
+abstract class SidesCommand extends SetCommand {
+  @Mixin Sides sides;
+
+  final List<Input> inputs() {
+    return inputOptions.inputs(sides.locations());
+  }
+}

@@ -1,0 +1,80 @@
+package io.overlap.job;
+
+import io.overlap.input.InputFiles;
+import io.overlap.input.Source;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.output.Places;
+import io.overlap.spark.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.PatternSyntaxException;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** Refuses a request that would write over something that it reads, or write one place twice. */
+final class Clashes {
+  private Clashes() {}
+
+  /** Checks the report's path alone, so that any other clash can be reported in it. */
+  static void checkReport(Request request, Storage storage, String location) {
+    Path report = storage.resolve(location);
+    for (String output : request.written()) {
+      var places = new Places();
+      places.writes("output", storage.resolve(output));
+      places.writes("report", report);
+    }
+    var places = new Places();
+    places.writes("report", report);
+    addNamedReads(request, storage, places);
+  }
+
+  /** Checks the paths as they were named, which needs no Spark. */
+  static void checkOutputs(Request request, Storage storage) {
+    addNamedReads(request, storage, written(request, storage));
+  }
+
+  private static void addNamedReads(Request request, Storage storage, Places places) {
+    request.alsoRead().forEach(location -> places.reads(storage.resolve(location)));
+    for (Input input : request.inputs()) {
+      roots(input, storage).forEach(root -> places.reads(root.getPath()));
+    }
+  }
+
+  /** Checks the files that were found, which links or a catalog can put anywhere. */
+  static void checkOpened(Request request, Storage storage, List<Source> sources) {
+    if (request.written().isEmpty() && request.options().reportFile().isEmpty()) {
+      return;
+    }
+    Places places = written(request, storage);
+    for (Source source : sources) {
+      source
+          .files()
+          .ifPresent(
+              found -> {
+                found.roots().forEach(root -> places.reads(root.getPath()));
+                found.files().forEach(file -> places.reads(file.getPath()));
+              });
+    }
+  }
+
+  private static Places written(Request request, Storage storage) {
+    var places = new Places();
+    request.written().forEach(location -> places.writes("output", storage.resolve(location)));
+    request
+        .options()
+        .reportFile()
+        .ifPresent(file -> places.writes("report", storage.resolve(file)));
+    return places;
+  }
+
+  // A name that leads to no file may be a table's. If it is a mistake, opening the input says so.
+  private static List<FileStatus> roots(Input input, Storage storage) {
+    try {
+      Path path = storage.resolve(input.location());
+      return InputFiles.roots(storage.fileSystem(path), path);
+    } catch (IOException | UsageException | PatternSyntaxException noFiles) {
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.overlap.job;
+
+import io.overlap.kernel.Selection;
+import io.overlap.output.Result;
+
+/** One way to answer a set question about a job's inputs. */
+interface Method {
+  /** The name in the report. */
+  String name();
+
+  boolean isExact();
+
+  /** The distinct keys that {@code selection} keeps. It may run Spark jobs to prepare them. */
+  Result answer(Job job, Selection selection);
+
+  /** The method that the job's options and keys call for, which it puts in the report. */
+  static Method choose(Job job) {
+    Method method = new BucketMethod();
+    job.report().method = method.name();
+    job.report().exact = method.isExact();
+    return method;
+  }
+}

@@ -1,0 +1,97 @@
+package io.overlap.job;
+
+import io.overlap.model.GuardException;
+import io.overlap.model.OverlapException;
+import io.overlap.model.Report;
+import io.overlap.model.Report.Status;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Failures;
+import io.overlap.spark.Storage;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The course of every job: check its paths, open its inputs, compute, guard, publish, report. */
+public final class Pipeline {
+  private final Request request;
+  private final ReportDraft report;
+  private @Nullable ReportFile reportFile;
+
+  /** The part of a job that differs by operation: it computes the result and stages it. */
+  @FunctionalInterface
+  public interface Body {
+    void compute(Job job) throws IOException;
+  }
+
+  private Pipeline(Request request) {
+    this.request = request;
+    report = new ReportDraft(request.operation());
+  }
+
+  /** Runs a job to its end. Whatever goes wrong comes out as an {@link OverlapException}. */
+  public static Report run(Request request, Body body) {
+    var pipeline = new Pipeline(request);
+    try {
+      return pipeline.complete(body);
+    } catch (Exception | OutOfMemoryError failure) {
+      throw pipeline.fail(failure);
+    }
+  }
+
+  private Report complete(Body body) throws IOException {
+    begin();
+    try (var job = new Job(request, report)) {
+      job.open();
+      Clashes.checkOpened(request, job.run().storage(), job.sources());
+      GuardChecks.beforeReading(job.options().guards(), job.run().storage(), job.sources());
+      body.compute(job);
+      job.finish();
+    }
+    return record(Status.OK);
+  }
+
+  // The report is replaced before Spark starts, which takes long enough to be killed in.
+  private void begin() throws IOException {
+    Optional<String> reportLocation = request.options().reportFile();
+    if (request.written().isEmpty() && reportLocation.isEmpty()) {
+      return;
+    }
+    Storage storage = request.engine().driverStorage();
+    if (reportLocation.isPresent()) {
+      startReport(storage, reportLocation.get());
+    }
+    Clashes.checkOutputs(request, storage);
+  }
+
+  private void startReport(Storage storage, String location) throws IOException {
+    Clashes.checkReport(request, storage, location);
+    var file = new ReportFile(storage, location);
+    file.write(report.build(Status.RUNNING));
+    try {
+      Clashes.checkReport(request, storage, location);
+    } catch (UsageException nowMatchedByGlob) {
+      file.delete();
+      throw nowMatchedByGlob;
+    }
+    reportFile = file;
+  }
+
+  private OverlapException fail(Throwable cause) {
+    OverlapException failure = Failures.explain(cause);
+    report.error = failure.getMessage();
+    try {
+      record(failure instanceof GuardException ? Status.GUARD : Status.FAILED);
+    } catch (UsageException unwritable) {
+      failure.addSuppressed(unwritable);
+    }
+    return failure;
+  }
+
+  private Report record(Status status) {
+    Report built = report.build(status);
+    if (reportFile != null) {
+      reportFile.write(built);
+    }
+    return built;
+  }
+}

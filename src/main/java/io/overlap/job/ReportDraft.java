@@ -1,0 +1,47 @@
+package io.overlap.job;
+
+import io.overlap.model.Report;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.model.Report.InputFigures;
+import io.overlap.model.Report.ResultFigures;
+import io.overlap.model.Report.Status;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A report while its job fills it in. */
+final class ReportDraft {
+  private final String operation;
+  private final long startNanos = System.nanoTime();
+
+  @Nullable String method;
+  @Nullable Boolean exact;
+  List<InputFigures> inputs = List.of();
+  @Nullable ResultFigures result;
+  long shuffleBytes;
+  List<String> warnings = List.of();
+  List<String> notes = List.of();
+  @Nullable String error;
+  @Nullable BucketFigures buckets;
+
+  ReportDraft(String operation) {
+    this.operation = operation;
+  }
+
+  Report build(Status status) {
+    double seconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
+    return new Report(
+        status,
+        operation,
+        method,
+        exact,
+        inputs,
+        status == Status.FAILED ? null : result,
+        shuffleBytes,
+        seconds,
+        warnings,
+        notes,
+        error,
+        buckets);
+  }
+}

@@ -1,0 +1,22 @@
+package io.overlap.job;
+
+import io.overlap.kernel.Selection;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import io.overlap.model.Report.ResultFigures;
+import io.overlap.output.Result;
+
+/** The job of {@code intersect}, {@code subtract}, {@code union} and {@code occurs}. */
+public final class SetJob {
+  private SetJob() {}
+
+  public static Report writeKeys(Request request, Selection selection, Output output) {
+    return Pipeline.run(
+        request.writing(output),
+        job -> {
+          var destination = new Destination(job, output);
+          Result result = Method.choose(job).answer(job, selection);
+          job.report().result = ResultFigures.ofKeys(destination.stageKeys(result, job.key()));
+        });
+  }
+}
