@@ -165,6 +165,10 @@
             </goals>
             <configuration>
               <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
+              <transformers>
+                <!-- Keeps our own manifest and drops those of the libraries. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+              </transformers>
               <relocations>
                 <relocation>
                   <pattern>org.roaringbitmap</pattern>
