@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
       SubtractCommand.class,
       UnionCommand.class,
       OccursCommand.class,
+      GenerateCommand.class,
     },
     footer = {
       "%nExit codes: 0 done, 1 the job failed, 2 wrong usage or bad input, 3 a guard tripped."

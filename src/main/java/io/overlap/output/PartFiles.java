@@ -43,6 +43,11 @@ public final class PartFiles {
         folder);
   }
 
+  /** Writes a part for each partition. */
+  public static long writeEach(Run run, Encoded result, Compression compression, Path folder) {
+    return save(run, result.chunks(), result, compression, folder);
+  }
+
   /** Computes the result in parallel, then writes it as a single part from one task. */
   public static long writeOne(Run run, Encoded result, Compression compression, Path folder) {
     return save(run, asOnePartition(run, result.chunks()), result, compression, folder);

@@ -6,15 +6,15 @@ import java.util.Locale;
 /** How generated rows are stored. */
 public enum Format {
   /** A key a line, in UTF-8. */
-  TEXT("txt"),
+  TEXT(".txt"),
   /** Unsigned 32-bit little-endian integers. */
-  U32LE("u32le"),
+  U32LE(".u32le"),
   /** Signed 64-bit little-endian integers. */
-  I64LE("i64le"),
+  I64LE(".i64le"),
   /** One column, {@code key}. */
-  PARQUET("parquet"),
+  PARQUET(".parquet"),
   /** Five columns: {@code key}, {@code id}, {@code clicks}, {@code score} and {@code country}. */
-  PARQUET_ROWS("parquet");
+  PARQUET_ROWS(".parquet");
 
   private final String suffix;
 

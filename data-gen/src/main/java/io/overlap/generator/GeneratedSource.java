@@ -7,7 +7,6 @@ import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.spark.Run;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -61,11 +60,7 @@ final class GeneratedSource implements Source {
   }
 
   private JavaRDD<Rows.Cursor> cursors(long splitBytes) {
-    Rows shipped = rows;
-    int splits = Math.toIntExact(Math.max(0, estimatedBytes() - 1) / splitBytes + 1);
-    return run.spark()
-        .parallelize(IntStream.range(0, splits).boxed().toList(), splits)
-        .map(split -> shipped.part(split, splits));
+    return rows.cursors(run, rows.partsOf(splitBytes));
   }
 
   private static Function<ValueBatch, KeyBatch> speller(Spelling spelling) {

@@ -1,8 +1,5 @@
 package io.overlap.generator;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializationFeature;
-
 /**
  * The true answers for a workload. All its sides have the same counts.
  *
@@ -29,14 +26,7 @@ public record Manifest(
     Occurrences firstOccurs) {
 
   /** The name of the file that holds a manifest, beside the sides' folders. */
-  public static final String FILE_NAME = "manifest.json";
-
-  public String toJson() {
-    return new ObjectMapper()
-        .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
-        .valueToTree(this)
-        .toPrettyString();
-  }
+  public static final String FILE_NAME = "_manifest.json";
 
   /** How many keys occur once, twice, and three times or more. */
   public record Occurrences(long once, long twice, long more) {

@@ -6,6 +6,8 @@ import io.overlap.input.Source;
 import io.overlap.spark.Run;
 import java.io.Serializable;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
 
 /** A sequence of generated keys, any range of which can be made alone. */
 public final class Rows implements Serializable {
@@ -62,6 +64,18 @@ public final class Rows implements Serializable {
 
   Keys keys() {
     return keys;
+  }
+
+  /** A partition for each part, which holds its cursor. */
+  JavaRDD<Cursor> cursors(Run run, int parts) {
+    return run.spark()
+        .parallelize(IntStream.range(0, parts).boxed().toList(), parts)
+        .map(part -> part(part, parts));
+  }
+
+  /** How many parts it takes for each to be about {@code textBytes} as text, or less. */
+  int partsOf(long textBytes) {
+    return Math.toIntExact(Math.max(0, estimatedTextBytes() - 1) / textBytes + 1);
   }
 
   /** About how many bytes these rows take as lines of text, judged by the first thousand. */

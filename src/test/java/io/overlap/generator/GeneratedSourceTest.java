@@ -1,0 +1,61 @@
+package io.overlap.generator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.overlap.input.Scan;
+import io.overlap.spark.Run;
+import io.overlap.testing.TestSpark;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class GeneratedSourceTest {
+  @ParameterizedTest
+  @EnumSource(names = {"QUERIES", "URLS", "RANDOM64"})
+  void splitsHoldTheKeysInOrder(Keys kind) {
+    Rows rows = new Generator(Workload.of(kind).withRows(5000)).side(1);
+    try (Run run = new Run(TestSpark.session())) {
+      Scan scan = new Scan(run, rows.source(run), rows.estimatedTextBytes() / 3 + 1);
+      assertThat(scan.keys().getNumPartitions()).isEqualTo(3);
+      assertThat(keys(scan)).isEqualTo(GeneratorTest.keys(rows));
+      assertThat(scan.counts().rows).isEqualTo(5000);
+      assertThat(scan.source().hasIntegerKeys()).isEqualTo(kind == Keys.RANDOM64);
+    }
+  }
+
+  @Test
+  void integersComeAsValuesToo() {
+    Rows rows = new Generator(Workload.of(Keys.INTEGERS).withRows(5000)).side(0);
+    try (Run run = new Run(TestSpark.session())) {
+      List<long[]> batches =
+          new Scan(run, rows.source(run), 20_000)
+              .values()
+              .map(batch -> Arrays.copyOf(batch.values(), batch.size()))
+              .collect();
+      assertThat(batches.stream().flatMapToLong(Arrays::stream).toArray())
+          .isEqualTo(GeneratorTest.values(rows.part(0, 1)));
+    }
+  }
+
+  @Test
+  void noRowsAreOneEmptySplit() {
+    Rows none = new Generator(Workload.of(Keys.QUERIES).withOverlap(0)).intersect();
+    try (Run run = new Run(TestSpark.session())) {
+      assertThat(keys(new Scan(run, none.source(run), 1000))).isEmpty();
+    }
+  }
+
+  private static List<String> keys(Scan scan) {
+    return scan.keys()
+        .flatMap(
+            batch ->
+                IntStream.range(0, batch.size())
+                    .mapToObj(i -> new String(batch.copyOf(i), UTF_8))
+                    .iterator())
+        .collect();
+  }
+}
