@@ -42,7 +42,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "TOOL[:MEMORY]",
       description =
-          "Any of overlap, spark, spark-join, duckdb, duckdb-join, sort. Default: all."
+          "Any of overlap, spark, spark-join, duckdb, duckdb-join, sort, floor. Default: all."
               + " A tool's memory defaults to OVERLAP_MEMORY, or 1g.")
   private List<String> tools = Arrays.stream(Tool.values()).map(Tool::toString).toList();
 
@@ -93,16 +93,15 @@ public final class Bench implements Callable<Integer> {
             : Files.createTempDirectory(Files.createDirectories(keptData), "running");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(work)));
 
-    List<String> table = new ArrayList<>(List.of(Entrant.HEADER));
+    System.out.printf("Size %s, %d cores, median of %d.%n%n", size, Trial.CORES, repeats);
+    System.out.println(Entrant.HEADER);
     boolean passed = true;
     for (Job job : jobs) {
       List<Entrant> entrants = entrants(job);
       race(job, entrants, work);
-      table.addAll(rows(entrants));
+      rows(entrants).forEach(System.out::println);
       passed &= entrants.stream().noneMatch(Entrant::failsTheBenchmark);
     }
-    System.out.printf("Size %s, %d cores, median of %d.%n%n", size, Trial.CORES, repeats);
-    table.forEach(System.out::println);
     return passed ? 0 : 1;
   }
 

@@ -62,6 +62,9 @@ final class Check {
   }
 
   Verdict judge(Tool tool, Trial trial) throws IOException, SQLException {
+    if (tool == Tool.FLOOR) {
+      return rowsRead(trial);
+    }
     return switch (trial.job().question()) {
       case INTERSECT -> keys(trial.result(), generator.intersect());
       case SUBTRACT -> keys(trial.result(), generator.subtract());
@@ -77,12 +80,22 @@ final class Check {
   /** Whether a report shows that the job stayed within its bucket memory by splitting. */
   static Verdict splitting(JsonNode report) {
     JsonNode buckets = report.required("buckets");
-    long splits = buckets.required("splits").asLong();
+    long splits = buckets.required("split").asLong();
     long peakBytes = buckets.required("peakTaskMemoryBytes").asLong();
     return new Verdict(
         peakBytes <= Sizes.parse(Job.SPLITTING_MEMORY),
-        "%d splits, depth %d, peak task memory %d bytes"
-            .formatted(splits, buckets.required("splitDepth").asInt(), peakBytes));
+        "buckets split %d, depth %d, peak task memory %d bytes"
+            .formatted(splits, buckets.required("maxDepth").asInt(), peakBytes));
+  }
+
+  private Verdict rowsRead(Trial trial) throws IOException {
+    long rows = 0;
+    for (JsonNode input : new ObjectMapper().readTree(trial.report().toFile()).path("inputs")) {
+      rows += input.path("rows").asLong();
+    }
+    return new Verdict(
+        rows == manifest.rows() * trial.sides().size(),
+        String.format(Locale.ROOT, "%,d rows read and hashed", rows));
   }
 
   private Verdict keys(Path result, Rows truth) throws IOException {

@@ -48,10 +48,10 @@ final class DuckDbPeer {
   private static String scan(Trial trial, String side) {
     String files = literal(trial.input(side).resolve("part-*"));
     if (trial.job().format() != Format.TEXT) {
-      return "read_parquet(" + files + ")";
+      return "read_parquet(" + files + ", hive_partitioning = false)";
     }
     return """
-    read_csv(%s, columns = {'key': '%s'}, auto_detect = false,
+    read_csv(%s, columns = {'key': '%s'}, auto_detect = false, hive_partitioning = false,
       header = false, delim = '\t', quote = '', escape = '')
     """
         .formatted(files, trial.job().hasIntegers() ? "UINTEGER" : "VARCHAR");

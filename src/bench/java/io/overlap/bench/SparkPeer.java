@@ -39,13 +39,17 @@ final class SparkPeer {
     }
   }
 
-  private static SparkSession start(Trial trial, long rows) {
+  static SparkSession.Builder local(Trial trial) {
     return SparkSession.builder()
         .master("local[" + Trial.CORES + "]")
         .config("spark.ui.enabled", false)
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.sql.warehouse.dir", trial.scratch().resolve("warehouse").toString())
+        .config("spark.sql.warehouse.dir", trial.scratch().resolve("warehouse").toString());
+  }
+
+  private static SparkSession start(Trial trial, long rows) {
+    return local(trial)
         .config(
             "spark.sql.shuffle.partitions", Math.max(DEFAULT_PARTITIONS, rows / ROWS_PER_PARTITION))
         .getOrCreate();

@@ -16,7 +16,8 @@ enum Tool {
   SPARK_JOIN,
   DUCKDB,
   DUCKDB_JOIN,
-  SORT;
+  SORT,
+  FLOOR;
 
   private static final Path HOME = Path.of(System.getProperty("overlap.home", "."));
   static final String LAUNCHER = HOME.resolve("scripts/overlap").toString();
@@ -39,6 +40,7 @@ enum Tool {
       case OVERLAP, SPARK -> true;
       case DUCKDB -> question.sql().isPresent();
       case SPARK_JOIN, DUCKDB_JOIN -> question.hashJoinSql().isPresent();
+      case FLOOR -> question == Question.INTERSECT && job.format() == Format.TEXT;
       case SORT ->
           question.shell().isPresent() && job.format() == Format.TEXT && !job.hasIntegers();
     };
@@ -54,6 +56,7 @@ enum Tool {
           case DUCKDB -> java(DuckDbPeer.class, trial, question.sql().orElseThrow());
           case DUCKDB_JOIN -> java(DuckDbPeer.class, trial, question.hashJoinSql().orElseThrow());
           case SORT -> sort(trial);
+          case FLOOR -> java(Floor.class, trial, "");
         };
     process.environment().put("SPARK_LOCAL_DIRS", trial.scratch().toString());
     return process;

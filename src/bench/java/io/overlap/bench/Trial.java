@@ -1,5 +1,6 @@
 package io.overlap.bench;
 
+import io.overlap.generator.DatasetWriter;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -29,7 +30,7 @@ record Trial(Job job, Path data, Path folder, String memory) {
   }
 
   Path input(String side) {
-    return data.resolve(side);
+    return data.resolve(DatasetWriter.folderName(side));
   }
 
   Path result() {

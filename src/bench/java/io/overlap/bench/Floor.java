@@ -1,0 +1,47 @@
+package io.overlap.bench;
+
+import io.overlap.job.Pipeline;
+import io.overlap.job.Request;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.KeyHash;
+import io.overlap.model.Input;
+import io.overlap.model.Options;
+import io.overlap.spark.Engine;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * What no method on Spark can avoid: it starts Spark, then reads and hashes every key with
+ * Overlap's readers. Its arguments are a {@link Trial}.
+ */
+final class Floor {
+  private Floor() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Trial trial = Trial.parse(arguments);
+    List<Input> inputs =
+        trial.sides().stream().map(side -> Input.of(trial.input(side).toString())).toList();
+    Options options = Options.defaults().withReportFile(trial.report().toString());
+    try (SparkSession spark = SparkPeer.local(trial).getOrCreate()) {
+      Pipeline.run(
+          new Request(Engine.of(spark), "floor", inputs, options),
+          job ->
+              job.scans()
+                  .forEach(scan -> scan.keys().mapPartitions(Floor::hash).fold(0L, Long::sum)));
+    }
+  }
+
+  private static Iterator<Long> hash(Iterator<KeyBatch> batches) {
+    long[] hashes = new long[KeyBatch.CAPACITY];
+    long sum = 0;
+    while (batches.hasNext()) {
+      KeyBatch keys = batches.next();
+      KeyHash.FAST.hash(keys, 0, hashes);
+      sum += Arrays.stream(hashes, 0, keys.size()).sum();
+    }
+    return List.of(sum).iterator();
+  }
+}
