@@ -1,13 +1,11 @@
 package io.overlap.bloom;
 
-import io.overlap.kernel.FilterFill;
 import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.spark.Run;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
@@ -17,38 +15,22 @@ import org.jspecify.annotations.Nullable;
 public final class BroadcastFilter implements JobFilter, Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final FilterShape shape;
   private final Broadcast<FilterShard[]> shards;
 
-  private BroadcastFilter(FilterShape shape, Broadcast<FilterShard[]> shards) {
-    this.shape = shape;
+  private BroadcastFilter(Broadcast<FilterShard[]> shards) {
     this.shards = shards;
   }
 
   /** Broadcasts all shards of a filter, given in order. */
   public static BroadcastFilter of(Run run, List<FilterShard> shards) {
-    return new BroadcastFilter(
-        shards.get(0).shape(), run.broadcast(shards.toArray(FilterShard[]::new)));
+    return new BroadcastFilter(run.broadcast(shards.toArray(FilterShard[]::new)));
   }
 
   /** Reads {@code keys} now. The shape must be within {@link FilterRoom#broadcastBytes}. */
-  public static BroadcastFilter build(Run run, JavaRDD<KeyBatch> keys, FilterShape shape) {
-    return of(run, collect(run, keys, shape));
-  }
-
-  /** The first half of {@link #build}, for a caller who may yet decide against broadcasting. */
   public static List<FilterShard> collect(Run run, JavaRDD<KeyBatch> keys, FilterShape shape) {
     return PartialFilters.canBuild(shape, FilterRoom.of(run))
         ? List.of(PartialFilters.collect(run, keys, shape))
         : ShardedFilter.build(run, keys, shape).shards().collect();
-  }
-
-  public FilterShape shape() {
-    return shape;
-  }
-
-  public FilterFill fill() {
-    return FilterFill.ofShards(Arrays.stream(shards.value()).map(FilterShard::fill).toList());
   }
 
   /** A probe for the calling task. */

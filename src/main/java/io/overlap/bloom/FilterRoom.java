@@ -57,7 +57,10 @@ public record FilterRoom(
     if (options.shards() == null && shape.bytes() > wholeBytes()) {
       // A task that combines filters holds two shards.
       long shardBytes = Math.max(1, Math.min(MAX_SHARD_BYTES, taskBytes / 2));
-      long shards = Math.min(FilterOptions.MAX_SHARDS, (shape.bytes() - 1) / shardBytes + 1);
+      long shards =
+          Math.min(
+              FilterOptions.MAX_SHARDS,
+              Math.max(executorCores, (shape.bytes() - 1) / shardBytes + 1));
       shape = FilterSizing.shape(options.withShards((int) shards), keys);
     }
     requireShardsFit(shape, 1);

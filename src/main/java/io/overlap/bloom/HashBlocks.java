@@ -1,8 +1,6 @@
 package io.overlap.bloom;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
 import io.overlap.kernel.Block;
-import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.PagedWords;
@@ -20,12 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends the hashes of keys to their shards: eight bytes a key, whatever its length. */
 final class HashBlocks implements Tasks.Producer<Block> {
-  private static final int MAX_BLOCK_HASHES = 4096;
+  static final int MAX_BLOCK_HASHES = KeyBatch.CAPACITY;
   private static final long MAX_BUFFER_BYTES = 32 << 20;
 
   private final Iterator<KeyBatch> batches;
   private final FilterShape shape;
-  private final Hasher64 hasher;
   private final int blockHashes;
   private final long[] openBlocks;
   private final int[] filled;
@@ -36,7 +33,6 @@ final class HashBlocks implements Tasks.Producer<Block> {
   private HashBlocks(Iterator<KeyBatch> batches, FilterShape shape, long bufferBytes) {
     this.batches = batches;
     this.shape = shape;
-    hasher = shape.hasher();
     blockHashes =
         (int) Math.max(1, Math.min(MAX_BLOCK_HASHES, bufferBytes / Long.BYTES / shape.shards()));
     TaskMemory.open(bufferBytes).reserve((long) blockHashes * shape.shards() * Long.BYTES);
@@ -77,7 +73,7 @@ final class HashBlocks implements Tasks.Producer<Block> {
   }
 
   private void add(KeyBatch keys) {
-    FilterProbe.hash(hasher, keys, hashes);
+    shape.hash(keys, hashes);
     for (int i = 0; i < keys.size(); i++) {
       int shard = shape.shardOf(hashes[i]);
       openBlocks[shard * blockHashes + filled[shard]++] = hashes[i];

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A Bloom filter that tasks can probe, whether it is broadcast or sharded. */
 public interface JobFilter {
-  /** The keys that {@code keep} asks for, repeats included. {@code tally} is shown all keys. */
+  /** The keys that {@code keep} asks for, repeats included. {@code tally} is shown the others. */
   JavaRDD<KeyBatch> select(JavaRDD<KeyBatch> keys, Keep keep, @Nullable KeyTally tally);
 
   default JavaRDD<KeyBatch> select(JavaRDD<KeyBatch> keys, Keep keep) {

@@ -13,7 +13,7 @@ public enum Keep {
   /** The keys that are certainly not members. */
   ABSENT;
 
-  /** The kept keys of {@code batches}. {@code tally}, if any, is shown every key. */
+  /** The kept keys of {@code batches}. {@code tally}, if any, is shown the others. */
   Iterator<KeyBatch> of(Iterator<KeyBatch> batches, FilterProbe probe, @Nullable KeyTally tally) {
     return Tasks.iterate(
         () -> {
@@ -28,7 +28,7 @@ public enum Keep {
             probe.retainAbsent(keys);
           }
           if (tally != null) {
-            tally.addHashes(probe.hashes(), probed);
+            tally.addHashes(probe.droppedHashes(), probed - keys.size());
           }
           return keys;
         });

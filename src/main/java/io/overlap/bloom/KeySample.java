@@ -1,26 +1,27 @@
 package io.overlap.bloom;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
-import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.QuickHash;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaRDD;
 
 /**
- * The hashes, under seed 0, of the first keys of a few evenly spaced splits. It is no random
+ * The quick hashes, under seed 0, of the first keys of a few evenly spaced splits. It is no random
  * sample, so it only ever guides a plan whose answer does not depend on it.
  */
-public final class KeySample implements Serializable {
+final class KeySample implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final int MAX_SPLITS = 4;
-  private static final int MAX_KEYS = 128 << 10;
-  private static final int MAX_BYTES = 16 << 20;
+  private static final int MAX_HEADS = 2;
+  private static final int HEAD_KEYS = 48 << 10;
+  private static final int HEAD_BYTES = 8 << 20;
+
+  /** Fewer expected matches than this say too little about two inputs. */
+  private static final int MIN_TELLING_MATCHES = 50;
 
   private final long[] hashes;
   private final long lineBytes;
@@ -32,32 +33,47 @@ public final class KeySample implements Serializable {
     this.complete = complete;
   }
 
-  /** Runs one short job. */
-  public static KeySample of(JavaRDD<KeyBatch> keys) {
-    int splits = keys.getNumPartitions();
-    int taken = Math.min(splits, MAX_SPLITS);
-    int[] chosen = IntStream.range(0, taken).map(i -> (int) ((long) i * splits / taken)).toArray();
-    List<KeySample> heads =
-        Arrays.stream(
-                keys.mapPartitions(batches -> List.of(head(batches, taken)).iterator())
-                    .collectPartitions(chosen))
-            .map(one -> one.get(0))
-            .toList();
-    return new KeySample(
-        heads.stream().flatMapToLong(head -> Arrays.stream(head.hashes)).toArray(),
-        heads.stream().mapToLong(head -> head.lineBytes).sum(),
-        taken == splits && heads.stream().allMatch(head -> head.complete));
+  /** A sample of each feed, from one short job. */
+  static List<KeySample> of(List<KeyFeed> feeds) {
+    IntStream.Builder chosen = IntStream.builder();
+    int firstSplit = 0;
+    for (KeyFeed feed : feeds) {
+      int splits = feed.keys().getNumPartitions();
+      for (int head = 0; head < headsOf(feed); head++) {
+        chosen.add(firstSplit + splits / headsOf(feed) * head);
+      }
+      firstSplit += splits;
+    }
+    Iterator<List<KeySample>> heads =
+        List.of(
+                KeyFeed.concat(feeds)
+                    .keys()
+                    .mapPartitions(batches -> List.of(head(batches)).iterator())
+                    .collectPartitions(chosen.build().toArray()))
+            .iterator();
+    List<KeySample> samples = new ArrayList<>();
+    for (KeyFeed feed : feeds) {
+      var sample = new KeySample(new long[0], 0, headsOf(feed) == feed.keys().getNumPartitions());
+      for (int head = 0; head < headsOf(feed); head++) {
+        sample = sample.plus(heads.next().get(0));
+      }
+      samples.add(sample);
+    }
+    return samples;
   }
 
-  private static KeySample head(Iterator<KeyBatch> batches, int heads) {
-    Hasher64 hasher = Hashing.xxh64();
-    long[] hashes = new long[MAX_KEYS / heads + KeyBatch.CAPACITY];
+  private static int headsOf(KeyFeed feed) {
+    return Math.min(MAX_HEADS, feed.keys().getNumPartitions());
+  }
+
+  private static KeySample head(Iterator<KeyBatch> batches) {
+    long[] hashes = new long[HEAD_KEYS + KeyBatch.CAPACITY];
     long[] ofBatch = new long[KeyBatch.CAPACITY];
     int count = 0;
     long lineBytes = 0;
-    while (count < MAX_KEYS / heads && lineBytes < MAX_BYTES / heads && batches.hasNext()) {
+    while (count < HEAD_KEYS && lineBytes < HEAD_BYTES && batches.hasNext()) {
       KeyBatch keys = batches.next();
-      FilterProbe.hash(hasher, keys, ofBatch);
+      QuickHash.INSTANCE.hash(keys, 0, ofBatch);
       for (int i = 0; i < keys.size(); i++) {
         hashes[count++] = ofBatch[i];
         lineBytes += keys.length(i) + 1;
@@ -66,39 +82,71 @@ public final class KeySample implements Serializable {
     return new KeySample(Arrays.copyOf(hashes, count), lineBytes, !batches.hasNext());
   }
 
-  /** About how many keys, repeats included, there are in an input of this size as lines of text. */
-  public long estimatedRows(long inputBytes) {
-    if (complete || hashes.length == 0) {
-      return hashes.length;
-    }
-    return Math.max(hashes.length, (long) ((double) inputBytes / lineBytes * hashes.length));
+  private KeySample plus(KeySample other) {
+    long[] both = Arrays.copyOf(hashes, hashes.length + other.hashes.length);
+    System.arraycopy(other.hashes, 0, both, hashes.length, other.hashes.length);
+    return new KeySample(both, lineBytes + other.lineBytes, complete && other.complete);
   }
 
-  /** The share of the sample that passes a filter of one shard and seed 0. */
-  public double sharePassing(FilterShard filter) {
-    int passed = filter.cellsPass(hashes, hashes.length, new int[hashes.length]);
-    return (double) passed / Math.max(1, hashes.length);
+  /** About how many keys, repeats included, there are in an input of this size as lines of text. */
+  long estimatedRows(long inputBytes) {
+    if (complete) {
+      return hashes.length;
+    }
+    double rowBytes = hashes.length == 0 ? 16 : (double) lineBytes / hashes.length;
+    return Math.max(hashes.length, (long) (inputBytes / rowBytes));
+  }
+
+  /** The share of the sample that passes a filter of one shard, for one job, with seed 0. */
+  double sharePassing(FilterShard filter) {
+    int count = hashes.length;
+    int passed = filter.cellsPass(hashes, count, new int[count], new long[count]);
+    return (double) passed / Math.max(1, count);
   }
 
   /**
    * Guesses which share of this input's keys is in another of {@code otherRows} rows, by comparing
-   * the matches between the samples with those expected if the inputs held the same keys. It is 0
-   * where the samples are too small to tell.
+   * the matches between the samples with those expected if the inputs held the same keys. Where the
+   * samples cannot tell, it is the share that was seen to match.
    */
-  public double guessShareIn(KeySample other, long otherRows) {
-    long[] sorted = other.hashes.clone();
-    Arrays.sort(sorted);
-    long repeated =
-        IntStream.range(0, sorted.length)
-            .filter(
-                i ->
-                    (i > 0 && sorted[i] == sorted[i - 1])
-                        || (i + 1 < sorted.length && sorted[i] == sorted[i + 1]))
-            .count();
-    double repeatedShare = (double) repeated / Math.max(1, sorted.length);
-    double sampledShare = (double) sorted.length / Math.max(1, otherRows);
+  double guessShareIn(KeySample other, long otherRows) {
+    var others = new Occurrences(other.hashes);
+    long matches = 0;
+    for (long hash : hashes) {
+      matches += others.contains(hash) ? 1 : 0;
+    }
+    double repeatedShare = (double) others.repeated / Math.max(1, other.hashes.length);
+    double sampledShare = (double) other.hashes.length / Math.max(1, otherRows);
     double matchesIfSame = hashes.length * (repeatedShare + (1 - repeatedShare) * sampledShare);
-    long matches = Arrays.stream(hashes).filter(h -> Arrays.binarySearch(sorted, h) >= 0).count();
-    return matchesIfSame < 50 ? 0 : Math.min(1, matches / matchesIfSame);
+    // Far more matches than that come from inputs that are in the same order, such as sorted ones.
+    boolean telling = matchesIfSame >= MIN_TELLING_MATCHES && matches < 2 * matchesIfSame;
+    return Math.min(1, matches / (telling ? matchesIfSame : Math.max(1, hashes.length)));
+  }
+
+  /** A set of hashes in a plain array, as boxes would cost a tenth of a second in a cold JVM. */
+  private static final class Occurrences {
+    private final long[] slots;
+    long repeated;
+
+    Occurrences(long[] hashes) {
+      slots = new long[Integer.highestOneBit(hashes.length + 1) * 4];
+      for (long hash : hashes) {
+        int slot = slotOf(hash);
+        repeated += slots[slot] == 0 ? 0 : 1;
+        slots[slot] = hash;
+      }
+    }
+
+    boolean contains(long hash) {
+      return slots[slotOf(hash)] != 0;
+    }
+
+    private int slotOf(long hash) {
+      int slot = (int) hash & (slots.length - 1);
+      while (slots[slot] != 0 && slots[slot] != hash) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      return slot;
+    }
   }
 }

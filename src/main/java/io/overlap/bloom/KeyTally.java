@@ -1,10 +1,9 @@
 package io.overlap.bloom;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
-import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.QuickHash;
+import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import java.util.Arrays;
 import org.apache.spark.api.java.JavaRDD;
@@ -17,6 +16,9 @@ import org.apache.spark.util.AccumulatorV2;
 public final class KeyTally extends AccumulatorV2<Long, Long> {
   private static final long serialVersionUID = 1L;
   private static final int PRECISION = 16;
+
+  /** Each task sends 64 KiB to the driver, which limits the sum of a job's results. */
+  private static final int MAX_TASKS = 4096;
 
   /** The registers of an UltraLogLog sketch; none until the first key, to keep closures small. */
   private byte[] registers = new byte[0];
@@ -32,17 +34,21 @@ public final class KeyTally extends AccumulatorV2<Long, Long> {
   /** Reads all of {@code keys} in a job of its own. */
   public static long estimate(Run run, JavaRDD<KeyBatch> keys) {
     KeyTally tally = open(run);
+    return run.step(
+        "Estimating the number of keys", () -> tally.read(Partitions.join(keys, MAX_TASKS)));
+  }
+
+  private long read(JavaRDD<KeyBatch> keys) {
     keys.foreachPartition(
         batches -> {
-          Hasher64 hasher = Hashing.xxh64();
           long[] hashes = new long[KeyBatch.CAPACITY];
           while (batches.hasNext()) {
             KeyBatch batch = batches.next();
-            FilterProbe.hash(hasher, batch, hashes);
-            tally.addHashes(hashes, batch.size());
+            QuickHash.INSTANCE.hash(batch, 0, hashes);
+            addHashes(hashes, batch.size());
           }
         });
-    return tally.value();
+    return value();
   }
 
   void addHashes(long[] hashes, int count) {

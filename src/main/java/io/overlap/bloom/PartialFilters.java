@@ -1,8 +1,6 @@
 package io.overlap.bloom;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
 import io.overlap.kernel.Block;
-import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
@@ -32,6 +30,11 @@ final class PartialFilters implements Tasks.Producer<Block> {
   /** Bounds the work that a failed task loses, where there are many more splits than cores. */
   private static final int MAX_SPLITS_PER_COPY = 64;
 
+  /** However many cores there are, copies beyond this many may only take so much together. */
+  private static final int FEW_COPIES = 16;
+
+  private static final long MANY_COPIES_BYTES = 1L << 30;
+
   private final TaskMemory memory;
   private final int piecesPerBucket;
   private @Nullable PagedWords words;
@@ -42,12 +45,12 @@ final class PartialFilters implements Tasks.Producer<Block> {
     memory = TaskMemory.open(shape.bytes());
     memory.reserve(shape.bytes());
     FilterShard copy = FilterShard.empty(shape, 0);
-    Hasher64 hasher = shape.hasher();
+    long[] loaded = new long[KeyBatch.CAPACITY];
     long[] hashes = new long[KeyBatch.CAPACITY];
     while (batches.hasNext()) {
       KeyBatch keys = batches.next();
-      FilterProbe.hash(hasher, keys, hashes);
-      copy.addAll(hashes, keys.size());
+      shape.hash(keys, hashes);
+      copy.addAll(hashes, keys.size(), loaded);
     }
     words = copy.words();
   }
@@ -83,8 +86,10 @@ final class PartialFilters implements Tasks.Producer<Block> {
       Run run, JavaRDD<KeyBatch> keys, FilterShape shape, int piecesPerBucket) {
     int cores = run.capacity().cores();
     int waves = (keys.getNumPartitions() - 1) / MAX_SPLITS_PER_COPY / cores + 1;
+    long copies =
+        Math.min((long) cores * waves, Math.max(FEW_COPIES, MANY_COPIES_BYTES / shape.bytes()));
     JavaRDD<Block> pieces =
-        keys.coalesce(cores * waves)
+        keys.coalesce((int) copies)
             .mapPartitions(
                 batches -> Tasks.iterate(new PartialFilters(batches, shape, piecesPerBucket)));
     long lastPiece = (shape.shardWords() - 1) / PIECE_WORDS;

@@ -82,7 +82,10 @@ public final class ShardedFilter implements JobFilter {
   public ShardedFilter plus(JavaRDD<KeyBatch> keys) {
     return change(
         HashBlocks.shuffle(run, keys, shape),
-        (shard, blocks) -> HashBlocks.forEach(blocks, shard::addAll));
+        (shard, blocks) -> {
+          long[] loaded = new long[HashBlocks.MAX_BLOCK_HASHES];
+          HashBlocks.forEach(blocks, (hashes, count) -> shard.addAll(hashes, count, loaded));
+        });
   }
 
   /** This counting filter with one addition taken back for each occurrence in {@code keys}. */
@@ -152,7 +155,7 @@ public final class ShardedFilter implements JobFilter {
   private static KeyBlocks.Router router(FilterShape shape) {
     long[] hashes = new long[KeyBatch.CAPACITY];
     return (keys, buckets) -> {
-      FilterProbe.hash(shape.hasher(), keys, hashes);
+      shape.hash(keys, hashes);
       for (int i = 0; i < keys.size(); i++) {
         buckets[i] = shape.shardOf(hashes[i]);
       }

@@ -1,12 +1,19 @@
 package io.overlap.cli;
 
 import io.overlap.model.Input;
+import io.overlap.model.Options;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 
 /** A command that keeps or drops the first input's keys by what the other inputs hold. */
 abstract class SidesCommand extends SetCommand {
   @Mixin Sides sides;
+  @Mixin MethodOptions methodOptions;
+
+  @Override
+  final Options options() {
+    return methodOptions.applyTo(super.options());
+  }
 
   final List<Input> inputs() {
     return inputOptions.inputs(sides.locations());

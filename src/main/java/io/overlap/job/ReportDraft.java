@@ -1,5 +1,7 @@
 package io.overlap.job;
 
+import io.overlap.model.BloomFigures;
+import io.overlap.model.PrefilterFigures;
 import io.overlap.model.Report;
 import io.overlap.model.Report.BucketFigures;
 import io.overlap.model.Report.InputFigures;
@@ -23,6 +25,8 @@ final class ReportDraft {
   List<String> notes = List.of();
   @Nullable String error;
   @Nullable BucketFigures buckets;
+  @Nullable PrefilterFigures prefilter;
+  @Nullable BloomFigures bloom;
 
   ReportDraft(String operation) {
     this.operation = operation;
@@ -42,6 +46,8 @@ final class ReportDraft {
         warnings,
         notes,
         error,
-        buckets);
+        buckets,
+        prefilter,
+        bloom);
   }
 }

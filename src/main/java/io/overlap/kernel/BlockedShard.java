@@ -15,10 +15,6 @@ final class BlockedShard extends FilterShard {
 
   private final long firstBlock;
 
-  /** Keeps the loads that only fetch blocks from being optimised away. */
-  @SuppressWarnings("unused")
-  private long fetched;
-
   BlockedShard(FilterShape shape, int index, PagedWords words) {
     super(shape, index, words);
     firstBlock = firstBlock(shape, index);
@@ -44,29 +40,31 @@ final class BlockedShard extends FilterShard {
   }
 
   @Override
-  public int cellsPass(long[] hashes, int count, int[] hits) {
-    // The first word alone rules out most non-members, and a loop this short keeps many loads in
-    // flight.
-    int candidates = 0;
+  public int cellsPass(long[] hashes, int count, int[] hits, long[] loaded) {
+    // The first word alone rules out most non-members.
     for (int i = 0; i < count; i++) {
-      long hash = hashes[i];
-      hits[candidates] = i;
-      candidates += oneIfZero(mask0(hash) & ~words.get(startOf(hash)));
+      loaded[i] = startOf(hashes[i]);
     }
-    int passed = 0;
+    for (int i = 0; i < count; i++) {
+      loaded[i] = words.get(loaded[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      loaded[i] = mask0(hashes[i]) & ~loaded[i];
+    }
+    int candidates = keepZeros(loaded, everyIndex(hits, count), hits);
     for (int i = 0; i < candidates; i++) {
-      long hash = hashes[hits[i]];
-      long start = startOf(hash);
-      long[] page = words.pageOf(start);
-      int at = PagedWords.offsetOf(start);
-      hits[passed] = hits[i];
-      passed +=
-          oneIfZero(
-              (mask1(hash) & ~page[at + 1])
-                  | (mask2(hash) & ~page[at + 2])
-                  | (mask3(hash) & ~page[at + 3]));
+      loaded[i] = missingAfterFirstWord(hashes[hits[i]]);
     }
-    return passed;
+    return keepZeros(loaded, candidates, hits);
+  }
+
+  private long missingAfterFirstWord(long hash) {
+    long start = startOf(hash);
+    long[] page = words.pageOf(start);
+    int at = PagedWords.offsetOf(start);
+    return (mask1(hash) & ~page[at + 1])
+        | (mask2(hash) & ~page[at + 2])
+        | (mask3(hash) & ~page[at + 3]);
   }
 
   @Override
@@ -80,10 +78,10 @@ final class BlockedShard extends FilterShard {
   }
 
   @Override
-  void raiseCells(long[] hashes, int count) {
+  void raiseCells(long[] hashes, int count, long[] loaded) {
     for (int from = 0; from < count; from += GROUP) {
       int to = Math.min(count, from + GROUP);
-      fetchBlocks(hashes, from, to);
+      fetchBlocks(hashes, from, to, loaded);
       for (int i = from; i < to; i++) {
         long hash = hashes[i];
         long start = startOf(hash);
@@ -98,15 +96,15 @@ final class BlockedShard extends FilterShard {
   }
 
   /** Loads both ends of each block, as it may lie across two cache lines. */
-  private void fetchBlocks(long[] hashes, int from, int to) {
-    long sum = 0;
+  private void fetchBlocks(long[] hashes, int from, int to, long[] loaded) {
     for (int i = from; i < to; i++) {
-      long start = startOf(hashes[i]);
-      long[] page = words.pageOf(start);
-      int at = PagedWords.offsetOf(start);
-      sum += page[at] + page[at + 3];
+      loaded[i] = startOf(hashes[i]);
     }
-    fetched = sum;
+    for (int i = from; i < to; i++) {
+      long[] page = words.pageOf(loaded[i]);
+      int at = PagedWords.offsetOf(loaded[i]);
+      loaded[i] = page[at] | page[at + 3];
+    }
   }
 
   @Override
@@ -131,10 +129,6 @@ final class BlockedShard extends FilterShard {
 
   private static long firstBlock(FilterShape shape, int shard) {
     return shard * (shape.shardCells() / FilterShape.BLOCK_BITS);
-  }
-
-  private static int oneIfZero(long value) {
-    return Long.numberOfLeadingZeros(value) >>> 6;
   }
 
   private static long mask0(long hash) {

@@ -26,19 +26,16 @@ final class ClassicShard extends FilterShard {
   }
 
   @Override
-  public int cellsPass(long[] hashes, int count, int[] hits) {
-    for (int i = 0; i < count; i++) {
-      hits[i] = i;
-    }
-    int candidates = count;
+  public int cellsPass(long[] hashes, int count, int[] hits, long[] loaded) {
+    int candidates = everyIndex(hits, count);
     for (int round = 0; round < shape.hashes(); round++) {
-      int passed = 0;
       for (int i = 0; i < candidates; i++) {
-        long bit = shape.cellOf(hashes[hits[i]], round);
-        hits[passed] = hits[i];
-        passed += (int) (words.get(bit >>> 6) >>> bit) & 1;
+        loaded[i] = shape.cellOf(hashes[hits[i]], round);
       }
-      candidates = passed;
+      for (int i = 0; i < candidates; i++) {
+        loaded[i] = ~words.get(loaded[i] >>> 6) & (1L << loaded[i]);
+      }
+      candidates = keepZeros(loaded, candidates, hits);
     }
     return candidates;
   }
@@ -54,10 +51,13 @@ final class ClassicShard extends FilterShard {
   }
 
   @Override
-  void raiseCells(long[] hashes, int count) {
+  void raiseCells(long[] hashes, int count, long[] loaded) {
     for (int round = 0; round < shape.hashes(); round++) {
       for (int i = 0; i < count; i++) {
-        long bit = shape.cellOf(hashes[i], round);
+        loaded[i] = shape.cellOf(hashes[i], round);
+      }
+      for (int i = 0; i < count; i++) {
+        long bit = loaded[i];
         words.pageOf(bit >>> 6)[PagedWords.offsetOf(bit >>> 6)] |= 1L << bit;
       }
     }

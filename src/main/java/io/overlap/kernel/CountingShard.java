@@ -33,19 +33,16 @@ final class CountingShard extends FilterShard {
   }
 
   @Override
-  public int cellsPass(long[] hashes, int count, int[] hits) {
-    for (int i = 0; i < count; i++) {
-      hits[i] = i;
-    }
-    int candidates = count;
+  public int cellsPass(long[] hashes, int count, int[] hits, long[] loaded) {
+    int candidates = everyIndex(hits, count);
     for (int round = 0; round < shape.hashes(); round++) {
-      int passed = 0;
       for (int i = 0; i < candidates; i++) {
-        long cell = shape.cellOf(hashes[hits[i]], round);
-        hits[passed] = hits[i];
-        passed += Math.min(1, counter(words.get(cell >>> 4), cell));
+        loaded[i] = shape.cellOf(hashes[hits[i]], round);
       }
-      candidates = passed;
+      for (int i = 0; i < candidates; i++) {
+        loaded[i] = (counter(words.get(loaded[i] >>> 4), loaded[i]) - 1L) >>> 63;
+      }
+      candidates = keepZeros(loaded, candidates, hits);
     }
     return candidates;
   }
@@ -60,10 +57,13 @@ final class CountingShard extends FilterShard {
   }
 
   @Override
-  void raiseCells(long[] hashes, int count) {
+  void raiseCells(long[] hashes, int count, long[] loaded) {
     for (int round = 0; round < shape.hashes(); round++) {
       for (int i = 0; i < count; i++) {
-        long cell = shape.cellOf(hashes[i], round);
+        loaded[i] = shape.cellOf(hashes[i], round);
+      }
+      for (int i = 0; i < count; i++) {
+        long cell = loaded[i];
         long word = words.get(cell >>> 4);
         words.set(cell >>> 4, word + (unit(cell) & ~saturatedCounters(word)));
       }

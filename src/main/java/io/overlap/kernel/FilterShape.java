@@ -33,8 +33,10 @@ public final class FilterShape implements Serializable {
   private final long seed;
   private final int shards;
   private final long shardCells;
+  private final boolean storable;
 
   public FilterShape(FilterKind kind, long cells, int hashes, long seed, int shards) {
+    this(kind, cells, hashes, seed, shards, true);
     if (shards < 1
         || shards > FilterOptions.MAX_SHARDS
         || cells < 1
@@ -47,12 +49,28 @@ public final class FilterShape implements Serializable {
           "no %s filter has %s bits, %s hashes and %s shards"
               .formatted(kind, cells, hashes, shards));
     }
+  }
+
+  private FilterShape(
+      FilterKind kind, long cells, int hashes, long seed, int shards, boolean storable) {
+    this.storable = storable;
     this.kind = kind;
     this.cells = cells;
     this.hashes = hashes;
     this.seed = seed;
     this.shards = shards;
-    this.shardCells = cells / shards;
+    this.shardCells = cells / Math.max(1, shards);
+  }
+
+  /** The filter that is quickest to fill and probe, of at most 2^30 words. It cannot be saved. */
+  public static FilterShape ofOneWordBlocks(long bytes) {
+    long words = Math.max(1, Math.min(1 << 30, bytes / Long.BYTES));
+    return new FilterShape(FilterKind.BLOCKED, words * Long.SIZE, WordShard.HASHES, 0, 1, false);
+  }
+
+  /** This shape under a hash that costs a third of XXH64. Such a filter cannot be saved. */
+  public FilterShape forOneJob() {
+    return new FilterShape(kind, cells, hashes, seed, shards, false);
   }
 
   /** What the number of cells must be a multiple of. */
@@ -100,9 +118,25 @@ public final class FilterShape implements Serializable {
     return shardBytes() * shards;
   }
 
-  /** The function from a key's bytes to the hash that every other method takes. */
+  /** The function from a key's bytes to its hash, in a filter that can be saved. */
   public Hasher64 hasher() {
+    if (!storable) {
+      throw new IllegalStateException("a filter for one job hashes only batches");
+    }
     return Hashing.xxh64(seed);
+  }
+
+  /** Hashes a whole batch, so that the loops that then touch a filter do nothing else. */
+  public void hash(KeyBatch keys, long[] keyHashes) {
+    if (!storable) {
+      QuickHash.INSTANCE.hash(keys, seed, keyHashes);
+      return;
+    }
+    Hasher64 hasher = hasher();
+    byte[] bytes = keys.bytes();
+    for (int i = 0; i < keys.size(); i++) {
+      keyHashes[i] = hasher.hashBytesToLong(bytes, keys.offset(i), keys.length(i));
+    }
   }
 
   /** The shard of a key. Those of a blocked filter are consecutive ranges of its blocks. */

@@ -30,7 +30,10 @@ public abstract class FilterShard implements Serializable {
 
   public static FilterShard of(FilterShape shape, int index, PagedWords words) {
     return switch (shape.kind()) {
-      case BLOCKED -> new BlockedShard(shape, index, words);
+      case BLOCKED ->
+          shape.hashes() == WordShard.HASHES
+              ? new WordShard(shape, index, words)
+              : new BlockedShard(shape, index, words);
       case CLASSIC -> new ClassicShard(shape, index, words);
       case COUNTING -> new CountingShard(shape, index, words);
     };
@@ -62,8 +65,9 @@ public abstract class FilterShard implements Serializable {
     return exceptions.drop(hash) || anyCellWasZero;
   }
 
-  public final void addAll(long[] hashes, int count) {
-    raiseCells(hashes, count);
+  /** Adds many keys. {@code loaded} is scratch space for {@code count} words. */
+  public final void addAll(long[] hashes, int count, long[] loaded) {
+    raiseCells(hashes, count, loaded);
     if (!exceptions.isEmpty()) {
       for (int i = 0; i < count; i++) {
         exceptions.drop(hashes[i]);
@@ -80,13 +84,14 @@ public abstract class FilterShard implements Serializable {
   public abstract boolean cellsPass(long hash);
 
   /**
-   * Tests the cells for many hashes, with no branch on what is loaded, so that cache misses
-   * overlap.
+   * Tests the cells for many hashes. Cache misses overlap only in a loop in which neither a branch
+   * nor the address of a store depends on what is loaded, so one loop loads and another sorts out.
    *
    * @param hits receives the indexes of the hashes that pass, in order; as long as {@code count}
+   * @param loaded scratch space for {@code count} words
    * @return how many passed
    */
-  public abstract int cellsPass(long[] hashes, int count, int[] hits);
+  public abstract int cellsPass(long[] hashes, int count, int[] hits, long[] loaded);
 
   public abstract FilterFill fill();
 
@@ -121,7 +126,25 @@ public abstract class FilterShard implements Serializable {
   /** Raises a key's cells atomically, and tells whether any was zero. */
   abstract boolean raiseCells(long hash);
 
-  abstract void raiseCells(long[] hashes, int count);
+  abstract void raiseCells(long[] hashes, int count, long[] loaded);
+
+  /** Makes all {@code count} keys candidates, and returns their number. */
+  static int everyIndex(int[] candidates, int count) {
+    for (int i = 0; i < count; i++) {
+      candidates[i] = i;
+    }
+    return count;
+  }
+
+  /** Keeps the candidates that miss no bit, and returns their number. */
+  static int keepZeros(long[] missingBits, int count, int[] candidates) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      candidates[kept] = candidates[i];
+      kept += Long.numberOfLeadingZeros(missingBits[i]) >>> 6;
+    }
+    return kept;
+  }
 
   long unite(long word, long other) {
     return word | other;

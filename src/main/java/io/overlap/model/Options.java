@@ -20,6 +20,8 @@ public final class Options implements Cloneable {
   private int maxKeyBytes = 1 << 20;
   private int maxRecordBytes = 16 << 20;
   private boolean integers;
+  private PrefilterMode prefilter = PrefilterMode.AUTO;
+  private @Nullable FilterOptions approximation;
   private Guards guards = Guards.none();
   private @Nullable String reportLocation;
 
@@ -68,6 +70,16 @@ public final class Options implements Cloneable {
     return with(copy -> copy.integers = true);
   }
 
+  /** Sets whether an exact intersect or subtract uses a prefilter. The default is AUTO. */
+  public Options withPrefilter(PrefilterMode mode) {
+    return with(copy -> copy.prefilter = mode);
+  }
+
+  /** Has intersect and subtract answer from such Bloom filters. By default they are exact. */
+  public Options withApproximation(FilterOptions filters) {
+    return with(copy -> copy.approximation = filters);
+  }
+
   /** Sets what must hold for a result to be published. By default nothing must. */
   public Options withGuards(Guards conditions) {
     return with(copy -> copy.guards = conditions);
@@ -106,6 +118,16 @@ public final class Options implements Cloneable {
   /** Whether keys in text are read as integers. */
   public boolean integers() {
     return integers;
+  }
+
+  /** Whether an exact intersect or subtract uses a prefilter. */
+  public PrefilterMode prefilter() {
+    return prefilter;
+  }
+
+  /** The filters of an approximate answer, if one is asked for. */
+  public Optional<FilterOptions> approximation() {
+    return Optional.ofNullable(approximation);
   }
 
   /** What must hold for a result to be published. */

@@ -1,5 +1,7 @@
 package io.overlap.model;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,6 +44,13 @@ public final class Printable {
     return SECRET_PARAMETER
         .matcher(USER_AND_PASSWORD.matcher(text).replaceAll("***@"))
         .replaceAll("$1***");
+  }
+
+  /** A share as a percentage of three significant digits, such as {@code 0.982%}. */
+  public static String percent(double share) {
+    BigDecimal percent =
+        BigDecimal.valueOf(share * 100).round(new MathContext(3)).stripTrailingZeros();
+    return (share < 1e-8 ? percent.toString() : percent.toPlainString()) + "%";
   }
 
   /** A count with its noun, such as {@code 1 key} or {@code 2,459 keys}. */

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what else is worth knowing about the result
  * @param error why the job failed, or which guard tripped
  * @param buckets how buckets were settled, if any were
+ * @param prefilter whether an exact intersect or subtract used a prefilter, and why
+ * @param bloom the Bloom filters that gave the answer, or the one that was saved
  */
 public record Report(
     Status status,
@@ -32,7 +34,9 @@ public record Report(
     List<String> warnings,
     List<String> notes,
     @Nullable String error,
-    @Nullable BucketFigures buckets) {
+    @Nullable BucketFigures buckets,
+    @Nullable PrefilterFigures prefilter,
+    @Nullable BloomFigures bloom) {
 
   /** The number of keys or rows in the result of a job that finished. */
   public long count() {

@@ -18,6 +18,7 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.apache.commons.math3.distribution.BinomialDistribution;
 import org.junit.jupiter.api.Test;
 
 class FilterShardTest {
@@ -27,7 +28,7 @@ class FilterShardTest {
 
   private static FilterShard holding(FilterShape shape, long[] hashes) {
     FilterShard shard = FilterShard.empty(shape, 0);
-    shard.addAll(hashes, hashes.length);
+    shard.addAll(hashes, hashes.length, new long[hashes.length]);
     return shard;
   }
 
@@ -63,7 +64,7 @@ class FilterShardTest {
 
     long[] probes = LongStream.concat(Arrays.stream(members), random.longs(500)).toArray();
     int[] hits = new int[probes.length];
-    int passedCount = batched.cellsPass(probes, probes.length, hits);
+    int passedCount = batched.cellsPass(probes, probes.length, hits, new long[probes.length]);
     int[] passed = Arrays.copyOf(hits, passedCount);
     assertThat(passed)
         .isEqualTo(
@@ -73,6 +74,26 @@ class FilterShardTest {
                 .filter(i -> shape.mightContain(probes[i], single.words()::get))
                 .toArray());
     assertThat(Arrays.copyOf(passed, count)).isEqualTo(IntStream.range(0, count).toArray());
+  }
+
+  @Property(tries = 30, seed = "6")
+  void oneWordBlocksHoldTheirMembersAndPassWhatTheirFillPredicts(@ForAll long seed) {
+    var random = new SplittableRandom(seed);
+    long[] members = random.longs(random.nextInt(1, 3000)).toArray();
+    FilterShard shard = holding(FilterShape.ofOneWordBlocks(2000), members);
+    assertThat(Arrays.stream(members).allMatch(shard::cellsPass)).isTrue();
+
+    long[] others = random.longs(20_000).toArray();
+    int[] hits = new int[others.length];
+    int passed = shard.cellsPass(others, others.length, hits, new long[others.length]);
+    assertThat(Arrays.copyOf(hits, passed))
+        .isEqualTo(
+            IntStream.range(0, others.length).filter(i -> shard.cellsPass(others[i])).toArray());
+    var expected = new BinomialDistribution(others.length, shard.fill().rate());
+    assertThat(passed)
+        .isBetween(
+            expected.inverseCumulativeProbability(1e-6),
+            expected.inverseCumulativeProbability(1 - 1e-6));
   }
 
   @Property(tries = 60, seed = "2")
@@ -135,7 +156,10 @@ class FilterShardTest {
     assertThat(Arrays.stream(hashes).filter(h -> blocked.blockOf(h) * 256 >= 1L << 31).count())
         .isBetween(74_315L, 75_685L);
     for (FilterShape shape : List.of(classic, blocked)) {
-      assertThat(holding(shape, hashes).cellsPass(hashes, hashes.length, new int[hashes.length]))
+      assertThat(
+              holding(shape, hashes)
+                  .cellsPass(
+                      hashes, hashes.length, new int[hashes.length], new long[hashes.length]))
           .isEqualTo(hashes.length);
     }
   }

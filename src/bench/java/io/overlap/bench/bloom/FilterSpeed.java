@@ -46,7 +46,7 @@ public class FilterSpeed {
   private static final int MANY_KEYS = 40_000 * BATCH;
 
   /** The batch forms are what jobs run; the others are the thread-safe calls for one key. */
-  @Param({"blocked-batch", "classic-batch", "blocked", "classic", "spark", "guava"})
+  @Param({"prefilter", "blocked-batch", "classic-batch", "blocked", "classic", "spark", "guava"})
   public String filter = "";
 
   /** A filter that takes the keys of a batch's number. */
@@ -129,6 +129,7 @@ public class FilterSpeed {
           case "spark" -> new KeyByKey(Contender.spark(keys, FPP));
           case "guava" -> new KeyByKey(Contender.guava(keys, FPP));
           case "blocked", "classic" -> new KeyByKey(Contender.overlap(options));
+          case "prefilter" -> new Batched(FilterShape.ofOneWordBlocks(keys * 14L / 8));
           default -> new Batched(FilterSizing.shape(options, keys));
         };
     for (long batch = 0; batch < keys / BATCH; batch++) {
@@ -174,6 +175,7 @@ public class FilterSpeed {
     private final FilterProbe probe;
     private final KeyBatch keys = new KeyBatch();
     private final long[] hashes = new long[BATCH];
+    private final long[] loaded = new long[BATCH];
 
     Batched(FilterShape shape) {
       shard = FilterShard.empty(shape, 0);
@@ -185,8 +187,8 @@ public class FilterSpeed {
 
     @Override
     public void add(long batch) {
-      FilterProbe.hash(shard.shape().hasher(), keysOf(batch), hashes);
-      shard.addAll(hashes, BATCH);
+      shard.shape().hash(keysOf(batch), hashes);
+      shard.addAll(hashes, BATCH, loaded);
     }
 
     @Override

@@ -1,0 +1,64 @@
+package io.overlap.job;
+
+import io.overlap.bloom.Approximation;
+import io.overlap.input.Source;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Selection;
+import io.overlap.model.FilterOptions;
+import io.overlap.model.KeyForm;
+import io.overlap.model.Printable;
+import io.overlap.model.UsageException;
+import io.overlap.output.Result;
+import io.overlap.spark.Total;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The approximate intersect or subtract: the first input's keys, judged by Bloom filters. */
+final class BloomMethod implements Method {
+  private final FilterOptions options;
+
+  BloomMethod(FilterOptions options) {
+    this.options = options;
+  }
+
+  @Override
+  public String name() {
+    return "bloom";
+  }
+
+  @Override
+  public boolean isExact() {
+    return false;
+  }
+
+  @Override
+  public Result answer(Job job, Selection selection) {
+    if (!selection.needsFirstSide()) {
+      throw new UsageException("Only intersect and subtract have an approximate answer.");
+    }
+    var approximation =
+        new Approximation(
+            job.run(), selection.kind(), BucketMethod.feeds(job), options, keyForm(job));
+    var count = new Total(job.run());
+    JavaRDD<KeyBatch> keys =
+        count.over(BucketMethod.distinct(job, approximation.candidates()), KeyBatch::size);
+    job.run().note(caveat(selection, approximation.expectedFpp()));
+    job.whenComputed(() -> job.report().bloom = approximation.figures(count.value()));
+    return () -> keys;
+  }
+
+  /** The form in which the job reads the keys of its first input. */
+  static KeyForm keyForm(Job job) {
+    Source first = job.sources().get(0);
+    return new KeyForm(
+        job.key().size(), first.hasIntegerKeys(), job.request().inputs().get(0).normalization());
+  }
+
+  /** How the answer of a filter with the rate {@code fpp} differs from the exact one. */
+  static String caveat(Selection selection, double fpp) {
+    return (selection.kind() == Selection.Kind.INTERSECT
+            ? "Approximate: the result has every true match, and up to about %s of the other keys."
+            : "Approximate: every key in the result belongs there, and up to about %s of the true"
+                + " result is missing.")
+        .formatted(Printable.percent(fpp));
+  }
+}

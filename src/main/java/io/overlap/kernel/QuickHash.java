@@ -1,0 +1,55 @@
+package io.overlap.kernel;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+
+/**
+ * Hashes a key of 8 to 48 bytes with no branch on its length, whose mispredictions are most of what
+ * other hashes cost on keys of mixed lengths. Six words, which overlap in a shorter key, cover it.
+ * Other keys go to rapidhash.
+ */
+public final class QuickHash implements KeyHash {
+  public static final KeyHash INSTANCE = new QuickHash();
+
+  private static final long serialVersionUID = 1L;
+  private static final int WORDS = 6;
+  private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
+
+  private QuickHash() {}
+
+  @Override
+  public void hash(KeyBatch keys, long seed, long[] hashes) {
+    Hasher64 otherLengths = Hashing.rapidhashV3(seed);
+    long[] salts = new long[WORDS + 1];
+    for (int i = 0; i < salts.length; i++) {
+      salts[i] = otherLengths.hashIntToLong(i);
+    }
+    byte[] bytes = keys.bytes();
+    for (int i = 0; i < keys.size(); i++) {
+      int length = keys.length(i);
+      hashes[i] =
+          length >= Long.BYTES && length <= WORDS * Long.BYTES
+              ? ofWords(bytes, keys.offset(i), length, salts)
+              : otherLengths.hashBytesToLong(bytes, keys.offset(i), length);
+    }
+  }
+
+  private static long ofWords(byte[] bytes, int start, int length, long[] salts) {
+    int last = start + length - Long.BYTES;
+    long sum =
+        fold(word(bytes, start, last) ^ salts[0], word(bytes, start + 8, last) ^ salts[1])
+            + fold(
+                word(bytes, start + 16, last) ^ salts[2], word(bytes, start + 24, last) ^ salts[3])
+            + fold(word(bytes, start + 32, last) ^ salts[4], Words.getLong(bytes, last) ^ salts[5]);
+    return fold(sum + length * salts[6], GOLDEN_GAMMA);
+  }
+
+  private static long word(byte[] bytes, int offset, int last) {
+    return Words.getLong(bytes, Math.min(offset, last));
+  }
+
+  /** Both halves of the 128-bit product, as in wyhash. */
+  private static long fold(long left, long right) {
+    return (left * right) ^ Math.multiplyHigh(left, right);
+  }
+}

@@ -1,0 +1,11 @@
+package io.overlap.model;
+
+/** Whether an exact intersect or subtract drops keys by a Bloom filter before it shuffles them. */
+public enum PrefilterMode {
+  /** Where the inputs' sizes and a sample of their keys say that it saves time. */
+  AUTO,
+  /** Always, even if an input must be copied to disk so that it can be read twice. */
+  ON,
+  /** Never. */
+  OFF
+}
