@@ -4,6 +4,8 @@ import io.overlap.model.Compression;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.Report;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -32,6 +34,13 @@ final class OutputOptions {
   @Nullable Compression compression;
 
   @Option(
+      names = "--partition-by",
+      paramLabel = "COL",
+      split = ",",
+      description = "Write the result into COL=value folders.")
+  List<String> partitionColumns = new ArrayList<>();
+
+  @Option(
       names = "--overwrite",
       description = "Replace an earlier output, once the new one is whole.")
   boolean overwrite;
@@ -45,6 +54,7 @@ final class OutputOptions {
     }
     output = format == null ? output : output.withFormat(format);
     output = compression == null ? output : output.withCompression(compression);
+    output = output.withPartitionColumns(partitionColumns);
     output = sort ? output.withSorting() : output;
     return overwrite ? output.withOverwrite() : output;
   }

@@ -15,6 +15,7 @@ public final class SetJob {
         request.writing(output),
         job -> {
           var destination = new Destination(job, output);
+          destination.checkHolds(job.key());
           Result result = Method.choose(job).answer(job, selection);
           job.report().result = ResultFigures.ofKeys(destination.stageKeys(result, job.key()));
         });

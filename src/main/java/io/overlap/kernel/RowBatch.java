@@ -20,4 +20,36 @@ public final class RowBatch {
   public KeyBatch rows() {
     return rows;
   }
+
+  /** A copy that Spark can keep. Its tag is the number of rows; a row follows its key. */
+  public Block pack() {
+    var packed = new KeyBuffer();
+    for (int i = 0; i < size(); i++) {
+      append(keys, i, packed);
+      append(rows, i, packed);
+    }
+    return new Block(0, size(), packed.toByteArray());
+  }
+
+  /** Makes this the batch that {@code block} was packed from. */
+  public RowBatch unpack(Block block) {
+    keys.borrow(block.bytes());
+    rows.borrow(block.bytes());
+    for (int i = 0, at = 0; i < block.tag(); i++) {
+      at = addSliceAt(addSliceAt(at, keys), rows);
+    }
+    return this;
+  }
+
+  private static void append(KeyBatch entries, int index, KeyBuffer packed) {
+    int start = packed.extend(Integer.BYTES);
+    Words.putInt(packed.bytes(), start, entries.length(index));
+    packed.append(entries.bytes(), entries.offset(index), entries.length(index));
+  }
+
+  private static int addSliceAt(int at, KeyBatch entries) {
+    int length = Words.getInt(entries.bytes(), at);
+    entries.addSlice(at + Integer.BYTES, length);
+    return at + Integer.BYTES + length;
+  }
 }

@@ -1,6 +1,7 @@
 package io.overlap.model;
 
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -12,6 +13,7 @@ public final class Output implements Cloneable {
   private final @Nullable OutputStream stream;
   private @Nullable OutputFormat format;
   private @Nullable Compression compression;
+  private List<String> partitionColumns = List.of();
   private boolean sorted;
   private boolean overwrite;
 
@@ -46,6 +48,9 @@ public final class Output implements Cloneable {
       output.format = OutputFormat.of(location).orElse(null);
       output.compression = Compression.of(location);
     }
+    if (output.format != null && output.format.isColumnar()) {
+      output.compression = null;
+    }
     return output;
   }
 
@@ -64,13 +69,38 @@ public final class Output implements Cloneable {
       throw new UsageException(
           "--compression needs -o. To compress stdout, pipe it to a compressor.");
     }
-    boolean insideFile = format == OutputFormat.PARQUET || format == OutputFormat.ORC;
+    boolean insideFile = format != null && format.isColumnar();
     if (isOneFile() && !insideFile && chosen != Compression.of(location)) {
       throw contradiction(
           "--compression " + chosen.name().toLowerCase(Locale.ROOT),
           (format == null ? OutputFormat.TEXT : format).suffix() + chosen.suffix());
     }
     return with(copy -> copy.compression = chosen);
+  }
+
+  /** Puts a folder's rows into {@code column=value} folders. By default there are none. */
+  public Output withPartitionColumns(List<String> columns) {
+    if (!columns.isEmpty() && (location == null || isOneFile())) {
+      throw new UsageException("--partition-by needs a folder to write to. Give one with -o.");
+    }
+    return with(copy -> copy.partitionColumns = List.copyOf(columns));
+  }
+
+  /**
+   * Another place for output of the same form: the same format and compression, unless its name
+   * says otherwise, the same order, the same folders within a folder, and the same leave to
+   * replace.
+   */
+  public Output movedTo(String otherLocation) {
+    Output other = to(otherLocation);
+    other.format = other.format == null || sameSuffix(other.format) ? format : other.format;
+    if (!other.isOneFile()) {
+      other.compression = compression;
+      other.partitionColumns = partitionColumns;
+    }
+    other.sorted = sorted;
+    other.overwrite = overwrite;
+    return other;
   }
 
   /** Orders text by its bytes and integers by value. By default there is no order. */
@@ -104,9 +134,14 @@ public final class Output implements Cloneable {
     return Optional.ofNullable(format);
   }
 
-  /** The compression, if it was set or the output is one file. */
+  /** The compression, if it was set or the name says it. */
   public Optional<Compression> compression() {
     return Optional.ofNullable(compression);
+  }
+
+  /** The columns that name folders, from the outermost in. */
+  public List<String> partitionColumns() {
+    return partitionColumns;
   }
 
   /** Whether the result is ordered. */
@@ -117,6 +152,10 @@ public final class Output implements Cloneable {
   /** Whether an earlier output may be replaced. */
   public boolean overwrites() {
     return overwrite;
+  }
+
+  private boolean sameSuffix(OutputFormat other) {
+    return format != null && format.suffix().equals(other.suffix());
   }
 
   private UsageException contradiction(String option, String suffix) {

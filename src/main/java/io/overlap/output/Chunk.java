@@ -8,10 +8,21 @@ public final class Chunk implements Serializable {
 
   private final long records;
   private final byte[] bytes;
+  private final String folder;
 
   public Chunk(long records, byte[] bytes) {
+    this(records, bytes, "");
+  }
+
+  Chunk(long records, byte[] bytes, String folder) {
     this.records = records;
     this.bytes = bytes;
+    this.folder = folder;
+  }
+
+  /** Where in the output its part lies, such as {@code day=2026-01-31}; empty for the top. */
+  String folder() {
+    return folder;
   }
 
   public long records() {

@@ -8,7 +8,12 @@ import org.apache.spark.api.java.JavaRDD;
  * @param chunks the records
  * @param header what each file, or the stream, starts with
  * @param suffix the end of a part's name
+ * @param hasFolders whether the chunks name folders; within a partition, each folder's are together
  */
 // No two of these are compared.
 @SuppressWarnings("ArrayRecordComponent")
-public record Encoded(JavaRDD<Chunk> chunks, byte[] header, String suffix) {}
+public record Encoded(JavaRDD<Chunk> chunks, byte[] header, String suffix, boolean hasFolders) {
+  public Encoded(JavaRDD<Chunk> chunks, byte[] header, String suffix) {
+    this(chunks, header, suffix, false);
+  }
+}

@@ -2,13 +2,14 @@ package io.overlap.output;
 
 import io.overlap.kernel.Block;
 import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.KeyOrder;
+import io.overlap.kernel.RowBatch;
+import io.overlap.model.KeySchema;
 import io.overlap.spark.KeyBlocks;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
-import java.io.Serializable;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Iterator;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -17,7 +18,7 @@ import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.serializer.KryoSerializer;
 import scala.Tuple2;
 
-/** Orders keys by their bytes with Spark's external sort. Their states go with them. */
+/** Orders keys with Spark's external sort. Their states go with them. */
 public final class KeySort {
   // Spark sorts keys as objects, at several times their packed size.
   private static final long PARTITION_BYTES = 16 << 20;
@@ -25,16 +26,35 @@ public final class KeySort {
   private KeySort() {}
 
   /** Computes {@code keys} at once, to learn their size and range. */
-  public static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys) {
+  public static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys, KeySchema key) {
     JavaRDD<Block> kept = run.keep(KeyBlocks.pack(run, keys));
-    long bytes = kept.map(Block::streamBytes).fold(0L, Long::sum);
-    JavaPairRDD<byte[], Integer> sorted =
-        KeyBlocks.unpack(kept)
-            .flatMapToPair(KeySort::copies)
-            .sortByKey(new ByteOrder(), true, Math.toIntExact(bytes / PARTITION_BYTES + 1));
+    return sortPairs(run, KeyBlocks.unpack(kept).flatMapToPair(KeySort::copies), kept, key)
+        .mapPartitions(sorted -> batches(sorted, KeySort::addKey));
+  }
+
+  /** Computes {@code rows} at once, and gives them in the order of their keys, without these. */
+  public static JavaRDD<KeyBatch> sortRows(Run run, JavaRDD<RowBatch> rows, KeySchema key) {
+    JavaRDD<Block> kept = run.keep(rows.map(RowBatch::pack));
+    return sortPairs(run, kept.flatMapToPair(KeySort::keyedRows), kept, key)
+        .mapPartitions(sorted -> batches(sorted, KeySort::addRow));
+  }
+
+  private static <V> JavaPairRDD<byte[], V> sortPairs(
+      Run run, JavaPairRDD<byte[], V> pairs, JavaRDD<Block> packed, KeySchema key) {
+    long bytes = packed.map(Block::streamBytes).fold(0L, Long::sum);
+    JavaPairRDD<byte[], V> sorted =
+        pairs.sortByKey(new KeyOrder(key), true, Math.toIntExact(bytes / PARTITION_BYTES + 1));
     ((ShuffledRDD<?, ?, ?>) sorted.rdd()).setSerializer(new KryoSerializer(run.spark().getConf()));
     run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) sorted.rdd().dependencies().head());
-    return sorted.mapPartitions(KeySort::batches);
+    return sorted;
+  }
+
+  private static Iterator<Tuple2<byte[], byte[]>> keyedRows(Block block) {
+    RowBatch rows = new RowBatch().unpack(block);
+    return IntStream.range(0, rows.size())
+        .mapToObj(i -> new Tuple2<>(rows.keys().copyOf(i), rows.rows().copyOf(i)))
+        .toList()
+        .iterator();
   }
 
   private static Iterator<Tuple2<byte[], Integer>> copies(KeyBatch keys) {
@@ -44,26 +64,24 @@ public final class KeySort {
         .iterator();
   }
 
-  private static Iterator<KeyBatch> batches(Iterator<Tuple2<byte[], Integer>> sorted) {
-    var keys = new KeyBatch();
-    return Tasks.iterate(
-        () -> {
-          keys.clear();
-          while (!keys.isFull() && sorted.hasNext()) {
-            Tuple2<byte[], Integer> key = sorted.next();
-            keys.addCopy(key._1(), 0, key._1().length);
-            keys.setState(keys.size() - 1, key._2());
-          }
-          return keys.size() == 0 ? null : keys;
-        });
+  private static void addKey(KeyBatch keys, Tuple2<byte[], Integer> keyAndState) {
+    keys.addCopy(keyAndState._1(), 0, keyAndState._1().length);
+    keys.setState(keys.size() - 1, keyAndState._2());
   }
 
-  private static final class ByteOrder implements Comparator<byte[]>, Serializable {
-    private static final long serialVersionUID = 1L;
+  private static void addRow(KeyBatch rows, Tuple2<byte[], byte[]> keyAndRow) {
+    rows.addCopy(keyAndRow._2(), 0, keyAndRow._2().length);
+  }
 
-    @Override
-    public int compare(byte[] left, byte[] right) {
-      return Arrays.compareUnsigned(left, right);
-    }
+  private static <T> Iterator<KeyBatch> batches(Iterator<T> sorted, BiConsumer<KeyBatch, T> add) {
+    var batch = new KeyBatch();
+    return Tasks.iterate(
+        () -> {
+          batch.clear();
+          while (!batch.isFull() && sorted.hasNext()) {
+            add.accept(batch, sorted.next());
+          }
+          return batch.size() == 0 ? null : batch;
+        });
   }
 }

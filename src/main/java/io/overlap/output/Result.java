@@ -1,6 +1,7 @@
 package io.overlap.output;
 
 import io.overlap.kernel.KeyBatch;
+import io.overlap.model.KeySchema;
 import io.overlap.spark.Run;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -16,8 +17,8 @@ public interface Result {
   }
 
   /** The same keys in order, within partitions and from each to the next. May run Spark jobs. */
-  default Result sorted(Run run) {
-    JavaRDD<KeyBatch> sorted = KeySort.sort(run, keys());
+  default Result sorted(Run run, KeySchema key) {
+    JavaRDD<KeyBatch> sorted = KeySort.sort(run, keys(), key);
     return () -> sorted;
   }
 }

@@ -1,0 +1,135 @@
+package io.overlap.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.kernel.KeyBuffer;
+import io.overlap.model.OutputFormat;
+import io.overlap.spark.Cells;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * CSV and TSV, quoted as in RFC 4180. Cells stay bytes throughout. A null is an empty cell, and an
+ * empty string is {@code ""}.
+ */
+public final class CsvLines implements LineFormat {
+  private static final long serialVersionUID = 1L;
+  private static final byte QUOTE = '"';
+  // Spreadsheets skip blanks before a formula, and some take the full-width signs for one too.
+  private static final Pattern FORMULA_START =
+      Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*[=+\\-@\\uFF1D\\uFF0B\\uFF0D\\uFF20]");
+
+  /** Whether files start with the names of their columns. */
+  public enum Header {
+    NAMES,
+    NONE
+  }
+
+  private final OutputFormat format;
+  private final byte[] delimiter;
+  private final Header header;
+
+  public CsvLines(OutputFormat format, char delimiter, Header header) {
+    this.format = format;
+    this.delimiter = String.valueOf(delimiter).getBytes(UTF_8);
+    this.header = header;
+  }
+
+  @Override
+  public String suffix() {
+    return format.suffix();
+  }
+
+  @Override
+  public byte[] header(List<String> names) {
+    var out = new KeyBuffer();
+    if (isForSpreadsheets()) {
+      out.append("\uFEFF");
+    }
+    if (header == Header.NAMES) {
+      for (int i = 0; i < names.size(); i++) {
+        byte[] name = names.get(i).getBytes(UTF_8);
+        separate(i, out);
+        appendText(name, 0, name.length, out);
+      }
+      endLine(out);
+    }
+    return out.toByteArray();
+  }
+
+  @Override
+  public Writer writer(List<String> names) {
+    int columns = names.size();
+    return (row, out) -> {
+      for (int i = 0; i < columns; i++) {
+        separate(i, out);
+        if (row.kind(i) == Cells.Kind.NUMBER && !row.isNull(i)) {
+          appendExactly(row.bytes(), row.start(i), row.endExclusive(i), out);
+        } else if (!row.isNull(i) || columns == 1) {
+          // A lone null is quoted too, as readers skip a blank line.
+          appendText(row.bytes(), row.start(i), row.endExclusive(i), out);
+        }
+      }
+      endLine(out);
+    };
+  }
+
+  private boolean isForSpreadsheets() {
+    return format == OutputFormat.CSV_EXCEL;
+  }
+
+  private void separate(int column, KeyBuffer out) {
+    if (column > 0) {
+      out.append(delimiter, 0, delimiter.length);
+    }
+  }
+
+  private void endLine(KeyBuffer out) {
+    if (isForSpreadsheets()) {
+      out.append((byte) '\r');
+    }
+    out.append((byte) '\n');
+  }
+
+  private void appendText(byte[] bytes, int start, int end, KeyBuffer out) {
+    if (!isForSpreadsheets()) {
+      appendExactly(bytes, start, end, out);
+      return;
+    }
+    out.append(QUOTE);
+    if (FORMULA_START.matcher(new String(bytes, start, end - start, UTF_8)).lookingAt()) {
+      out.append((byte) '\'');
+    }
+    finishQuoted(bytes, start, end, out);
+  }
+
+  private void appendExactly(byte[] bytes, int start, int end, KeyBuffer out) {
+    if (needsQuotes(bytes, start, end)) {
+      out.append(QUOTE);
+      finishQuoted(bytes, start, end, out);
+    } else {
+      out.append(bytes, start, end - start);
+    }
+  }
+
+  private boolean needsQuotes(byte[] bytes, int start, int end) {
+    for (int at = start; at < end; at++) {
+      byte value = bytes[at];
+      if (value == delimiter[0] || value == QUOTE || value == '\n' || value == '\r') {
+        return true;
+      }
+    }
+    // Unquoted, a row of blanks would pass for a blank row.
+    return start == end || bytes[start] == ' ' || bytes[end - 1] == ' ';
+  }
+
+  private static void finishQuoted(byte[] bytes, int start, int end, KeyBuffer out) {
+    for (int at = start; at < end; at++) {
+      if (bytes[at] == QUOTE) {
+        out.append(QUOTE);
+      }
+      out.append(bytes[at]);
+    }
+    out.append(QUOTE);
+  }
+}

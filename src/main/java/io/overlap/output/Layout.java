@@ -1,0 +1,67 @@
+package io.overlap.output;
+
+import io.overlap.model.Compression;
+import io.overlap.model.Output;
+import io.overlap.model.OutputFormat;
+import io.overlap.model.UsageException;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The form in which a result's columns are written.
+ *
+ * @param lines how a row becomes bytes, unless the format is columnar or a bitmap
+ */
+public record Layout(OutputFormat format, Partitioning partitioning, Optional<LineFormat> lines) {
+  /** The form that {@code output} asks for, by default text for one column and CSV for several. */
+  public static Layout of(Output output, StructType schema) {
+    int fileColumns = schema.length() - output.partitionColumns().size();
+    return of(output, schema, fileColumns > 1 ? OutputFormat.CSV : OutputFormat.TEXT);
+  }
+
+  /** The form that {@code output} asks for, by default {@code usual}; or a refusal. */
+  public static Layout of(Output output, StructType schema, OutputFormat usual) {
+    OutputFormat format = output.format().orElse(usual);
+    var partitioning = Partitioning.of(schema, output.partitionColumns());
+    if (format == OutputFormat.TEXT && partitioning.fileColumns().size() > 1) {
+      throw new UsageException(
+          ("Text holds one column, and the result has %s. Write it with --output-format csv, or to"
+                  + " a name that ends in .csv.")
+              .formatted(String.join(", ", partitioning.fileColumns())));
+    }
+    if (format.isColumnar()) {
+      checkColumnar(output, format);
+    }
+    return new Layout(format, partitioning, Optional.ofNullable(linesOf(format)));
+  }
+
+  public Layout withLines(LineFormat other) {
+    return new Layout(format, partitioning, Optional.of(other));
+  }
+
+  private static @Nullable LineFormat linesOf(OutputFormat format) {
+    return switch (format) {
+      case TEXT -> new TextLines(format);
+      case CSV, CSV_EXCEL -> new CsvLines(format, ',', CsvLines.Header.NAMES);
+      case TSV -> new CsvLines(format, '\t', CsvLines.Header.NAMES);
+      case JSONL -> new JsonLines();
+      case PARQUET, ORC, ROARING, ROARING64 -> null;
+    };
+  }
+
+  private static void checkColumnar(Output output, OutputFormat format) {
+    if (output.stream().isPresent()) {
+      throw new UsageException("--output-format %s needs -o.".formatted(format));
+    }
+    if (output.isOneFile() && Compression.of(output.location().orElseThrow()) != Compression.NONE) {
+      throw new UsageException(
+          "%s is compressed inside the file. End the name in %s, and use --compression."
+              .formatted(format, format.suffix()));
+    }
+    if (output.compression().equals(Optional.of(Compression.BZIP2))) {
+      throw new UsageException(
+          "%s cannot be compressed with bzip2. Use zstd, gzip or none.".formatted(format));
+    }
+  }
+}

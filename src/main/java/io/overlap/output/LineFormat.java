@@ -1,0 +1,26 @@
+package io.overlap.output;
+
+import io.overlap.kernel.KeyBuffer;
+import io.overlap.spark.Cells;
+import java.io.Serializable;
+import java.util.List;
+
+/** A format in which each row is a run of bytes that needs no other row. */
+public interface LineFormat extends Serializable {
+  /** The end of a part's name. */
+  String suffix();
+
+  /** What a file of these columns starts with. */
+  default byte[] header(List<String> names) {
+    return new byte[0];
+  }
+
+  /** A writer for one task. It takes the first cells of each row, one for each name. */
+  Writer writer(List<String> names);
+
+  /** Appends a row with its line end. */
+  @FunctionalInterface
+  interface Writer {
+    void append(Cells row, KeyBuffer out);
+  }
+}
