@@ -1,5 +1,6 @@
 package io.overlap.api;
 
+import io.overlap.job.DatasetJob;
 import io.overlap.job.Request;
 import io.overlap.job.SetJob;
 import io.overlap.kernel.Selection;
@@ -27,5 +28,15 @@ public final class SetOperation {
   /** Writes the keys. A run that fails publishes nothing. */
   public Report writeTo(Output output) {
     return SetJob.writeKeys(request, selection, output);
+  }
+
+  /** Computes the keys, a column for each of the key's, for further work in Spark. */
+  public DatasetResult toDataset() {
+    return new DatasetResult(DatasetJob.keys(request, selection));
+  }
+
+  /** The same intersect or subtract for whole rows of its first input. It runs nothing yet. */
+  public RowsOperation rows() {
+    return new RowsOperation(request, selection);
   }
 }

@@ -44,6 +44,14 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
     return new BucketPlan(options.splitBytes().orElse(splitBytes), buckets, memoryBytes);
   }
 
+  /** The plan for keys whose set was measured to take at most {@code setBytes}. */
+  public static BucketPlan ofSet(long setBytes, Capacity capacity, Options options) {
+    BucketPlan plan = of(setBytes / 2, capacity, options);
+    long leastBuckets = Math.min(Options.MAX_BUCKETS, setBytes / plan.memoryBytes + 1);
+    return new BucketPlan(
+        plan.splitBytes, (int) Math.max(plan.buckets, leastBuckets), plan.memoryBytes);
+  }
+
   private static long clamp(long value, long least, long most) {
     return Math.max(least, Math.min(most, value));
   }

@@ -4,6 +4,7 @@ import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
 import io.overlap.model.Options;
 import io.overlap.model.Output;
+import io.overlap.model.Report;
 import picocli.CommandLine.Mixin;
 
 /** A command whose result is a set of keys. */
@@ -23,6 +24,10 @@ abstract class SetCommand extends Subcommand {
   public void run() {
     Output output = outputOptions.output(console());
     SetOperation operation = operation(console().overlap().with(options()));
-    outputOptions.conclude(console(), operation.writeTo(output));
+    outputOptions.conclude(console(), write(operation, output));
+  }
+
+  Report write(SetOperation operation, Output output) {
+    return operation.writeTo(output);
   }
 }

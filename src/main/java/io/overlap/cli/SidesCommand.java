@@ -6,7 +6,7 @@ import java.util.List;
 import picocli.CommandLine.Mixin;
 
 /** A command that keeps or drops the first input's keys by what the other inputs hold. */
-abstract class SidesCommand extends SetCommand {
+abstract class SidesCommand extends RowsCommand {
   @Mixin Sides sides;
   @Mixin MethodOptions methodOptions;
 

@@ -61,7 +61,7 @@ final class Destination {
     return run.step(
         "Computing the result",
         () -> {
-          if (onlyCounts()) {
+          if (output.onlyCounts()) {
             return result.count();
           }
           JavaRDD<KeyBatch> keys = (output.isSorted() ? result.sorted(run, key) : result).keys();
@@ -75,7 +75,7 @@ final class Destination {
 
   /** Computes rows, keeping their order, and returns their number. */
   long stageRows(ResultRows rows, Layout layout) throws IOException {
-    if (onlyCounts()) {
+    if (output.onlyCounts()) {
       return rows.rows().count();
     }
     if (layout.lines().isPresent()) {
@@ -87,10 +87,6 @@ final class Destination {
             output.isOneFile()
                 ? files.writeOne(rows, layout.partitioning(), folder)
                 : files.write(rows, layout.partitioning(), folder));
-  }
-
-  private boolean onlyCounts() {
-    return publication == null && output.stream().isEmpty();
   }
 
   private boolean isText(Source source) {

@@ -13,6 +13,7 @@ import io.overlap.spark.Run;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -100,6 +101,12 @@ public final class Job implements AutoCloseable {
   Run handOverRun() {
     afterPublishing(() -> runIsHandedOver = true);
     return run;
+  }
+
+  /** Reads the first input from {@code copy} from now on. */
+  void replaceFirstSource(Source copy) {
+    var first = new Scan(run, copy, scans.get(0).splitBytes());
+    scans = Stream.concat(Stream.of(first), scans.stream().skip(1)).toList();
   }
 
   Request request() {

@@ -68,6 +68,14 @@ public final class KeySet implements AutoCloseable {
     }
   }
 
+  /** As {@link #markAll}, and says for each key whether it is here. */
+  public void findAll(KeyBatch keys, boolean[] found) {
+    hashAndLoadSlots(keys);
+    for (int i = 0; i < keys.size(); i++) {
+      found[i] = firstSlots[i] != 0 && mergeOrFindFreeSlot(keys, i) < 0;
+    }
+  }
+
   /** The keys in order of arrival. The set must not change while they are read. */
   public Cursor cursor() {
     return new Cursor();

@@ -123,6 +123,11 @@ public final class Output implements Cloneable {
     return Optional.ofNullable(stream);
   }
 
+  /** Whether the result is only counted. */
+  public boolean onlyCounts() {
+    return location == null && stream == null;
+  }
+
   /** Whether the location names one file rather than a folder. */
   public boolean isOneFile() {
     return location != null

@@ -31,6 +31,11 @@ public final class Summary {
     return lines.stream().map(Printable::escaped).toList();
   }
 
+  private static String size(Report.ResultFigures result) {
+    return counted(result.count(), result.unit())
+        + (result.rest() == null ? "" : ", and " + counted(result.rest(), "other row") + ",");
+  }
+
   private static String figures(Report report) {
     long rows = report.inputs().stream().mapToLong(Report.InputFigures::rows).sum();
     long missing = report.inputs().stream().mapToLong(Report.InputFigures::missingKeys).sum();
@@ -39,7 +44,7 @@ public final class Summary {
         Locale.ROOT,
         "%s: %s%s%s in %.1f s%s",
         report.operation(),
-        result == null ? "done" : counted(result.count(), result.unit()),
+        result == null ? "done" : size(result),
         report.inputs().isEmpty() ? "" : " from " + counted(rows, "row"),
         missing == 0 ? "" : " (" + counted(missing, "missing key") + ")",
         report.seconds(),

@@ -1,0 +1,34 @@
+package io.overlap.api;
+
+import io.overlap.job.DatasetJob;
+import io.overlap.model.Report;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A computed result that waits on the executors' disks until it is closed. Every query of it sees
+ * the same rows; if an executor that holds some is lost, the query fails.
+ */
+public final class DatasetResult implements AutoCloseable {
+  private final DatasetJob.Outcome outcome;
+
+  DatasetResult(DatasetJob.Outcome outcome) {
+    this.outcome = outcome;
+  }
+
+  /** The keys as columns, or the whole rows. It cannot be used after {@link #close}. */
+  public Dataset<Row> dataset() {
+    return outcome.dataset();
+  }
+
+  /** What the operation read and found. */
+  public Report report() {
+    return outcome.report();
+  }
+
+  /** Releases all that the operation cached, broadcast and shuffled. */
+  @Override
+  public void close() {
+    outcome.run().close();
+  }
+}

@@ -1,0 +1,50 @@
+package io.overlap.api;
+
+import io.overlap.job.DatasetJob;
+import io.overlap.job.Request;
+import io.overlap.job.RowsJob;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import io.overlap.model.UsageException;
+import java.util.List;
+
+/**
+ * An intersect or subtract whose result is whole rows of its first input, untouched and with their
+ * duplicates. A row with a missing key matches nothing. Each method runs it anew, as Spark jobs.
+ */
+public final class RowsOperation {
+  private final Request request;
+  private final Selection selection;
+
+  RowsOperation(Request request, Selection selection) {
+    if (!selection.needsFirstSide()) {
+      throw new UsageException(request.operation() + " gives keys only, not rows.");
+    }
+    this.request = request;
+    this.selection = selection;
+  }
+
+  /** The number of rows in the result. */
+  public long count() {
+    return writeTo(Output.countOnly()).count();
+  }
+
+  /** Writes the rows, by default in the first input's format. A failed run publishes nothing. */
+  public Report writeTo(Output output) {
+    return RowsJob.write(request, selection, List.of(output));
+  }
+
+  /**
+   * Writes the rows, and all other rows to {@code rest}. Neither is published before both are
+   * whole.
+   */
+  public Report writeTo(Output output, Output rest) {
+    return RowsJob.write(request, selection, List.of(output, rest));
+  }
+
+  /** Computes the rows, for further work in Spark. */
+  public DatasetResult toDataset() {
+    return new DatasetResult(DatasetJob.rows(request, selection));
+  }
+}

@@ -1,0 +1,35 @@
+package io.overlap.cli;
+
+import io.overlap.api.SetOperation;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import io.overlap.model.UsageException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that can give its first input's whole rows instead of distinct keys. */
+abstract class RowsCommand extends SetCommand {
+  @Option(
+      names = "--rows",
+      description = "Give whole rows of the first input, with their duplicates, instead of keys.")
+  boolean rows;
+
+  @Option(
+      names = "--rest",
+      paramLabel = "PATH",
+      description = "With --rows: write all other rows here, in the same run and form.")
+  @Nullable String rest;
+
+  @Override
+  Report write(SetOperation operation, Output output) {
+    if (!rows && rest != null) {
+      throw new UsageException("--rest takes the rows that --rows leaves out. Add --rows.");
+    }
+    if (!rows) {
+      return super.write(operation, output);
+    }
+    return rest == null
+        ? operation.rows().writeTo(output)
+        : operation.rows().writeTo(output, output.movedTo(rest));
+  }
+}
