@@ -2,6 +2,7 @@ package io.overlap.api;
 
 import io.overlap.job.Request;
 import io.overlap.kernel.Selection;
+import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.Occurrences;
 import io.overlap.model.Options;
@@ -90,6 +91,16 @@ public final class Overlap {
   /** The same as {@link #occurs(Occurrences, List)}. */
   public SetOperation occurs(Occurrences times, Input... inputs) {
     return occurs(times, List.of(inputs));
+  }
+
+  /** A Bloom filter of the keys of {@code members}, to be saved. */
+  public FilterBuild buildFilter(Input members, FilterOptions filter) {
+    return new FilterBuild(request("bloom build", List.of(members)), filter);
+  }
+
+  /** The Bloom filter that is saved at {@code location}. */
+  public FilterHandle filter(String location) {
+    return new FilterHandle(this, location);
   }
 
   Engine engine() {

@@ -44,7 +44,7 @@ public final class Approximation {
     this.run = run;
     this.options = options;
     this.keyForm = keyForm;
-    keep = kind == Selection.Kind.INTERSECT ? Keep.POSSIBLE : Keep.ABSENT;
+    keep = Keep.of(kind);
     droppedLast = KeyTally.open(run);
     room = FilterRoom.of(run);
     candidates = sides.get(0).keys();
@@ -59,6 +59,11 @@ public final class Approximation {
         candidateBytes = Math.min(candidateBytes, passing);
       }
     }
+  }
+
+  /** Whether a new filter is close enough to the rate that was asked for. */
+  public static boolean keepsItsPromise(FilterInfo filter) {
+    return filter.expectedFpp() <= TOLERANCE * filter.promisedFpp();
   }
 
   /** The keys of the result, with their repeats. */
@@ -91,7 +96,7 @@ public final class Approximation {
       double promisedFpp = FilterSizing.promisedRate(shape, options, keys);
       Built built = run.step("Building a Bloom filter", () -> build(members, shape));
       FilterInfo info = new FilterTerms(shape, keyForm, promisedFpp).describe(built.fill(), 0);
-      if (options.hasFixedSize() || info.expectedFpp() <= TOLERANCE * promisedFpp) {
+      if (options.hasFixedSize() || keepsItsPromise(info)) {
         filters.add(info);
         return built.accept().get();
       }

@@ -2,6 +2,7 @@ package io.overlap.bloom;
 
 import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Selection;
 import io.overlap.spark.Tasks;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,11 @@ public enum Keep {
   POSSIBLE,
   /** The keys that are certainly not members. */
   ABSENT;
+
+  /** What an intersect or a subtract keeps of its first side. */
+  public static Keep of(Selection.Kind kind) {
+    return kind == Selection.Kind.INTERSECT ? POSSIBLE : ABSENT;
+  }
 
   /** The kept keys of {@code batches}. {@code tally}, if any, is shown the others. */
   Iterator<KeyBatch> of(Iterator<KeyBatch> batches, FilterProbe probe, @Nullable KeyTally tally) {

@@ -3,6 +3,8 @@ package io.overlap.bloom;
 import io.overlap.kernel.FilterExceptions;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
+import io.overlap.model.KeyForm;
+import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import io.overlap.spark.Storage;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -32,17 +35,28 @@ public final class StoredFilter implements Serializable {
     this.folder = saved.isFolder();
   }
 
-  public static StoredFilter open(Storage storage, Path path) {
-    var files = new HadoopFiles(storage, path);
+  public static StoredFilter open(Storage storage, String location) {
+    return open(new HadoopFiles(storage, storage.resolve(location)));
+  }
+
+  private static StoredFilter open(HadoopFiles files) {
     try {
       return new StoredFilter(files, SavedFilter.open(files));
     } catch (IOException failure) {
-      throw unreadable(files.name(), failure);
+      throw new UsageException("Cannot read the filter " + files.name() + ": " + failure, failure);
     }
   }
 
-  public static UsageException unreadable(String name, IOException failure) {
-    return new UsageException("Cannot read the filter " + name + ": " + failure, failure);
+  /** Throws if another job has replaced the filter since it was opened. */
+  public void checkUnchanged() {
+    if (!Arrays.equals(open(files).header.toBytes(), header.toBytes())) {
+      throw new OverlapException(
+          name() + " was changed by something else meanwhile, and is left as it is. Run again.");
+    }
+  }
+
+  public KeyForm keyForm() {
+    return header.terms().keyForm();
   }
 
   public String name() {

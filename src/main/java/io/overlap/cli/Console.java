@@ -32,6 +32,10 @@ final class Console implements AutoCloseable {
     sparkSettings.putAll(settings);
   }
 
+  boolean hasSparkSettings() {
+    return !sparkSettings.isEmpty();
+  }
+
   void beVerbose() {
     verbose = true;
   }

@@ -16,7 +16,12 @@ interface Method {
   /** The method that the job's options and keys call for, which it puts in the report. */
   static Method choose(Job job) {
     Method method =
-        job.options().approximation().<Method>map(BloomMethod::new).orElseGet(BucketMethod::new);
+        job.request().filter() != null
+            ? new FilterMethod(job)
+            : job.options()
+                .approximation()
+                .<Method>map(BloomMethod::new)
+                .orElseGet(BucketMethod::new);
     job.report().method = method.name();
     job.report().exact = method.isExact();
     return method;

@@ -40,7 +40,7 @@ public final class Pipeline {
 
   private Report complete(Body body) throws IOException {
     begin();
-    try (var job = new Job(request, report)) {
+    try (var job = new Job(KeyInheritance.applyTo(request), report)) {
       job.open();
       Clashes.checkOpened(request, job.run().storage(), job.sources());
       GuardChecks.beforeReading(job.options().guards(), job.run().storage(), job.sources());

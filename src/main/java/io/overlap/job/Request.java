@@ -6,6 +6,7 @@ import io.overlap.model.Output;
 import io.overlap.spark.Engine;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job reads and writes. All its paths are known before it starts, so that a clash between
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  * @param options how to run
  * @param alsoRead further paths that are read, such as a saved filter's
  * @param written the paths that are written, other than the report's
+ * @param filter the saved Bloom filter that the job works on, whose form of key the inputs take
  */
 public record Request(
     Engine engine,
@@ -24,22 +26,33 @@ public record Request(
     List<Input> inputs,
     Options options,
     List<String> alsoRead,
-    List<String> written) {
+    List<String> written,
+    @Nullable String filter) {
 
   public Request(Engine engine, String operation, List<Input> inputs, Options options) {
-    this(engine, operation, List.copyOf(inputs), options, List.of(), List.of());
+    this(engine, operation, List.copyOf(inputs), options, List.of(), List.of(), null);
   }
 
   public Request reading(String location) {
-    return new Request(engine, operation, inputs, options, plus(alsoRead, location), written);
+    return new Request(
+        engine, operation, inputs, options, plus(alsoRead, location), written, filter);
   }
 
   public Request writing(String location) {
-    return new Request(engine, operation, inputs, options, alsoRead, plus(written, location));
+    return new Request(
+        engine, operation, inputs, options, alsoRead, plus(written, location), filter);
   }
 
   public Request writing(Output output) {
     return output.location().map(this::writing).orElse(this);
+  }
+
+  public Request withFilter(String location) {
+    return new Request(engine, operation, inputs, options, alsoRead, written, location);
+  }
+
+  public Request with(List<Input> newInputs, Options newOptions) {
+    return new Request(engine, operation, newInputs, newOptions, alsoRead, written, filter);
   }
 
   private static List<String> plus(List<String> locations, String another) {

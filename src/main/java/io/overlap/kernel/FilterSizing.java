@@ -5,6 +5,7 @@ import io.overlap.model.FilterOptions;
 import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Predicts a filter's false-positive rate, and finds the smallest filter that has a given one. */
 public final class FilterSizing {
@@ -23,11 +24,20 @@ public final class FilterSizing {
 
   /** Refuses a filter past the limit of {@code options}, with the size needed and the choices. */
   public static void requireWithinLimit(FilterShape shape, FilterOptions options, long keys) {
+    Optional<String> objection = objectionToSize(shape, options, keys);
+    if (objection.isPresent()) {
+      throw new UsageException(objection.get());
+    }
+  }
+
+  /** What {@link #requireWithinLimit} would say. */
+  public static Optional<String> objectionToSize(
+      FilterShape shape, FilterOptions options, long keys) {
     if (shape.bytes() <= options.maxBytes()) {
-      return;
+      return Optional.empty();
     }
     long affordableCells = Math.max(1, options.maxBytes() / 8 * 64 / cellBits(shape.kind()));
-    throw new UsageException(
+    return Optional.of(
         String.format(
             Locale.ROOT,
             "A %s filter for %,d keys at a rate of %.3g needs %s, more than the limit of %s,"

@@ -28,7 +28,7 @@ public final class Input implements Serializable, Cloneable {
   private String[] key = {};
   private @Nullable String keyExpression;
   private @Nullable String where;
-  private Normalization[] normalization = {};
+  private Normalization @Nullable [] normalization;
   private @Nullable Character delimiter;
   private boolean hasHeader = true;
   private int skipLines;
@@ -198,7 +198,12 @@ public final class Input implements Serializable, Cloneable {
 
   /** The steps that rewrite the key, in order. */
   public List<Normalization> normalization() {
-    return List.of(normalization);
+    return normalization == null ? List.of() : List.of(normalization);
+  }
+
+  /** Whether the steps were set, even to none. If not, a saved filter's steps apply. */
+  public boolean hasOwnNormalization() {
+    return normalization != null;
   }
 
   /** The character between the cells of CSV, unless the header is to tell. */

@@ -2,6 +2,8 @@ package io.overlap.store;
 
 import io.overlap.kernel.KeyForms;
 import io.overlap.model.FilterInfo;
+import io.overlap.model.KeyForm;
+import io.overlap.model.Normalization;
 import io.overlap.store.format.PathFilterFiles;
 import io.overlap.store.format.SavedFilter;
 import java.io.IOException;
@@ -16,9 +18,11 @@ import java.util.List;
  */
 public final class BloomFilterFile {
   private final SavedFilter saved;
+  private final KeyForm keyForm;
 
-  private BloomFilterFile(SavedFilter saved) {
+  private BloomFilterFile(SavedFilter saved, KeyForm keyForm) {
     this.saved = saved;
+    this.keyForm = keyForm;
   }
 
   /**
@@ -27,7 +31,27 @@ public final class BloomFilterFile {
    * @throws io.overlap.model.UsageException if it is not a whole filter of a known version
    */
   public static BloomFilterFile open(Path path) throws IOException {
-    return new BloomFilterFile(SavedFilter.open(new PathFilterFiles(path)));
+    return of(SavedFilter.open(new PathFilterFiles(path)));
+  }
+
+  /** Internal: a filter on another file system comes from {@code Overlap.filter(...).open()}. */
+  public static BloomFilterFile of(SavedFilter saved) {
+    return new BloomFilterFile(saved, saved.header().terms().keyForm());
+  }
+
+  /** The same filter, for keys that need these steps in place of the recorded ones. */
+  public BloomFilterFile withNormalization(List<Normalization> steps) {
+    return new BloomFilterFile(saved, new KeyForm(keyForm.columns(), keyForm.integer(), steps));
+  }
+
+  /** The form that keys are put into before they are looked up. */
+  public KeyForm keyForm() {
+    return keyForm;
+  }
+
+  /** Reads every page, and throws {@link io.overlap.model.UsageException} if any is damaged. */
+  public void check() throws IOException {
+    saved.checkPages();
   }
 
   /** False if the key is certainly not a member. The filter's normalisation is applied first. */
@@ -37,7 +61,7 @@ public final class BloomFilterFile {
 
   /** As {@link #mightContain(String)}, for a key given as the text of each of its columns. */
   public boolean mightContain(List<String> columns) throws IOException {
-    return saved.mightContain(KeyForms.bytes(saved.header().terms().keyForm(), columns));
+    return saved.mightContain(KeyForms.bytes(keyForm, columns));
   }
 
   /** The filter's state, as its header records it. */

@@ -1,0 +1,102 @@
+package io.overlap.api;
+
+import io.overlap.bloom.StoredFilter;
+import io.overlap.job.FilterChangeJob;
+import io.overlap.job.FilterChangeJob.Combination;
+import io.overlap.job.Request;
+import io.overlap.kernel.Selection;
+import io.overlap.model.FilterOutput;
+import io.overlap.model.Input;
+import io.overlap.model.Report;
+import io.overlap.model.UsageException;
+import io.overlap.store.BloomFilterFile;
+import java.util.List;
+
+/**
+ * A saved Bloom filter of any size, on any Hadoop file system. Inputs take the filter's key type,
+ * and its normalisation unless they have their own. Methods that return a report run Spark jobs,
+ * and publish nothing if they fail.
+ */
+public final class FilterHandle {
+  private final Overlap overlap;
+  private final String location;
+
+  FilterHandle(Overlap overlap, String location) {
+    if (location.isEmpty()) {
+      throw new UsageException("The filter's name is empty. Give its file or folder.");
+    }
+    this.overlap = overlap;
+    this.location = location;
+  }
+
+  /** Reads the header, for the filter's figures and for single keys. It starts no Spark. */
+  public BloomFilterFile open() {
+    return BloomFilterFile.of(
+        StoredFilter.open(overlap.engine().driverStorage(), location).saved());
+  }
+
+  /** The distinct keys of {@code keys} that may be members. */
+  public SetOperation possible(Input keys) {
+    return query(Selection.intersect(2), keys);
+  }
+
+  /** The distinct keys of {@code keys} that are members, verified against the real ones. */
+  public SetOperation present(Input keys, Input members) {
+    return query(Selection.intersect(2), keys, members);
+  }
+
+  /** The distinct keys of {@code keys} that are certainly not members. */
+  public SetOperation absent(Input keys) {
+    return query(Selection.subtract(), keys);
+  }
+
+  /** All distinct keys of {@code keys} that are not members, verified against the real ones. */
+  public SetOperation absent(Input keys, Input members) {
+    return query(Selection.subtract(), keys, members);
+  }
+
+  /** Adds keys. A counting filter counts each distinct key once. */
+  public Report add(Input keys, FilterOutput output) {
+    return FilterChangeJob.add(request("add", keys), output);
+  }
+
+  /**
+   * Removes each distinct key once from a counting filter. A key that was never added can take
+   * members with it, so the filter records that it has had unverified removals.
+   */
+  public Report remove(Input keys, FilterOutput output) {
+    return FilterChangeJob.remove(request("remove", keys), output);
+  }
+
+  /** Removes each distinct key that is among the real {@code members} once, and skips the rest. */
+  public Report remove(Input keys, Input members, FilterOutput output) {
+    return FilterChangeJob.remove(request("remove", keys, members), output);
+  }
+
+  /** Saves a filter of the members of any of these filters. Guards do not apply. */
+  public Report union(List<String> others, FilterOutput output) {
+    return FilterChangeJob.combine(request("union"), Combination.UNION, others, output);
+  }
+
+  /** Saves a filter that passes the members of all these filters. Guards do not apply. */
+  public Report intersect(List<String> others, FilterOutput output) {
+    return FilterChangeJob.combine(request("intersect"), Combination.INTERSECT, others, output);
+  }
+
+  /**
+   * Takes back the additions that other counting filters hold, which counts as an unverified
+   * removal. Guards do not apply.
+   */
+  public Report subtract(List<String> others, FilterOutput output) {
+    return FilterChangeJob.combine(request("subtract"), Combination.SUBTRACT, others, output);
+  }
+
+  private SetOperation query(Selection selection, Input... inputs) {
+    return new SetOperation(request("query", inputs).reading(location), selection);
+  }
+
+  private Request request(String command, Input... inputs) {
+    return new Request(overlap.engine(), "bloom " + command, List.of(inputs), overlap.options())
+        .withFilter(location);
+  }
+}

@@ -1,0 +1,39 @@
+package io.overlap.cli;
+
+import io.overlap.model.UsageException;
+import io.overlap.report.FilterWarnings;
+import io.overlap.store.BloomFilterFile;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Reads a saved filter in this process, and tells what its users should know about it. */
+final class FilterAccess {
+  private FilterAccess() {}
+
+  interface Reading<T> {
+    T from(BloomFilterFile file) throws IOException;
+  }
+
+  static <T> T read(Console console, String location, Reading<T> reading) {
+    try {
+      BloomFilterFile file =
+          isPlainlyLocal(console, location)
+              ? BloomFilterFile.open(Path.of(location))
+              : console.overlap().filter(location).open();
+      FilterWarnings.of(file.info()).forEach(warning -> console.tell("Warning: " + warning));
+      return reading.from(file);
+    } catch (IOException failure) {
+      throw new UsageException("Cannot read the filter " + location + ": " + failure, failure);
+    }
+  }
+
+  /** Whether nothing could send the path to another file system. Loading Hadoop takes a second. */
+  private static boolean isPlainlyLocal(Console console, String location) {
+    return !location.isEmpty()
+        && !location.contains(":/")
+        && !console.hasSparkSettings()
+        && System.getProperties().stringPropertyNames().stream()
+            .noneMatch(name -> name.startsWith("spark.hadoop."))
+        && FilterAccess.class.getResource("/core-site.xml") == null;
+  }
+}

@@ -1,0 +1,138 @@
+package io.overlap.job;
+
+import static io.overlap.model.Printable.counted;
+
+import io.overlap.bloom.Approximation;
+import io.overlap.bloom.FilterDraft;
+import io.overlap.bloom.FilterRoom;
+import io.overlap.bloom.Keep;
+import io.overlap.bloom.KeyFeed;
+import io.overlap.bloom.KeyTally;
+import io.overlap.bloom.ShardedFilter;
+import io.overlap.kernel.FilterShape;
+import io.overlap.kernel.FilterSizing;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Selection;
+import io.overlap.model.FilterInfo;
+import io.overlap.model.FilterOptions;
+import io.overlap.model.FilterOutput;
+import io.overlap.model.KeyForm;
+import io.overlap.model.Report;
+import io.overlap.model.UsageException;
+import io.overlap.store.format.FilterTerms;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The job of {@code bloom build}. Its inputs are the members and, if any, known non-members. */
+public final class FilterBuildJob {
+  private final Job job;
+  private final FilterDestination destination;
+  private final KeyFeed members;
+
+  /** A filter, and what came of computing it. */
+  private record Built(ShardedFilter filter, FilterDraft draft) {}
+
+  private FilterBuildJob(Job job, FilterOutput output) throws IOException {
+    this.job = job;
+    destination = new FilterDestination(job, output);
+    members = BucketMethod.feeds(job).get(0).repeatable(job.run());
+  }
+
+  /** Lays the filter out as the request's filter is or, if it has none, by {@code options}. */
+  public static Report run(Request request, FilterOptions options, FilterOutput output) {
+    if (output.location() == null) {
+      throw new UsageException("A new filter needs a path of its own. Give one with -o.");
+    }
+    return Pipeline.run(
+        request.writing(output.location()),
+        job -> new FilterBuildJob(job, output).compute(options));
+  }
+
+  private void compute(FilterOptions options) throws IOException {
+    Built built = job.request().filter() == null ? buildFor(options) : buildLikeAnother();
+    destination.stage(job.scans().size() > 1 ? withExceptions(built) : built.draft());
+  }
+
+  private Built buildLikeAnother() {
+    FilterTerms model = KeyInheritance.openFilter(job).header().terms();
+    FilterRoom.of(job.run()).requireShardsFit(model.shape(), 1);
+    KeyForm read = BloomMethod.keyForm(job);
+    var form = new KeyForm(read.columns(), model.keyForm().integer(), read.normalize());
+    Built built = build(new FilterTerms(model.shape(), form, model.promisedFpp()));
+    destination.checkFill(built.draft().header().info());
+    return built;
+  }
+
+  private Built buildFor(FilterOptions options) {
+    Long expected = options.expectedKeys();
+    Built built = build(terms(options, expected == null ? countKeys() : expected));
+    FilterInfo info = built.draft().header().info();
+    if (options.hasFixedSize()) {
+      if (expected != null) {
+        destination.checkFill(info);
+      }
+      return built;
+    }
+    if (Approximation.keepsItsPromise(info)) {
+      return built;
+    }
+    long keys = countKeys();
+    // Chance alone leaves a small filter off its rate, and a size that was planned should stand.
+    if (expected != null && keys <= expected + expected / 50 && !info.overfilled()) {
+      return built;
+    }
+    if (expected != null && keys > expected) {
+      job.run()
+          .warn(
+              "%s holds about %s, more than --expected-keys %d, so the filter was made larger."
+                  .formatted(job.sources().get(0).name(), counted(keys, "key"), expected));
+    }
+    return growFrom(options, Math.max(keys, expected == null ? 0 : expected));
+  }
+
+  private Built growFrom(FilterOptions options, long keys) {
+    for (long spare = keys / 50 + 1; ; spare *= 4) {
+      Built built = build(terms(options, keys + spare));
+      if (Approximation.keepsItsPromise(built.draft().header().info())) {
+        return built;
+      }
+    }
+  }
+
+  private FilterTerms terms(FilterOptions options, long keys) {
+    FilterShape shape = FilterRoom.of(job.run()).shape(options, keys);
+    double fpp = FilterSizing.promisedRate(shape, options, keys);
+    // A size alone promises nothing for the keys that are added later, so the usual rate applies.
+    boolean bySizeAlone = options.hasFixedSize() && options.expectedKeys() == null;
+    return new FilterTerms(
+        shape,
+        BloomMethod.keyForm(job),
+        bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp);
+  }
+
+  /** An estimate, raised by three of its standard errors. */
+  private long countKeys() {
+    long estimate = KeyTally.estimate(job.run(), members.keys());
+    return estimate + estimate / 100;
+  }
+
+  private Built build(FilterTerms terms) {
+    JavaRDD<KeyBatch> keys = FilterChangeJob.additions(job, members, terms.shape());
+    ShardedFilter filter = ShardedFilter.build(job.run(), keys, terms.shape());
+    return new Built(filter, destination.draft(filter, terms));
+  }
+
+  /** Lists the known non-members that pass, less any that are members after all. */
+  private FilterDraft withExceptions(Built built) {
+    FilterTerms terms = built.draft().header().terms();
+    KeyFeed known = BucketMethod.feeds(job).get(1);
+    KeyFeed passing =
+        known.narrowedTo(
+            built.filter().select(known.keys(), Keep.POSSIBLE),
+            Math.min(1, 2 * terms.promisedFpp()));
+    JavaRDD<KeyBatch> misjudged =
+        BucketMethod.select(job, Selection.subtract(), List.of(passing, members));
+    return destination.draft(built.filter().withExceptions(misjudged), terms);
+  }
+}

@@ -1,0 +1,39 @@
+package io.overlap.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a Bloom filter is saved. An earlier filter stays whole until its successor is complete.
+ *
+ * @param location a path on any Hadoop file system, or null for the filter that is being changed
+ * @param overwrites whether something that is already at {@code location} may be replaced
+ * @param allowsOverfill whether keys may push the filter past 1.5 times its promised rate
+ */
+public record FilterOutput(@Nullable String location, boolean overwrites, boolean allowsOverfill) {
+  /** Refuses an empty location. */
+  public FilterOutput {
+    if (location != null && location.isEmpty()) {
+      throw new UsageException("The output's name is empty. Give a path for the filter.");
+    }
+  }
+
+  /** A new file, or a new folder if the filter is sharded. */
+  public static FilterOutput to(String location) {
+    return new FilterOutput(location, false, false);
+  }
+
+  /** The place of the filter that is being changed. */
+  public static FilterOutput inPlace() {
+    return new FilterOutput(null, true, false);
+  }
+
+  /** Replaces an earlier output. By default one is refused. */
+  public FilterOutput withOverwrite() {
+    return new FilterOutput(location, true, allowsOverfill);
+  }
+
+  /** Saves an overfilled filter with a warning. By default one is refused. */
+  public FilterOutput withOverfill() {
+    return new FilterOutput(location, overwrites, true);
+  }
+}
