@@ -2,6 +2,7 @@ package io.overlap.api;
 
 import io.overlap.job.Request;
 import io.overlap.kernel.Selection;
+import io.overlap.model.CompareOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.Occurrences;
@@ -91,6 +92,16 @@ public final class Overlap {
   /** The same as {@link #occurs(Occurrences, List)}. */
   public SetOperation occurs(Occurrences times, Input... inputs) {
     return occurs(times, List.of(inputs));
+  }
+
+  /** How 2 to 32 inputs relate: the exact size of every Venn region, from one shuffle. */
+  public CompareOperation compare(List<Input> inputs) {
+    return new CompareOperation(requestOfSides("compare", inputs), CompareOptions.defaults());
+  }
+
+  /** The same as {@link #compare(List)}. */
+  public CompareOperation compare(Input... inputs) {
+    return compare(List.of(inputs));
   }
 
   /** A Bloom filter of the keys of {@code members}, to be saved. */

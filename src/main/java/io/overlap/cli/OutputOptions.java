@@ -1,12 +1,11 @@
 package io.overlap.cli;
 
-import io.overlap.model.Compression;
 import io.overlap.model.Output;
-import io.overlap.model.OutputFormat;
 import io.overlap.model.Report;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that say where a result goes, and in what form. */
@@ -21,18 +20,6 @@ final class OutputOptions {
   @Option(names = "--count", description = "Print only the size of the result.")
   boolean count;
 
-  @Option(names = "--sort", description = "Order text by its bytes, and integers by value.")
-  boolean sort;
-
-  @Option(
-      names = "--output-format",
-      paramLabel = "FORMAT",
-      description = "${COMPLETION-CANDIDATES}. Default: by the name, or what suits the result.")
-  @Nullable OutputFormat format;
-
-  @Option(names = "--compression", paramLabel = "CODEC", description = "none, gzip, bzip2 or zstd.")
-  @Nullable Compression compression;
-
   @Option(
       names = "--partition-by",
       paramLabel = "COL",
@@ -40,10 +27,7 @@ final class OutputOptions {
       description = "Write the result into COL=value folders.")
   List<String> partitionColumns = new ArrayList<>();
 
-  @Option(
-      names = "--overwrite",
-      description = "Replace an earlier output, once the new one is whole.")
-  boolean overwrite;
+  @Mixin FormOptions form;
 
   Output output(Console console) {
     Output output;
@@ -52,11 +36,7 @@ final class OutputOptions {
     } else {
       output = count ? Output.countOnly() : Output.to(console.out());
     }
-    output = format == null ? output : output.withFormat(format);
-    output = compression == null ? output : output.withCompression(compression);
-    output = output.withPartitionColumns(partitionColumns);
-    output = sort ? output.withSorting() : output;
-    return overwrite ? output.withOverwrite() : output;
+    return form.applyTo(output).withPartitionColumns(partitionColumns);
   }
 
   /** Prints the count, if that was asked for, and the summary. */

@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
       SubtractCommand.class,
       UnionCommand.class,
       OccursCommand.class,
+      CompareCommand.class,
       BloomCommand.class,
       GenerateCommand.class,
     },

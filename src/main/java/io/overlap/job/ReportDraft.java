@@ -1,6 +1,7 @@
 package io.overlap.job;
 
 import io.overlap.model.BloomFigures;
+import io.overlap.model.Comparison;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.model.Report;
 import io.overlap.model.Report.BucketFigures;
@@ -24,6 +25,7 @@ final class ReportDraft {
   List<String> warnings = List.of();
   List<String> notes = List.of();
   @Nullable String error;
+  @Nullable Comparison comparison;
   @Nullable BucketFigures buckets;
   @Nullable PrefilterFigures prefilter;
   @Nullable BloomFigures bloom;
@@ -34,6 +36,7 @@ final class ReportDraft {
 
   Report build(Status status) {
     double seconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
+    Comparison compared = status == Status.FAILED ? null : comparison;
     return new Report(
         status,
         operation,
@@ -46,6 +49,9 @@ final class ReportDraft {
         warnings,
         notes,
         error,
+        compared == null ? null : compared.sets(),
+        compared == null ? null : compared.regions(),
+        compared == null ? null : compared.pairs(),
         buckets,
         prefilter,
         bloom);

@@ -17,7 +17,9 @@ public final class SetJob {
           var destination = new Destination(job, output);
           destination.checkHolds(job.key());
           Result result = Method.choose(job).answer(job, selection);
-          job.report().result = ResultFigures.ofKeys(destination.stageKeys(result, job.key()));
+          long count = destination.stageKeys(result, job.key());
+          job.report().result = ResultFigures.ofKeys(count);
+          SpellingHints.warn(job, selection, count);
         });
   }
 }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param warnings what may make the result differ from what was meant
  * @param notes what else is worth knowing about the result
  * @param error why the job failed, or which guard tripped
+ * @param sets each input of a comparison as a set
+ * @param regions the regions of a comparison that hold a key, the largest first
+ * @param pairs how every two inputs of a comparison relate
  * @param buckets how buckets were settled, if any were
  * @param prefilter whether an exact intersect or subtract used a prefilter, and why
  * @param bloom the Bloom filters that gave the answer, or the one that was saved
@@ -34,6 +37,9 @@ public record Report(
     List<String> warnings,
     List<String> notes,
     @Nullable String error,
+    @Nullable List<Comparison.SetFigures> sets,
+    @Nullable List<Comparison.Region> regions,
+    @Nullable List<Comparison.Pair> pairs,
     @Nullable BucketFigures buckets,
     @Nullable PrefilterFigures prefilter,
     @Nullable BloomFigures bloom) {
@@ -44,6 +50,14 @@ public record Report(
       throw new IllegalStateException("A report of status " + status + " has no result.");
     }
     return result.count();
+  }
+
+  /** The sets, regions and pairs of a {@code compare} that finished. */
+  public Comparison comparison() {
+    if (sets == null || regions == null || pairs == null) {
+      throw new IllegalStateException("This report of " + operation + " holds no comparison.");
+    }
+    return new Comparison(sets, regions, pairs);
   }
 
   /** How a job stands. */

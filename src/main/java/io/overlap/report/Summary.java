@@ -44,7 +44,8 @@ public final class Summary {
         Locale.ROOT,
         "%s: %s%s%s in %.1f s%s",
         report.operation(),
-        result == null ? "done" : size(result),
+        (result == null ? "done" : size(result))
+            + (report.regions() == null ? "" : " absent from some input,"),
         report.inputs().isEmpty() ? "" : " from " + counted(rows, "row"),
         missing == 0 ? "" : " (" + counted(missing, "missing key") + ")",
         report.seconds(),

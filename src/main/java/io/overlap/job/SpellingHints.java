@@ -1,0 +1,131 @@
+package io.overlap.job;
+
+import io.overlap.input.ReadCounts;
+import io.overlap.input.Scan;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Mismatch;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Input;
+import io.overlap.model.Normalization;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Looks at the first keys of inputs that share none, for a difference in spelling. */
+final class SpellingHints {
+  private static final int BATCHES_PER_SPLIT = 4;
+  private static final int MAX_KEY_BYTES = 512;
+
+  private SpellingHints() {}
+
+  /** Warns if a result of this size shows that nothing matched, and a sample suggests why. */
+  static void warn(Job job, Selection selection, long resultCount) {
+    boolean nothingMatched =
+        switch (selection.kind()) {
+          case INTERSECT -> resultCount == 0;
+          case SUBTRACT -> resultCount == keyedRows(job.scans().get(0));
+          default -> false;
+        };
+    warn(job, other -> nothingMatched);
+  }
+
+  /** Warns of each later input that is suspected of being spelled unlike the first, and is. */
+  static void warn(Job job, IntPredicate suspected) {
+    List<Scan> scans = job.scans();
+    int[] others =
+        IntStream.range(1, scans.size())
+            .filter(suspected.and(other -> isWorthSampling(scans.get(other))))
+            .toArray();
+    if (others.length == 0 || !isWorthSampling(scans.get(0))) {
+      return;
+    }
+    List<byte[]> first = sample(job, 0);
+    for (int other : others) {
+      Mismatch.between(first, sample(job, other))
+          .ifPresent(mismatch -> job.run().warn(hint(job, other, mismatch)));
+    }
+  }
+
+  private static boolean isWorthSampling(Scan scan) {
+    return scan.source().isRepeatable() && keyedRows(scan) > 0 && !scan.source().hasIntegerKeys();
+  }
+
+  private static long keyedRows(Scan scan) {
+    ReadCounts counts = scan.counts();
+    return counts.rows - counts.missingKeys - counts.badRecords;
+  }
+
+  private static List<byte[]> sample(Job job, int input) {
+    JavaRDD<byte[]> heads = job.scans().get(input).keys().mapPartitions(SpellingHints::head);
+    int[] splits = IntStream.of(0, heads.getNumPartitions() / 2).distinct().toArray();
+    return job.run()
+        .step(
+            "Looking at the keys' spelling",
+            () -> Arrays.stream(heads.collectPartitions(splits)).flatMap(List::stream).toList());
+  }
+
+  private static Iterator<byte[]> head(Iterator<KeyBatch> batches) {
+    List<byte[]> head = new ArrayList<>();
+    for (int batch = 0; batch < BATCHES_PER_SPLIT && batches.hasNext(); batch++) {
+      KeyBatch keys = batches.next();
+      IntStream.range(0, keys.size())
+          .filter(i -> keys.length(i) <= MAX_KEY_BYTES)
+          .forEach(i -> head.add(keys.copyOf(i)));
+    }
+    return head.iterator();
+  }
+
+  private static String hint(Job job, int other, Mismatch mismatch) {
+    String left = job.sources().get(0).name();
+    String right = job.sources().get(other).name();
+    List<Input> inputs = job.request().inputs();
+    String normalize = normalizeOptions(inputs.get(0), inputs.get(other), mismatch);
+    String finding =
+        switch (mismatch.cause()) {
+          case SPELLING ->
+              "they differ in %s. Try %s.".formatted(traits(mismatch.leftSteps()), normalize);
+          case DIGESTS -> "one holds hashes and the other plain keys. Try %s.".formatted(normalize);
+          case NUMERALS -> "they spell numbers differently, as 007 and 7. Try --integers.";
+          case FOLDERS ->
+              "they name the same files under different folders or schemes. Give both one form"
+                  + " with --left-key-expr or --right-key-expr.";
+        };
+    return "No key matched. A sample of %s and %s suggests that %s".formatted(left, right, finding);
+  }
+
+  private static String traits(List<Normalization> steps) {
+    return steps.stream()
+        .map(
+            step ->
+                switch (step) {
+                  case TRIM -> "blanks";
+                  case LOWER -> "letter case";
+                  default -> "how accents are composed";
+                })
+        .collect(Collectors.joining(" and "));
+  }
+
+  /** An option replaces the steps that were given, so it must repeat them. */
+  private static String normalizeOptions(Input left, Input right, Mismatch mismatch) {
+    String ofLeft = steps(left, mismatch.leftSteps());
+    String ofRight = steps(right, mismatch.rightSteps());
+    if (ofLeft.equals(ofRight)) {
+      return "--normalize " + ofLeft;
+    }
+    return ((ofLeft.isEmpty() ? "" : "--left-normalize " + ofLeft)
+            + (ofRight.isEmpty() ? "" : " --right-normalize " + ofRight))
+        .strip();
+  }
+
+  private static String steps(Input input, List<Normalization> further) {
+    return Stream.concat(input.normalization().stream(), further.stream())
+        .map(Normalization::toString)
+        .collect(Collectors.joining(","));
+  }
+}
