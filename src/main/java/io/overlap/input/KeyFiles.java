@@ -13,7 +13,15 @@ final class KeyFiles {
   static Optional<Source> open(
       Run run, Input input, String format, InputFiles files, ReadSettings settings) {
     return switch (format) {
-      case Formats.TEXT -> Optional.of(new TextSource(run, input, files, settings.maxKeyBytes()));
+      case Formats.TEXT ->
+          Optional.of(
+              settings.integers()
+                  ? new IntegerTextSource(run, input, files, settings.maxKeyBytes())
+                  : new TextSource(run, input, files, settings.maxKeyBytes()));
+      case Formats.U32LE -> Optional.of(new RawIntegerSource(run, input, files, Integer.BYTES));
+      case Formats.I64LE -> Optional.of(new RawIntegerSource(run, input, files, Long.BYTES));
+      case Formats.ROARING -> Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING));
+      case Formats.ROARING64 -> Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING64));
       default -> Optional.empty();
     };
   }

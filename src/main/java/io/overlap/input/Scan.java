@@ -48,11 +48,11 @@ public final class Scan {
         (split, one) -> drain(Tasks.closeAtEnd(one.next()), split, counts), false);
   }
 
-  /** The totals of the splits that were read so far. */
+  /** The totals of the splits that were read so far, unless the source knows its own. */
   public ReadCounts counts() {
     var total = new ReadCounts();
     ledger.value().forEach(total::add);
-    return total;
+    return source.knownCounts().orElse(total);
   }
 
   /** Throws if two readings of a split differed, which makes any answer suspect. */

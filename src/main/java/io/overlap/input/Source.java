@@ -24,6 +24,11 @@ public interface Source {
   /** About how many bytes its keys take as lines of text. */
   long estimatedBytes();
 
+  /** What reading it would count, if that is known without reading its keys. */
+  default Optional<ReadCounts> knownCounts() {
+    return Optional.empty();
+  }
+
   /** Whether a second reading gives the same keys. If not, it is read only once. */
   boolean isRepeatable();
 

@@ -49,19 +49,19 @@ public final class BitArrays {
   }
 
   /** The first set bit at or after {@code from} in a container's words, or else its span. */
-  static int nextSet(long[] words, int offset, int from) {
-    return nextUnlike(0, words, offset, from);
+  static int nextSet(long[] words, int from) {
+    return nextUnlike(0, words, from);
   }
 
   /** The first clear bit at or after {@code from} in a container's words, or else its span. */
-  static int nextClear(long[] words, int offset, int from) {
-    return nextUnlike(-1L, words, offset, from);
+  static int nextClear(long[] words, int from) {
+    return nextUnlike(-1L, words, from);
   }
 
-  private static int nextUnlike(long background, long[] words, int offset, int from) {
+  private static int nextUnlike(long background, long[] words, int from) {
     long wanted = -1L << from;
     for (int i = from >>> 6; i < WORDS; i++, wanted = -1L) {
-      long unlike = (words[offset + i] ^ background) & wanted;
+      long unlike = (words[i] ^ background) & wanted;
       if (unlike != 0) {
         return i * 64 + Long.numberOfTrailingZeros(unlike);
       }

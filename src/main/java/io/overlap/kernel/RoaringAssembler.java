@@ -3,135 +3,127 @@ package io.overlap.kernel;
 import static io.overlap.kernel.RoaringPartWriter.RECORD_HEADER_BYTES;
 
 import io.overlap.model.RoaringFormat;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.Closeable;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Iterator;
-import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Joins what {@link RoaringPartWriter}s wrote into one portable Roaring file. A bitmap's header
- * comes before its containers, so one reader scouts ahead for the header while a second copies.
- * Nothing larger than one header, about 1 MiB, is held.
+ * Joins the parts that {@link RoaringPartWriter}s made into a portable Roaring file. A bitmap's
+ * header comes before its containers, so the parts are read twice: a scout runs ahead to list a
+ * bucket's containers, and a copier follows. Nothing larger than a header, under 1 MiB, is held.
  */
 public final class RoaringAssembler {
-  private static final int BUFFER_BYTES = 64 << 10;
+  private static final int PIECE_BYTES = 128 << 10;
 
-  /** A part that can be read more than once. */
-  public interface Part {
-    InputStream open() throws IOException;
+  private final RoaringFormat format;
+  private final Records scout;
+  private final Records copier;
+  private final RoaringDirectory directory = new RoaringDirectory();
+  private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
+  private int copied;
+  private long valuesInPiece;
+
+  /** Both iterators give the same parts, in unsigned order of their keys. */
+  public RoaringAssembler(RoaringFormat format, Iterator<byte[]> scout, Iterator<byte[]> copier) {
+    this.format = format;
+    this.scout = new Records(scout);
+    this.copier = new Records(copier);
   }
 
-  private RoaringAssembler() {}
-
-  /** Writes the file from parts that are in unsigned order and share no container. */
-  public static void assemble(List<Part> parts, RoaringFormat format, OutputStream file)
-      throws IOException {
-    var out = new BufferedOutputStream(file, BUFFER_BYTES);
-    boolean wide = format == RoaringFormat.ROARING64;
-    if (wide) {
-      out.write(littleEndian(Long.BYTES).putLong(countBuckets(parts)).array());
+  /** What a file of so many buckets has before its pieces. */
+  public static byte[] preamble(RoaringFormat format, long buckets) {
+    if (format == RoaringFormat.ROARING) {
+      return buckets == 0 ? new RoaringDirectory().toBytes() : new byte[0];
     }
-    try (var scout = new Records(parts);
-        var copier = new Records(parts)) {
-      var directory = new RoaringDirectory();
-      if (!wide && !scout.present) {
-        directory.write(out);
-      }
-      while (scout.present) {
-        if (wide) {
-          out.write(littleEndian(Integer.BYTES).putInt(scout.upperBits()).array());
-        }
-        scout.listBucket(directory);
-        directory.write(out);
-        for (int i = 0; i < directory.size(); i++) {
-          copier.copy(out);
-        }
-      }
-    }
-    out.flush();
+    return littleEndian(new byte[Long.BYTES]).putLong(buckets).array();
   }
 
-  private static long countBuckets(List<Part> parts) throws IOException {
-    long buckets = 0;
-    try (var records = new Records(parts)) {
-      for (var directory = new RoaringDirectory(); records.present; buckets++) {
-        records.listBucket(directory);
-      }
+  /** Gives the upper 32 bits of each container's values. Each distinct one is a bucket. */
+  public static void forEachUpperHalf(Iterator<byte[]> parts, IntConsumer action) {
+    for (var records = new Records(parts); records.isPresent(); records.advance()) {
+      action.accept(records.upperHalf());
     }
-    return buckets;
   }
 
-  private static ByteBuffer littleEndian(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  /** The next bytes of the file, or null after the last. */
+  public byte @Nullable [] nextPiece() {
+    piece.reset();
+    valuesInPiece = 0;
+    for (; copier.isPresent() && piece.size() < PIECE_BYTES; copier.advance(), copied++) {
+      if (copied == directory.size()) {
+        startBucket();
+      }
+      valuesInPiece += copier.cardinality();
+      piece.write(copier.part, copier.at + RECORD_HEADER_BYTES, copier.payloadBytes());
+    }
+    return piece.size() == 0 ? null : piece.toByteArray();
   }
 
-  /** The records of all parts in turn. Between calls, the current one's payload is next to read. */
-  private static final class Records implements Closeable {
-    private final Iterator<Part> parts;
-    private final byte[] headerBytes = new byte[RECORD_HEADER_BYTES];
-    private final ByteBuffer header = ByteBuffer.wrap(headerBytes).order(ByteOrder.LITTLE_ENDIAN);
-    private final byte[] payload = new byte[RoaringContainer.WORDS * Long.BYTES];
-    private InputStream in = InputStream.nullInputStream();
-    private boolean present;
+  /** The number of values in the last piece. */
+  public long valuesInPiece() {
+    return valuesInPiece;
+  }
 
-    Records(List<Part> parts) throws IOException {
-      this.parts = parts.iterator();
-      readHeader();
+  private void startBucket() {
+    directory.clear();
+    copied = 0;
+    int upperHalf = copier.upperHalf();
+    for (; scout.isPresent() && scout.upperHalf() == upperHalf; scout.advance()) {
+      directory.add((char) scout.key(), scout.cardinality(), scout.isRuns(), scout.payloadBytes());
+    }
+    if (format == RoaringFormat.ROARING64) {
+      piece.writeBytes(littleEndian(new byte[Integer.BYTES]).putInt(upperHalf).array());
+    }
+    piece.writeBytes(directory.toBytes());
+  }
+
+  private static ByteBuffer littleEndian(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** A place among the records of all parts. */
+  private static final class Records {
+    private final Iterator<byte[]> parts;
+    private byte[] part = {};
+    private int at;
+
+    Records(Iterator<byte[]> parts) {
+      this.parts = parts;
     }
 
-    int upperBits() {
-      return (int) (header.getLong(0) >> 16);
-    }
-
-    /** Skips the containers that share the current one's bucket, and lists them. */
-    void listBucket(RoaringDirectory directory) throws IOException {
-      directory.clear();
-      for (int bucket = upperBits(); present && upperBits() == bucket; readHeader()) {
-        directory.add(header.getChar(0), header.getInt(8), header.getChar(14) != 0, payloadBytes());
-        in.skipNBytes(payloadBytes());
+    boolean isPresent() {
+      while (at == part.length && parts.hasNext()) {
+        part = parts.next();
+        at = 0;
       }
+      return at < part.length;
     }
 
-    void copy(OutputStream out) throws IOException {
-      requireWhole(in.readNBytes(payload, 0, payloadBytes()), payloadBytes());
-      out.write(payload, 0, payloadBytes());
-      readHeader();
+    void advance() {
+      at += RECORD_HEADER_BYTES + payloadBytes();
     }
 
-    @Override
-    public void close() throws IOException {
-      in.close();
+    long key() {
+      return Words.getLong(part, at);
     }
 
-    private int payloadBytes() {
-      return header.getChar(12);
+    int upperHalf() {
+      return (int) (key() >> 16);
     }
 
-    private void readHeader() throws IOException {
-      int read;
-      while ((read = in.readNBytes(headerBytes, 0, RECORD_HEADER_BYTES)) == 0) {
-        if (!parts.hasNext()) {
-          present = false;
-          return;
-        }
-        in.close();
-        in = new BufferedInputStream(parts.next().open(), BUFFER_BYTES);
-      }
-      requireWhole(read, RECORD_HEADER_BYTES);
-      present = true;
+    int cardinality() {
+      return Words.getInt(part, at + 8);
     }
 
-    private static void requireWhole(int read, int expected) throws EOFException {
-      if (read < expected) {
-        throw new EOFException("A staged part of the bitmap is cut short");
-      }
+    int payloadBytes() {
+      return (char) Words.getInt(part, at + 12);
+    }
+
+    boolean isRuns() {
+      return part[at + 14] != 0;
     }
   }
 }

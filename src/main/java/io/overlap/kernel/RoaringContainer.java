@@ -63,7 +63,7 @@ public final class RoaringContainer {
   }
 
   long minimum() {
-    return firstOfSpan + (isArray ? lows[0] : BitArrays.nextSet(words, 0, 0));
+    return firstOfSpan + (isArray ? lows[0] : BitArrays.nextSet(words, 0));
   }
 
   long maximum() {

@@ -4,8 +4,11 @@ import java.io.IOException;
 
 /** Visits the containers of a saved set in signed order of their keys, from any key on. */
 public final class RoaringCursor {
-  /** The key after the last container. It is greater than any real key. */
-  public static final long END = Long.MAX_VALUE;
+  /** The least key that a container can have. */
+  public static final long FIRST = Long.MIN_VALUE >> RoaringContainer.LOW_BITS;
+
+  /** The key after the last container: one more than the greatest that there can be. */
+  public static final long END = -FIRST;
 
   private final RoaringIndex index;
   private final RoaringReader reader;

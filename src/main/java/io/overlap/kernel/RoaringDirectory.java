@@ -1,7 +1,6 @@
 package io.overlap.kernel;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -74,7 +73,7 @@ final class RoaringDirectory {
     size++;
   }
 
-  void write(OutputStream out) throws IOException {
+  byte[] toBytes() {
     ByteBuffer header = ByteBuffer.allocate(headerBytes()).order(ByteOrder.LITTLE_ENDIAN);
     if (hasRunBits) {
       header.putInt(RUN_COOKIE | (size - 1) << 16);
@@ -91,7 +90,7 @@ final class RoaringDirectory {
     for (int i = 0; hasOffsets() && i < size; i++) {
       header.putInt(Math.toIntExact(offset(i)));
     }
-    out.write(header.array());
+    return header.array();
   }
 
   /** Reads and checks the header of the bitmap that begins at {@code start}. */

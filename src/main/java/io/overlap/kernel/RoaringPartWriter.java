@@ -5,23 +5,23 @@ import static io.overlap.kernel.RoaringContainer.MAX_ARRAY_VALUES;
 import static io.overlap.kernel.RoaringContainer.SPAN;
 import static io.overlap.kernel.RoaringContainer.WORDS;
 
-import java.io.Closeable;
-import java.io.IOException;
-import java.io.OutputStream;
+import io.overlap.model.RoaringFormat;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * Encodes ascending values as Roaring containers, each in its smallest form, for {@link
- * RoaringAssembler} to join into a file. A part is a series of little-endian records:
+ * RoaringAssembler} to join into a file. A part is a few whole little-endian records:
  *
  * <pre>| long key | int cardinality | short payload bytes | short 1 if runs | payload |</pre>
  */
-public final class RoaringPartWriter implements Closeable {
+public final class RoaringPartWriter implements ValueSink {
   static final int RECORD_HEADER_BYTES = 16;
 
-  private final OutputStream out;
+  private final RoaringFormat format;
+  private final Consumer<byte[]> parts;
   private final ByteBuffer records = ByteBuffer.allocate(128 << 10).order(ByteOrder.LITTLE_ENDIAN);
 
   // The container that single values are being gathered in.
@@ -30,34 +30,44 @@ public final class RoaringPartWriter implements Closeable {
   private long gatheredKey;
   private int gathered;
 
-  public RoaringPartWriter(OutputStream out) {
-    this.out = out;
+  /** A writer that refuses any value that {@code format} cannot hold. */
+  public RoaringPartWriter(RoaringFormat format, Consumer<byte[]> parts) {
+    this.format = format;
+    this.parts = parts;
   }
 
   /** Adds a value that is greater than all before it. */
-  public void add(long value) throws IOException {
+  public void add(long value) {
     if (value >> LOW_BITS != gatheredKey) {
+      format.requireRoomFor(value, "the result");
       writeGathered();
       gatheredKey = value >> LOW_BITS;
     }
     lows[gathered++] = (char) value;
   }
 
-  /** Adds a whole container, whose key is greater than all before it, from bits at an offset. */
-  public void addContainer(long key, long[] words, int offset) throws IOException {
-    writeGathered();
-    writeWords(key, words, offset);
-  }
-
   @Override
-  public void close() throws IOException {
-    try (out) {
-      writeGathered();
-      flush();
+  public void add(ValueBatch values) {
+    for (int i = 0; i < values.size(); i++) {
+      add(values.values()[i]);
     }
   }
 
-  private void writeGathered() throws IOException {
+  /** Adds a whole container, whose key is greater than all before it, from its bits. */
+  @Override
+  public void addContainer(long key, long[] words) {
+    writeGathered();
+    writeWords(key, words);
+  }
+
+  /** Hands over the last part. */
+  @Override
+  public void finish() {
+    writeGathered();
+    flush();
+  }
+
+  private void writeGathered() {
     int runs = 0;
     for (int i = 0; i < gathered; i++) {
       runs += i == 0 || lows[i] != lows[i - 1] + 1 ? 1 : 0;
@@ -67,7 +77,7 @@ public final class RoaringPartWriter implements Closeable {
       for (int i = 0; i < gathered; i++) {
         gatheredWords[lows[i] >>> 6] |= 1L << lows[i];
       }
-      writeWords(gatheredKey, gatheredWords, 0);
+      writeWords(gatheredKey, gatheredWords);
     } else if (gathered > 0) {
       startRecord(gatheredKey, gathered, runs);
       for (int i = 0; i < gathered; i++) {
@@ -77,42 +87,43 @@ public final class RoaringPartWriter implements Closeable {
     gathered = 0;
   }
 
-  private void writeWords(long key, long[] words, int offset) throws IOException {
-    int cardinality = BitArrays.count(words, offset, offset + WORDS);
+  private void writeWords(long key, long[] words) {
+    int cardinality = BitArrays.count(words, 0, WORDS);
     if (cardinality == 0) {
       return;
     }
-    int runs = countRuns(words, offset);
+    format.requireRoomFor((key << LOW_BITS) + BitArrays.nextSet(words, 0), "the result");
+    int runs = countRuns(words);
     startRecord(key, cardinality, runs);
     if (prefersRuns(cardinality, runs)) {
-      putRuns(words, offset, runs);
+      putRuns(words, runs);
     } else if (cardinality > MAX_ARRAY_VALUES) {
-      records.asLongBuffer().put(words, offset, WORDS);
+      records.asLongBuffer().put(words);
       records.position(records.position() + WORDS * Long.BYTES);
     } else {
       for (int i = 0; i < WORDS; i++) {
-        for (long rest = words[offset + i]; rest != 0; rest &= rest - 1) {
+        for (long rest = words[i]; rest != 0; rest &= rest - 1) {
           records.putChar((char) (i * 64 + Long.numberOfTrailingZeros(rest)));
         }
       }
     }
   }
 
-  private void putRuns(long[] words, int offset, int runs) {
+  private void putRuns(long[] words, int runs) {
     records.putChar((char) runs);
     int end = 0;
     for (int i = 0; i < runs; i++) {
-      int first = BitArrays.nextSet(words, offset, end);
-      end = BitArrays.nextClear(words, offset, first);
+      int first = BitArrays.nextSet(words, end);
+      end = BitArrays.nextClear(words, first);
       records.putChar((char) first).putChar((char) (end - first - 1));
     }
   }
 
   /** A run starts at each set bit whose lower neighbour is clear. */
-  private static int countRuns(long[] words, int offset) {
+  private static int countRuns(long[] words) {
     int runs = 0;
     long carry = 0;
-    for (int i = offset; i < offset + WORDS; i++) {
+    for (int i = 0; i < WORDS; i++) {
       runs += Long.bitCount(words[i] & ~(words[i] << 1 | carry));
       carry = words[i] >>> 63;
     }
@@ -123,7 +134,7 @@ public final class RoaringPartWriter implements Closeable {
     return RoaringContainer.runBytes(runs) < RoaringContainer.plainBytes(cardinality);
   }
 
-  private void startRecord(long key, int cardinality, int runs) throws IOException {
+  private void startRecord(long key, int cardinality, int runs) {
     int bytes = Math.min(RoaringContainer.runBytes(runs), RoaringContainer.plainBytes(cardinality));
     if (records.remaining() < RECORD_HEADER_BYTES + bytes) {
       flush();
@@ -132,8 +143,10 @@ public final class RoaringPartWriter implements Closeable {
     records.putChar((char) (prefersRuns(cardinality, runs) ? 1 : 0));
   }
 
-  private void flush() throws IOException {
-    out.write(records.array(), 0, records.position());
-    records.clear();
+  private void flush() {
+    if (records.position() > 0) {
+      parts.accept(Arrays.copyOf(records.array(), records.position()));
+      records.clear();
+    }
   }
 }

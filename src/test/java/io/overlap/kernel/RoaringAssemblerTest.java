@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.overlap.model.RoaringFormat;
 import io.overlap.testing.IntegerShape;
 import io.overlap.testing.RoaringOracle;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,25 +48,18 @@ class RoaringAssemblerTest {
             .map(value -> value ^ Long.MIN_VALUE)
             .toArray();
     var file = new ByteArrayOutputStream();
-    RoaringAssembler.assemble(parts(unsigned), format, file);
+    List<byte[]> parts = new ArrayList<>();
+    var writer = new RoaringPartWriter(format, parts::add);
+    Arrays.stream(unsigned).forEach(writer::add);
+    writer.finish();
+    Set<Integer> buckets = new HashSet<>();
+    RoaringAssembler.forEachUpperHalf(parts.iterator(), buckets::add);
+    file.writeBytes(RoaringAssembler.preamble(format, buckets.size()));
+    var assembler = new RoaringAssembler(format, parts.iterator(), parts.iterator());
+    for (byte[] piece; (piece = assembler.nextPiece()) != null; ) {
+      file.writeBytes(piece);
+    }
     Path expected = RoaringOracle.write(dir.resolve("expected." + format), unsigned);
     assertThat(file.toByteArray()).isEqualTo(Files.readAllBytes(expected));
-  }
-
-  /** Parts of whole containers, with an empty part after each. */
-  private static List<RoaringAssembler.Part> parts(long[] values) throws IOException {
-    List<RoaringAssembler.Part> parts = new ArrayList<>();
-    for (int at = 0; at < values.length; ) {
-      var bytes = new ByteArrayOutputStream();
-      try (var writer = new RoaringPartWriter(bytes)) {
-        int atLeast = at + 3000;
-        do {
-          writer.add(values[at++]);
-        } while (at < values.length && (at < atLeast || values[at] >> 16 == values[at - 1] >> 16));
-      }
-      parts.add(() -> new ByteArrayInputStream(bytes.toByteArray()));
-      parts.add(ByteArrayInputStream::nullInputStream);
-    }
-    return parts;
   }
 }

@@ -1,0 +1,82 @@
+package io.overlap.bitmap;
+
+/** The Spark stages of one exact operation on integers. Nothing runs until their result is used. */
+public final class BitmapStages {
+  private final Run run;
+  private final BitmapPlan plan;
+  private final Selection selection;
+  private final Ledger<Outcome> outcomes;
+
+  /** How one bucket went. */
+  private static final class Outcome implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final int depth;
+    final long peakBytes;
+
+    Outcome(ValueSettler settler) {
+      depth = settler.depth();
+      peakBytes = settler.peakBytes();
+    }
+  }
+
+  public BitmapStages(Run run, BitmapPlan plan, Selection selection) {
+    this.run = run;
+    this.plan = plan;
+    this.selection = selection;
+    outcomes = run.newLedger();
+  }
+
+  /** The distinct values of {@code sides} that the selection keeps. */
+  public IntegerResult select(List<Scan> sides) {
+    @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
+    JavaRDD<Block>[] packed = (JavaRDD<Block>[]) new JavaRDD<?>[sides.size()];
+    Arrays.setAll(packed, side -> pack(side, sides.get(side)));
+    JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, run.spark().union(packed), plan.buckets());
+    return new IntegerResult(
+        settle(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes));
+  }
+
+  /** How the buckets that were settled so far went. */
+  public BucketFigures figures() {
+    List<Outcome> all = outcomes.value();
+    return new BucketFigures(
+        plan.buckets(),
+        plan.memoryBytes(),
+        (int) all.stream().filter(outcome -> outcome.depth > 0).count(),
+        all.stream().mapToInt(outcome -> outcome.depth).max().orElse(0),
+        all.stream().mapToLong(outcome -> outcome.peakBytes).max().orElse(0));
+  }
+
+  private JavaRDD<Block> pack(int side, Scan scan) {
+    JavaRDD<ValueChunk> values =
+        scan.source() instanceof RoaringSource saved
+            ? scan.read(saved.chunkReaders(scan.splitBytes()))
+            : scan.values().map(ValueChunk::of);
+    int tasks = plan.tasksFor(values.getNumPartitions(), run.capacity().cores());
+    Selection shipped = selection;
+    int buckets = plan.buckets();
+    return Sinks.pour(
+        run,
+        Partitions.join(values, tasks),
+        (bufferBytes, out) -> new ValuePacker(shipped, side, buckets, bufferBytes, out));
+  }
+
+  private static JavaRDD<ValueChunk> settle(
+      JavaRDD<Block> shuffled, Selection selection, int sides, long budgetBytes, Ledger<Outcome> outcomes) {
+    return shuffled.mapPartitionsWithIndex(
+        (bucket, blocks) -> {
+          var settler = new ValueSettler(selection, sides, budgetBytes);
+          settler.load(blocks);
+          return Tasks.iterate(
+              () -> {
+                ValueChunk values = settler.next();
+                if (values == null) {
+                  outcomes.record(bucket, new Outcome(settler));
+                }
+                return values;
+              });
+        },
+        false);
+  }
+}

@@ -1,0 +1,172 @@
+package io.overlap.input;
+
+import io.overlap.kernel.RoaringContainer;
+import io.overlap.kernel.RoaringCursor;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.model.Input;
+import io.overlap.model.RoaringFormat;
+import io.overlap.spark.Run;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** Saved sets in a portable Roaring layout. Each value of each file counts as a row. */
+public final class RoaringSource extends IntegerFileSource {
+  private final Run run;
+  private final List<SavedSet> sets;
+  private final long rows;
+
+  RoaringSource(Run run, Input input, InputFiles files, RoaringFormat format) {
+    super(input, files);
+    this.run = run;
+    sets = files.files().stream().map(file -> new SavedSet(run.storage(), file, format)).toList();
+    rows = sets.stream().mapToLong(set -> set.index().count()).sum();
+  }
+
+  @Override
+  public Optional<ReadCounts> knownCounts() {
+    var counts = new ReadCounts();
+    counts.rows = rows;
+    return Optional.of(counts);
+  }
+
+  @Override
+  public long estimatedBytes() {
+    return rows * LINE_BYTES_32;
+  }
+
+  @Override
+  public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
+    return chunkReaders(splitBytes).map(Unpacker::new);
+  }
+
+  /** The values in the form in which they are stored. */
+  public JavaRDD<BatchReader<ValueChunk>> chunkReaders(long splitBytes) {
+    List<Stretch> stretches = new ArrayList<>();
+    for (SavedSet set : sets) {
+      long[] marks = set.index().markedKeys();
+      long pieces = Math.min(marks.length, set.index().count() * LINE_BYTES_32 / splitBytes + 1);
+      long from = RoaringCursor.FIRST;
+      for (long i = 1; i <= pieces; i++) {
+        long to = i == pieces ? RoaringCursor.END : marks[(int) (i * marks.length / pieces)];
+        stretches.add(new Stretch(set, from, to));
+        from = to;
+      }
+    }
+    long splits = Math.min(stretches.size(), estimatedBytes() / splitBytes + 1);
+    return run.spark()
+        .parallelize(stretches, (int) Math.max(1, splits))
+        .mapPartitions(split -> List.<BatchReader<ValueChunk>>of(new Reader(split)).iterator());
+  }
+
+  /** The containers of one file from one key up to another. */
+  private static final class Stretch implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final SavedSet set;
+    final long fromKey;
+    final long toKeyExclusive;
+
+    Stretch(SavedSet set, long fromKey, long toKeyExclusive) {
+      this.set = set;
+      this.fromKey = fromKey;
+      this.toKeyExclusive = toKeyExclusive;
+    }
+  }
+
+  /** Gives a well-filled container as its bits, and gathers the values of others in batches. */
+  private static final class Reader implements BatchReader<ValueChunk> {
+    private final Iterator<Stretch> stretches;
+    private final ReadCounts counts = new ReadCounts();
+    private final ValueBatch batch = new ValueBatch();
+    private final ContainerBits bits = new ContainerBits();
+    private SavedSet.@Nullable Opened file;
+    private long toKeyExclusive;
+
+    Reader(Iterator<Stretch> stretches) {
+      this.stretches = stretches;
+    }
+
+    @Override
+    public @Nullable ValueChunk next() throws IOException {
+      batch.setSize(0);
+      for (RoaringCursor at = cursor(); at != null; at = cursor()) {
+        boolean fits = at.cardinality() <= ValueBatch.CAPACITY - batch.size();
+        if (!fits && batch.size() > 0) {
+          break;
+        }
+        counts.rows += at.cardinality();
+        if (!fits) {
+          bits.set(at.key(), at.container().words());
+          at.advance();
+          return bits;
+        }
+        batch.setSize(at.container().copyValues(batch.values(), batch.size()));
+        at.advance();
+      }
+      return batch.size() == 0 ? null : ValueChunk.of(batch);
+    }
+
+    @Override
+    public ReadCounts counts() {
+      return counts;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (file != null) {
+        file.close();
+        file = null;
+      }
+    }
+
+    /** A cursor at the first container that was not yet read, or null if there is none. */
+    private @Nullable RoaringCursor cursor() throws IOException {
+      while (file == null || file.cursor().key() >= toKeyExclusive) {
+        close();
+        if (!stretches.hasNext()) {
+          return null;
+        }
+        Stretch stretch = stretches.next();
+        toKeyExclusive = stretch.toKeyExclusive;
+        file = stretch.set.open();
+        file.cursor().seek(stretch.fromKey);
+      }
+      return file.cursor();
+    }
+  }
+
+  private static final class Unpacker implements BatchReader<ValueBatch> {
+    private final BatchReader<ValueChunk> chunks;
+    private @Nullable ValueChunk chunk;
+
+    Unpacker(BatchReader<ValueChunk> chunks) {
+      this.chunks = chunks;
+    }
+
+    @Override
+    public @Nullable ValueBatch next() throws IOException {
+      ValueBatch batch = chunk == null ? null : chunk.nextBatch();
+      if (batch != null) {
+        return batch;
+      }
+      chunk = chunks.next();
+      return chunk == null ? null : chunk.nextBatch();
+    }
+
+    @Override
+    public ReadCounts counts() {
+      return chunks.counts();
+    }
+
+    @Override
+    public void close() throws IOException {
+      chunks.close();
+    }
+  }
+}

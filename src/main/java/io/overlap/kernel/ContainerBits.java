@@ -1,0 +1,59 @@
+package io.overlap.kernel;
+
+import static io.overlap.kernel.RoaringContainer.LOW_BITS;
+import static io.overlap.kernel.RoaringContainer.WORDS;
+
+/** The values of one container, as bits. One object serves for many containers. */
+public final class ContainerBits implements ValueChunk {
+  private final long[] words = new long[WORDS];
+  private final ValueBatch batch = new ValueBatch();
+  private @Nullable BitPlanes states;
+  private long key;
+  private int nextWord;
+
+  /** Becomes a copy of the container with {@code newKey}. */
+  public ContainerBits set(long newKey, long[] newWords) {
+    System.arraycopy(newWords, 0, words, 0, WORDS);
+    return restart(newKey, null);
+  }
+
+  /** Becomes what the selection keeps of the container with {@code newKey}, in its cell's planes. */
+  public ContainerBits select(long newKey, BitPlanes planes) {
+    planes.select(Cells.indexOfContainer(newKey) * WORDS, words);
+    return restart(newKey, planes.hasTellingStates() ? planes : null);
+  }
+
+  @Override
+  public int count() {
+    return BitArrays.count(words, 0, WORDS);
+  }
+
+  @Override
+  public @Nullable ValueBatch nextBatch() {
+    long[] values = batch.values();
+    int size = 0;
+    // Takes as many words as would fit if they were full, until few would.
+    while (nextWord < WORDS && size <= ValueBatch.CAPACITY / 2) {
+      int end = Math.min(WORDS, nextWord + (ValueBatch.CAPACITY - size) / Long.SIZE);
+      size = BitArrays.copyValues(words, nextWord, end, key << LOW_BITS, values, size);
+      nextWord = end;
+    }
+    for (int i = 0; states != null && i < size; i++) {
+      batch.states()[i] = states.stateAt(Cells.offsetOf(values[i]));
+    }
+    batch.setSize(size);
+    return size == 0 ? null : batch;
+  }
+
+  @Override
+  public void writeTo(ValueSink sink) {
+    sink.addContainer(key, words);
+  }
+
+  private ContainerBits restart(long newKey, @Nullable BitPlanes newStates) {
+    key = newKey;
+    states = newStates;
+    nextWord = 0;
+    return this;
+  }
+}

@@ -1,0 +1,151 @@
+package io.overlap.kernel;
+
+/**
+ * Packs one side's values for the shuffle, in the form that suits each of the {@link Cells}, with
+ * no foreknowledge of where they lie. A value's bucket depends on its cell alone.
+ *
+ * <p>Cells that values keep arriving in hold a slot, and travel as offsets of 9 to 18 bits. A cell
+ * that has sent about the size of its bits is collapsed into those, so neither a narrow band nor a
+ * hot value swamps the task that gets it. All other values travel as longs.
+ */
+public final class ValuePacker implements ValueSink {
+  /** How many neighbouring cells can hold a slot at once. */
+  public static final int SLOTS = 1 << 12;
+
+  private static final int SLOT_SHIFT = Long.SIZE - Integer.numberOfTrailingZeros(SLOTS);
+  private static final long NO_CELL = Long.MIN_VALUE;
+  private static final int[] NO_ROOM = {};
+  private static final int FIRST_ROOM = 32;
+  private static final int GROWTH = 4;
+  // Fewer offsets are not worth a block.
+  private static final int MIN_OFFSETS = 24;
+  // A cell loses its slot once others have wanted it this much more often than it did.
+  private static final int PATIENCE = 64;
+  private static final int BLOCKS_BEFORE_COLLAPSE = 32;
+
+  private final ValueBlockWriter writer;
+  private final Selection oneSide;
+  private final long allowedBytes;
+  private final long[] cells = new long[SLOTS];
+  private final int[][] offsets = new int[SLOTS][];
+  private final int[] sizes = new int[SLOTS];
+  private final int[] misses = new int[SLOTS];
+  private final int[] fullBlocks = new int[SLOTS];
+  private final @Nullable BitPlanes[] collapsed = new BitPlanes[SLOTS];
+  private long usedBytes;
+
+  public ValuePacker(
+      Selection selection, int side, int buckets, long bufferBytes, Consumer<Block> blocks) {
+    writer =
+        new ValueBlockWriter(
+            side, buckets, key -> Cells.bucketOf(Cells.ofContainer(key), buckets), bufferBytes / 5, blocks);
+    allowedBytes = bufferBytes - bufferBytes / 5;
+    oneSide = selection.kind() == Selection.Kind.OCCURS ? selection : Selection.union();
+    Arrays.fill(cells, NO_CELL);
+    Arrays.fill(offsets, NO_ROOM);
+  }
+
+  @Override
+  public void add(ValueBatch batch) {
+    long[] values = batch.values();
+    for (int i = 0; i < batch.size(); i++) {
+      long value = values[i];
+      int slot = slotOf(Cells.of(value));
+      if (cells[slot] != Cells.of(value) && !claim(slot, Cells.of(value))) {
+        writer.add(value);
+        continue;
+      }
+      if (sizes[slot] == offsets[slot].length) {
+        makeRoom(slot);
+      }
+      offsets[slot][sizes[slot]++] = Cells.offsetOf(value);
+    }
+  }
+
+  @Override
+  public void addContainer(long key, long[] words) {
+    writer.addContainer(key, words);
+  }
+
+  @Override
+  public void finish() {
+    releaseAll();
+    writer.finish();
+  }
+
+  /** Neighbours get neighbouring slots, from a start that differs for each run of cells. */
+  private static int slotOf(long cell) {
+    return (int) (cell + (((cell & -SLOTS) * Cells.GOLDEN) >>> SLOT_SHIFT)) & (SLOTS - 1);
+  }
+
+  private boolean claim(int slot, long cell) {
+    if (cells[slot] != NO_CELL) {
+      int standing = fullBlocks[slot] > 0 ? OffsetCodec.CAPACITY : sizes[slot];
+      if (++misses[slot] <= standing + PATIENCE) {
+        return false;
+      }
+      release(slot);
+    }
+    cells[slot] = cell;
+    return true;
+  }
+
+  private void makeRoom(int slot) {
+    int room = offsets[slot].length;
+    if (room == OffsetCodec.CAPACITY) {
+      misses[slot] = 0;
+      fullBlocks[slot] = Math.min(fullBlocks[slot] + 1, BLOCKS_BEFORE_COLLAPSE);
+      if (fullBlocks[slot] == BLOCKS_BEFORE_COLLAPSE && collapsed[slot] == null && usedBytes + planeBytes() <= allowedBytes) {
+        collapsed[slot] = new BitPlanes(oneSide, 1);
+        usedBytes += planeBytes();
+      }
+      flush(slot);
+      return;
+    }
+    if (usedBytes > allowedBytes) {
+      releaseAll();
+    }
+    int grown = Math.max(FIRST_ROOM, GROWTH * offsets[slot].length);
+    usedBytes += (long) (grown - offsets[slot].length) * Integer.BYTES;
+    offsets[slot] = Arrays.copyOf(offsets[slot], grown);
+  }
+
+  private void flush(int slot) {
+    BitPlanes planes = collapsed[slot];
+    if (planes != null) {
+      planes.add(0, offsets[slot], sizes[slot]);
+    } else if (sizes[slot] >= MIN_OFFSETS) {
+      writer.addOffsets(cells[slot], offsets[slot], sizes[slot]);
+    } else {
+      for (int i = 0; i < sizes[slot]; i++) {
+        writer.add(cells[slot] << Cells.BITS | offsets[slot][i]);
+      }
+    }
+    sizes[slot] = 0;
+  }
+
+  private void releaseAll() {
+    for (int slot = 0; slot < SLOTS; slot++) {
+      release(slot);
+    }
+  }
+
+  /** Sends all that a slot holds, and frees its memory. Its cell keeps it. */
+  private void release(int slot) {
+    flush(slot);
+    BitPlanes planes = collapsed[slot];
+    if (planes != null) {
+      planes.replay(cells[slot], writer);
+      collapsed[slot] = null;
+      usedBytes -= planeBytes();
+    }
+    usedBytes -= (long) offsets[slot].length * Integer.BYTES;
+    offsets[slot] = NO_ROOM;
+    misses[slot] = 0;
+    fullBlocks[slot] = 0;
+  }
+
+  private long planeBytes() {
+    return BitPlanes.bytesFor(oneSide, 1);
+  }
+}

@@ -1,0 +1,12 @@
+package io.overlap.kernel;
+
+/** Takes values as lists or as bits. It keeps no reference to what it is given. */
+public interface ValueSink {
+  void add(ValueBatch values);
+
+  /** Takes the values of the {@link RoaringContainer} with {@code key}, as its words. */
+  void addContainer(long key, long[] words);
+
+  /** Hands on whatever it still holds. */
+  void finish();
+}
