@@ -1,5 +1,18 @@
 package io.overlap.bitmap;
 
+import io.overlap.input.Scan;
+import io.overlap.kernel.BitPlanes;
+import io.overlap.kernel.Selection;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueCells;
+import io.overlap.kernel.ValuePacker;
+import io.overlap.spark.Run;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaRDD;
+
 /**
  * The sizes of a job's tasks. They start as those for the same keys as text. A large job whose
  * values lie close together shuffles about an eighth as much, and would spend its time fetching
@@ -39,7 +52,8 @@ public record BitmapPlan(int buckets, int splitsPerTask, long memoryBytes) {
       return this;
     }
     int outliers = sample.length / OUTLIER_SHARE;
-    long cells = Cells.of(sample[sample.length - 1 - outliers]) - Cells.of(sample[outliers]) + 1;
+    long cells =
+        ValueCells.of(sample[sample.length - 1 - outliers]) - ValueCells.of(sample[outliers]) + 1;
     return spanning(cells, BitPlanes.bytesFor(selection, scans.size()), run.capacity().cores());
   }
 
@@ -48,7 +62,8 @@ public record BitmapPlan(int buckets, int splitsPerTask, long memoryBytes) {
       return this;
     }
     long forPlanes = cells * cellBytes / Math.min(BEST_PLANE_BYTES, memoryBytes / 4) + 1;
-    long wanted = Math.max(forPlanes, Math.max(buckets / MAX_BUCKET_GROWTH, cores * TASKS_PER_CORE));
+    long wanted =
+        Math.max(forPlanes, Math.max(buckets / MAX_BUCKET_GROWTH, cores * TASKS_PER_CORE));
     return new BitmapPlan((int) Math.min(buckets, wanted), DENSE_SPLITS_PER_TASK, memoryBytes);
   }
 

@@ -1,5 +1,21 @@
 package io.overlap.bitmap;
 
+import io.overlap.input.Scan;
+import io.overlap.kernel.Block;
+import io.overlap.kernel.Selection;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.kernel.ValuePacker;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.Ledger;
+import io.overlap.spark.Partitions;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
 /** The Spark stages of one exact operation on integers. Nothing runs until their result is used. */
 public final class BitmapStages {
   private final Run run;
@@ -34,7 +50,10 @@ public final class BitmapStages {
     Arrays.setAll(packed, side -> pack(side, sides.get(side)));
     JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, run.spark().union(packed), plan.buckets());
     return new IntegerResult(
-        settle(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes));
+        settle(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes),
+        selection.kind() == Selection.Kind.REGIONS
+            ? IntegerResult.States.NEEDED
+            : IntegerResult.States.UNDEFINED);
   }
 
   /** How the buckets that were settled so far went. */
@@ -49,10 +68,7 @@ public final class BitmapStages {
   }
 
   private JavaRDD<Block> pack(int side, Scan scan) {
-    JavaRDD<ValueChunk> values =
-        scan.source() instanceof RoaringSource saved
-            ? scan.read(saved.chunkReaders(scan.splitBytes()))
-            : scan.values().map(ValueChunk::of);
+    JavaRDD<ValueChunk> values = scan.chunks();
     int tasks = plan.tasksFor(values.getNumPartitions(), run.capacity().cores());
     Selection shipped = selection;
     int buckets = plan.buckets();
@@ -63,7 +79,11 @@ public final class BitmapStages {
   }
 
   private static JavaRDD<ValueChunk> settle(
-      JavaRDD<Block> shuffled, Selection selection, int sides, long budgetBytes, Ledger<Outcome> outcomes) {
+      JavaRDD<Block> shuffled,
+      Selection selection,
+      int sides,
+      long budgetBytes,
+      Ledger<Outcome> outcomes) {
     return shuffled.mapPartitionsWithIndex(
         (bucket, blocks) -> {
           var settler = new ValueSettler(selection, sides, budgetBytes);

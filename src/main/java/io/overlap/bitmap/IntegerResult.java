@@ -1,18 +1,41 @@
 package io.overlap.bitmap;
 
+import io.overlap.kernel.DecimalKeys;
+import io.overlap.kernel.Decimals;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.model.KeySchema;
+import io.overlap.model.RoaringFormat;
+import io.overlap.output.Encoded;
+import io.overlap.output.Result;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
 /** A result of distinct integers, which become text only if text is asked for. */
 public final class IntegerResult implements Result {
   private final JavaRDD<ValueChunk> values;
+  private final States states;
 
-  IntegerResult(JavaRDD<ValueChunk> values) {
+  /** Whether each key has a state that its consumer needs. */
+  enum States {
+    NEEDED,
+    UNDEFINED
+  }
+
+  IntegerResult(JavaRDD<ValueChunk> values, States states) {
     this.values = values;
+    this.states = states;
   }
 
   /** The result of any method over inputs whose keys are integers. */
   public static IntegerResult of(Result result) {
     return result instanceof IntegerResult integers
         ? integers
-        : new IntegerResult(result.keys().map(IntegerResult::parse));
+        : new IntegerResult(result.keys().map(IntegerResult::parse), States.UNDEFINED);
   }
 
   /** The values, whose chunks are reused. */
@@ -20,7 +43,6 @@ public final class IntegerResult implements Result {
     return values;
   }
 
-  /** The keys carry their states under {@link io.overlap.kernel.Selection#regions}, until sorted. */
   @Override
   public JavaRDD<KeyBatch> keys() {
     return values.mapPartitions(chunks -> Tasks.iterate(new Spelling(chunks)));
@@ -31,10 +53,11 @@ public final class IntegerResult implements Result {
     return values.map(chunk -> (long) chunk.count()).fold(0L, Long::sum);
   }
 
-  /** The same keys in order of value. */
   @Override
-  public IntegerResult sorted(Run run) {
-    return new IntegerResult(ValueSort.sort(run, values, ValueSort.Order.SIGNED));
+  public Result sorted(Run run, KeySchema key) {
+    return states == States.NEEDED
+        ? Result.super.sorted(run, key)
+        : new IntegerResult(ValueSort.sort(run, values, ValueSort.Order.SIGNED), states);
   }
 
   /** Computes the result, as the bytes of one portable Roaring file. */

@@ -1,5 +1,19 @@
 package io.overlap.bitmap;
 
+import io.overlap.kernel.RoaringAssembler;
+import io.overlap.kernel.RoaringPartWriter;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.model.RoaringFormat;
+import io.overlap.output.Chunk;
+import io.overlap.output.Encoded;
+import io.overlap.spark.Partitions;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
 /** Makes a portable Roaring file: many tasks encode its containers, and one joins them. */
 final class RoaringFile {
   private RoaringFile() {}

@@ -1,5 +1,18 @@
 package io.overlap.bitmap;
 
+import io.overlap.kernel.ValueChunk;
+import io.overlap.kernel.ValueSink;
+import io.overlap.spark.Run;
+import io.overlap.spark.TaskMemory;
+import io.overlap.spark.Tasks;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
 /** Runs a partition's values through a {@link ValueSink}. */
 final class Sinks {
   private static final long MAX_BUFFER_BYTES = 48 << 20;

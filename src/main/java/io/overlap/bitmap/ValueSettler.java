@@ -1,6 +1,30 @@
 package io.overlap.bitmap;
 
+import io.overlap.kernel.BitPlanes;
+import io.overlap.kernel.Block;
+import io.overlap.kernel.DenseCells;
+import io.overlap.kernel.LongStates;
+import io.overlap.kernel.OffsetCodec;
+import io.overlap.kernel.RoaringContainer;
+import io.overlap.kernel.Selection;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueBlockWriter;
+import io.overlap.kernel.ValueBlocks;
+import io.overlap.kernel.ValueCells;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.spark.ScratchFiles;
 import io.overlap.spark.ScratchFiles.BlockFile;
+import io.overlap.spark.TaskMemory;
+import io.overlap.spark.Tasks;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Settles one bucket of values inside a task. Dense cells are bit planes, and all other values go
@@ -19,7 +43,7 @@ final class ValueSettler {
   private final ScratchFiles scratch = ScratchFiles.open();
   private final Deque<Part> pending = new ArrayDeque<>();
   private final ValueBlocks decoder = new ValueBlocks();
-  private final OffsetCodec codec = new OffsetCodec(Cells.BITS);
+  private final OffsetCodec codec = new OffsetCodec(ValueCells.BITS);
   private final int[] offsets = new int[OffsetCodec.CAPACITY];
   private final ValueBatch arriving = new ValueBatch();
   private final ValueBatch leaving = new ValueBatch();
@@ -80,9 +104,9 @@ final class ValueSettler {
 
   private void addBits(int side, Block block) throws IOException {
     long key = ValueBlocks.placeOf(block);
-    BitPlanes planes = dense.planesFor(Cells.ofContainer(key), RoaringContainer.SPAN);
+    BitPlanes planes = dense.planesFor(ValueCells.ofContainer(key), RoaringContainer.SPAN);
     if (planes != null) {
-      planes.addContainer(side, Cells.indexOfContainer(key), decoder.words(block));
+      planes.addContainer(side, ValueCells.indexOfContainer(key), decoder.words(block));
       return;
     }
     ValueChunk bits = decoder.chunk(block);
@@ -102,7 +126,7 @@ final class ValueSettler {
     for (int first = 0; first < count; first += ValueBatch.CAPACITY) {
       arriving.setSize(Math.min(ValueBatch.CAPACITY, count - first));
       for (int i = 0; i < arriving.size(); i++) {
-        arriving.values()[i] = cell << Cells.BITS | offsets[first + i];
+        arriving.values()[i] = cell << ValueCells.BITS | offsets[first + i];
       }
       addToTable(side, arriving);
     }
@@ -149,7 +173,11 @@ final class ValueSettler {
     // Takes pairs of a value and its state.
     private final ValueBlockWriter split =
         new ValueBlockWriter(
-            0, PARTS_PER_SPLIT, key -> 0, splitBufferBytes, block -> files.get(block.bucket()).write(block));
+            0,
+            PARTS_PER_SPLIT,
+            key -> 0,
+            splitBufferBytes,
+            block -> files.get(block.bucket()).write(block));
 
     Pass(int depth) {
       this.depth = depth;

@@ -2,6 +2,27 @@ package io.overlap.bitmap;
 
 import static io.overlap.kernel.RoaringContainer.LOW_BITS;
 
+import io.overlap.kernel.Block;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueBlockWriter;
+import io.overlap.kernel.ValueBlocks;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.kernel.Words;
+import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.Capacity;
+import io.overlap.spark.Partitions;
+import io.overlap.spark.Run;
+import io.overlap.spark.TaskMemory;
+import io.overlap.spark.Tasks;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Orders distinct values: keeps them packed, samples them, shuffles them into ranges of whole
  * containers, and sorts each range in memory. Bits stay bits, so a dense result moves few bytes.
@@ -41,7 +62,9 @@ final class ValueSort {
     JavaRDD<Block> kept =
         run.keep(
             Sinks.pour(
-                run, values, (bufferBytes, out) -> new ValueBlockWriter(0, 1, key -> 0, bufferBytes, out)));
+                run,
+                values,
+                (bufferBytes, out) -> new ValueBlockWriter(0, 1, key -> 0, bufferBytes, out)));
     long bytes = kept.map(block -> (long) block.bytes().length).fold(0L, Long::sum);
     int ranges = rangeCount(bytes, run.capacity());
     JavaRDD<Block> ranged =
@@ -54,7 +77,8 @@ final class ValueSort {
   private static int rangeCount(long bytes, Capacity capacity) {
     long evenShareBytes = bytes / capacity.cores() / TASKS_PER_CORE;
     long mostBytes = Math.min(MAX_RANGE_BYTES, capacity.taskMemoryBytes() / 8);
-    return Math.toIntExact(bytes / Math.max(MIN_RANGE_BYTES, Math.min(evenShareBytes, mostBytes)) + 1);
+    return Math.toIntExact(
+        bytes / Math.max(MIN_RANGE_BYTES, Math.min(evenShareBytes, mostBytes)) + 1);
   }
 
   /** The ranks of the containers that start the second range and each later one. */
@@ -63,7 +87,8 @@ final class ValueSort {
     long[] ranks =
         kept
             .mapPartitionsWithIndex(
-                (partition, blocks) -> List.of(sample(partition, blocks, stepLongs)).iterator(), false)
+                (partition, blocks) -> List.of(sample(partition, blocks, stepLongs)).iterator(),
+                false)
             .collect()
             .stream()
             .flatMapToLong(Arrays::stream)
@@ -108,7 +133,11 @@ final class ValueSort {
             Partitions.join(values, Math.max(ranges, run.capacity().cores())),
             (bufferBytes, out) ->
                 new ValueBlockWriter(
-                    0, ranges, key -> rangeOf(order.rankOfContainer(key), bounds), bufferBytes, out));
+                    0,
+                    ranges,
+                    key -> rangeOf(order.rankOfContainer(key), bounds),
+                    bufferBytes,
+                    out));
     return BlockShuffle.shuffle(run, routed, ranges);
   }
 

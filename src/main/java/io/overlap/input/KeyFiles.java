@@ -2,6 +2,7 @@ package io.overlap.input;
 
 import io.overlap.model.Formats;
 import io.overlap.model.Input;
+import io.overlap.model.RoaringFormat;
 import io.overlap.spark.Run;
 import java.util.Optional;
 
@@ -20,8 +21,10 @@ final class KeyFiles {
                   : new TextSource(run, input, files, settings.maxKeyBytes()));
       case Formats.U32LE -> Optional.of(new RawIntegerSource(run, input, files, Integer.BYTES));
       case Formats.I64LE -> Optional.of(new RawIntegerSource(run, input, files, Long.BYTES));
-      case Formats.ROARING -> Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING));
-      case Formats.ROARING64 -> Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING64));
+      case Formats.ROARING ->
+          Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING));
+      case Formats.ROARING64 ->
+          Optional.of(new RoaringSource(run, input, files, RoaringFormat.ROARING64));
       default -> Optional.empty();
     };
   }

@@ -1,8 +1,9 @@
 package io.overlap.input;
 
-import io.overlap.kernel.RoaringContainer;
+import io.overlap.kernel.ContainerBits;
 import io.overlap.kernel.RoaringCursor;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
 import io.overlap.spark.Run;
@@ -16,7 +17,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Saved sets in a portable Roaring layout. Each value of each file counts as a row. */
-public final class RoaringSource extends IntegerFileSource {
+final class RoaringSource extends IntegerFileSource {
   private final Run run;
   private final List<SavedSet> sets;
   private final long rows;
@@ -29,24 +30,21 @@ public final class RoaringSource extends IntegerFileSource {
   }
 
   @Override
-  public Optional<ReadCounts> knownCounts() {
-    var counts = new ReadCounts();
-    counts.rows = rows;
-    return Optional.of(counts);
-  }
-
-  @Override
   public long estimatedBytes() {
     return rows * LINE_BYTES_32;
   }
 
   @Override
   public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
-    return chunkReaders(splitBytes).map(Unpacker::new);
+    return readers(splitBytes).map(Unpacker::new);
   }
 
-  /** The values in the form in which they are stored. */
-  public JavaRDD<BatchReader<ValueChunk>> chunkReaders(long splitBytes) {
+  @Override
+  public Optional<JavaRDD<BatchReader<ValueChunk>>> chunkReaders(long splitBytes) {
+    return Optional.of(readers(splitBytes));
+  }
+
+  private JavaRDD<BatchReader<ValueChunk>> readers(long splitBytes) {
     List<Stretch> stretches = new ArrayList<>();
     for (SavedSet set : sets) {
       long[] marks = set.index().markedKeys();

@@ -2,6 +2,7 @@ package io.overlap.input;
 
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
 import io.overlap.model.OverlapException;
 import io.overlap.spark.Ledger;
 import io.overlap.spark.Run;
@@ -41,6 +42,14 @@ public final class Scan {
     return read(source.valueReaders(splitBytes));
   }
 
+  /** The values, as bits where the source stores them so. */
+  public JavaRDD<ValueChunk> chunks() {
+    return source
+        .chunkReaders(splitBytes)
+        .map(this::read)
+        .orElseGet(() -> values().map(ValueChunk::of));
+  }
+
   /** The batches of {@code readers}, which the source made for {@link #splitBytes}. */
   public <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers) {
     Ledger<ReadCounts> counts = ledger;
@@ -48,11 +57,11 @@ public final class Scan {
         (split, one) -> drain(Tasks.closeAtEnd(one.next()), split, counts), false);
   }
 
-  /** The totals of the splits that were read so far, unless the source knows its own. */
+  /** The totals of the splits that were read so far. */
   public ReadCounts counts() {
     var total = new ReadCounts();
     ledger.value().forEach(total::add);
-    return source.knownCounts().orElse(total);
+    return total;
   }
 
   /** Throws if two readings of a split differed, which makes any answer suspect. */

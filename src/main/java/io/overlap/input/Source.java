@@ -2,6 +2,7 @@ package io.overlap.input;
 
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Formats;
 import io.overlap.model.KeySchema;
 import java.util.List;
@@ -23,11 +24,6 @@ public interface Source {
 
   /** About how many bytes its keys take as lines of text. */
   long estimatedBytes();
-
-  /** What reading it would count, if that is known without reading its keys. */
-  default Optional<ReadCounts> knownCounts() {
-    return Optional.empty();
-  }
 
   /** Whether a second reading gives the same keys. If not, it is read only once. */
   boolean isRepeatable();
@@ -74,5 +70,10 @@ public interface Source {
   /** The keys as values. Only for a source that {@link #hasIntegerKeys}. */
   default JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
     throw new IllegalStateException(name() + " has no integer keys.");
+  }
+
+  /** The keys as values, if it stores some of them as bits that are worth keeping so. */
+  default Optional<JavaRDD<BatchReader<ValueChunk>>> chunkReaders(long splitBytes) {
+    return Optional.empty();
   }
 }

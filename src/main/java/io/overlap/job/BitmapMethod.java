@@ -1,5 +1,12 @@
 package io.overlap.job;
 
+import io.overlap.bitmap.BitmapPlan;
+import io.overlap.bitmap.BitmapStages;
+import io.overlap.buckets.BucketPlan;
+import io.overlap.input.Source;
+import io.overlap.kernel.Selection;
+import io.overlap.output.Result;
+
 /** The exact answer for integer keys, by bit arrays where they are dense. */
 final class BitmapMethod implements Method {
   static boolean suits(Job job) {

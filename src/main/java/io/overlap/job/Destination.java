@@ -1,5 +1,6 @@
 package io.overlap.job;
 
+import io.overlap.bitmap.IntegerResult;
 import io.overlap.input.Source;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.model.Compression;
@@ -7,6 +8,8 @@ import io.overlap.model.Formats;
 import io.overlap.model.KeySchema;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.UsageException;
 import io.overlap.output.ColumnarFiles;
 import io.overlap.output.Encoded;
 import io.overlap.output.Layout;
@@ -52,7 +55,12 @@ final class Destination {
 
   /** Refuses, before any work is done, a form that cannot hold such keys. */
   void checkHolds(KeySchema key) {
-    Layout.of(output, KeyTypes.sparkSchema(key));
+    OutputFormat format = Layout.of(output, KeyTypes.sparkSchema(key)).format();
+    if (format.isBitmap() && !key.isInteger()) {
+      throw new UsageException(
+          "The %s format holds integers, and the key is %s. Add --integers to read one column as such."
+              .formatted(format, key.size() == 1 ? key.column(0) : key.names()));
+    }
   }
 
   /** Computes distinct keys, and returns their number. */
@@ -63,6 +71,10 @@ final class Destination {
         () -> {
           if (output.onlyCounts()) {
             return result.count();
+          }
+          if (layout.format().isBitmap()) {
+            RoaringFormat format = RoaringFormat.ofFileName(layout.format().suffix());
+            return stage(IntegerResult.of(result).toRoaring(run, format));
           }
           JavaRDD<KeyBatch> keys = (output.isSorted() ? result.sorted(run, key) : result).keys();
           if (layout.format() == OutputFormat.TEXT && key.size() == 1) {

@@ -21,7 +21,7 @@ interface Method {
             : job.options()
                 .approximation()
                 .<Method>map(BloomMethod::new)
-                .orElseGet(BucketMethod::new);
+                .orElseGet(() -> BitmapMethod.suits(job) ? new BitmapMethod() : new BucketMethod());
     job.report().method = method.name();
     job.report().exact = method.isExact();
     return method;

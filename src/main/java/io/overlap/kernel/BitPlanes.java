@@ -3,12 +3,11 @@ package io.overlap.kernel;
 import static io.overlap.kernel.RoaringContainer.WORDS;
 
 import io.overlap.kernel.Selection.Kind;
-import java.util.Arrays;
 
 /**
- * The {@link Selection} state of every value in one of the {@link Cells}, as one bit array for each bit of state.
- * Counting takes two planes, the ones and the twos of a counter that sticks at three. Subtraction
- * takes two as well, since all sides but the first can share one.
+ * The {@link Selection} state of every value in one of the {@link ValueCells}, as one bit array for
+ * each bit of state. Counting takes two planes, the ones and the twos of a counter that sticks at
+ * three. Subtraction takes two as well, since all sides but the first can share one.
  */
 public final class BitPlanes {
   private final Selection selection;
@@ -18,11 +17,11 @@ public final class BitPlanes {
   public BitPlanes(Selection selection, int sides) {
     this.selection = selection;
     counts = selection.kind() == Kind.OCCURS;
-    planes = new long[planesFor(selection, sides)][Cells.CONTAINERS * WORDS];
+    planes = new long[planesFor(selection, sides)][ValueCells.CONTAINERS * WORDS];
   }
 
   public static long bytesFor(Selection selection, int sides) {
-    return (long) planesFor(selection, sides) * Cells.SPAN / Byte.SIZE;
+    return (long) planesFor(selection, sides) * ValueCells.SPAN / Byte.SIZE;
   }
 
   private static int planesFor(Selection selection, int sides) {
@@ -37,10 +36,10 @@ public final class BitPlanes {
   void replay(long cell, ValueSink sink) {
     long[] words = new long[WORDS];
     for (int p = 0; p < planes.length; p++) {
-      for (int index = 0; index < Cells.CONTAINERS; index++) {
+      for (int index = 0; index < ValueCells.CONTAINERS; index++) {
         System.arraycopy(planes[p], index * WORDS, words, 0, WORDS);
         for (int copy = 0; copy < 1 << p; copy++) {
-          sink.addContainer(Cells.containerKey(cell, index), words);
+          sink.addContainer(ValueCells.containerKey(cell, index), words);
         }
       }
     }
@@ -62,9 +61,12 @@ public final class BitPlanes {
     }
   }
 
-  /** Adds an occurrence in {@code side} for each bit of {@code words}, the cell's {@code index}th container. */
+  /**
+   * Adds an occurrence in {@code side} for each bit of {@code words}, the cell's {@code index}th
+   * container.
+   */
   public void addContainer(int side, int index, long[] words) {
- int first = index * WORDS;
+    int first = index * WORDS;
     if (counts) {
       for (int i = 0; i < words.length; i++) {
         increment(planes[0], planes[1], first + i, words[i]);

@@ -3,6 +3,8 @@ package io.overlap.kernel;
 import static io.overlap.kernel.RoaringContainer.LOW_BITS;
 import static io.overlap.kernel.RoaringContainer.WORDS;
 
+import org.jspecify.annotations.Nullable;
+
 /** The values of one container, as bits. One object serves for many containers. */
 public final class ContainerBits implements ValueChunk {
   private final long[] words = new long[WORDS];
@@ -17,9 +19,11 @@ public final class ContainerBits implements ValueChunk {
     return restart(newKey, null);
   }
 
-  /** Becomes what the selection keeps of the container with {@code newKey}, in its cell's planes. */
+  /**
+   * Becomes what the selection keeps of the container with {@code newKey}, in its cell's planes.
+   */
   public ContainerBits select(long newKey, BitPlanes planes) {
-    planes.select(Cells.indexOfContainer(newKey) * WORDS, words);
+    planes.select(ValueCells.indexOfContainer(newKey) * WORDS, words);
     return restart(newKey, planes.hasTellingStates() ? planes : null);
   }
 
@@ -39,7 +43,7 @@ public final class ContainerBits implements ValueChunk {
       nextWord = end;
     }
     for (int i = 0; states != null && i < size; i++) {
-      batch.states()[i] = states.stateAt(Cells.offsetOf(values[i]));
+      batch.states()[i] = states.stateAt(ValueCells.offsetOf(values[i]));
     }
     batch.setSize(size);
     return size == 0 ? null : batch;

@@ -1,5 +1,12 @@
 package io.overlap.kernel;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** The cells of one bucket that are settled as {@link BitPlanes}, in at most half of a budget. */
 public final class DenseCells {
   // Clearing and scanning a plane costs about as much as this many values in a table.
@@ -33,7 +40,7 @@ public final class DenseCells {
     if (candidates.size() == MAX_CANDIDATES) {
       candidates.clear();
     }
-    long needed = VALUES_WORTH_A_PLANE * cellBytes / (Cells.SPAN / Byte.SIZE);
+    long needed = VALUES_WORTH_A_PLANE * cellBytes / (ValueCells.SPAN / Byte.SIZE);
     if (candidates.merge(cell, (long) values, Long::sum) < needed
         || (cells.length + 1) * cellBytes > budget.limitBytes() / 2
         || !budget.tryReserve(cellBytes)) {
@@ -54,9 +61,9 @@ public final class DenseCells {
     int left = 0;
     for (int i = 0; i < batch.size(); i++) {
       long value = batch.values()[i];
-      int index = Arrays.binarySearch(cells, Cells.of(value));
+      int index = Arrays.binarySearch(cells, ValueCells.of(value));
       if (index >= 0) {
-        planes.get(index).addState(Cells.offsetOf(value), batch.states()[i]);
+        planes.get(index).addState(ValueCells.offsetOf(value), batch.states()[i]);
       } else {
         batch.values()[left] = value;
         batch.states()[left++] = batch.states()[i];
@@ -67,12 +74,12 @@ public final class DenseCells {
 
   /** The kept values of the next container, or null after the last. */
   public @Nullable ValueChunk next() {
-    int index = containersGiven / Cells.CONTAINERS;
+    int index = containersGiven / ValueCells.CONTAINERS;
     if (index == cells.length) {
       planes.clear();
       return null;
     }
-    long key = Cells.containerKey(cells[index], containersGiven++ % Cells.CONTAINERS);
+    long key = ValueCells.containerKey(cells[index], containersGiven++ % ValueCells.CONTAINERS);
     return bits.select(key, planes.get(index));
   }
 }

@@ -1,5 +1,7 @@
 package io.overlap.kernel;
 
+import java.util.Arrays;
+
 /** An open-addressing table of values and their {@link Selection} states, within a budget. */
 public final class LongStates implements AutoCloseable {
   private static final int FIRST_SLOTS = 2 * ValueBatch.CAPACITY;

@@ -4,6 +4,9 @@ import static io.overlap.kernel.RoaringContainer.LOW_BITS;
 import static io.overlap.kernel.RoaringContainer.WORDS;
 
 import io.overlap.kernel.ValueBlocks.Form;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 
 /** Writes one side's values into {@link ValueBlocks}, each addressed to its bucket. */
 public final class ValueBlockWriter implements ValueSink {
@@ -17,11 +20,15 @@ public final class ValueBlockWriter implements ValueSink {
   private final byte[][] lists;
   private final int[] filled;
   private final long[] unpacked = new long[WORDS];
-  private final OffsetCodec codec = new OffsetCodec(Cells.BITS);
+  private final OffsetCodec codec = new OffsetCodec(ValueCells.BITS);
 
   /** A writer whose unfinished lists take about {@code bufferBytes} in all. */
   public ValueBlockWriter(
-      int side, int buckets, LongToIntFunction bucketOfContainer, long bufferBytes, Consumer<Block> blocks) {
+      int side,
+      int buckets,
+      LongToIntFunction bucketOfContainer,
+      long bufferBytes,
+      Consumer<Block> blocks) {
     this.side = side;
     this.bucketOfContainer = bucketOfContainer;
     this.blocks = blocks;
@@ -76,7 +83,7 @@ public final class ValueBlockWriter implements ValueSink {
   void addOffsets(long cell, int[] offsets, int count) {
     byte[] bytes = codec.encode(offsets, count);
     Words.putLong(bytes, 0, cell);
-    emit(bucketOfContainer.applyAsInt(Cells.containerKey(cell, 0)), Form.OFFSETS, bytes);
+    emit(bucketOfContainer.applyAsInt(ValueCells.containerKey(cell, 0)), Form.OFFSETS, bytes);
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.overlap.kernel;
 
 import static io.overlap.kernel.RoaringContainer.WORDS;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 
 /** Decodes the blocks that a {@link ValueBlockWriter} made. What it returns is reused. */
@@ -22,6 +24,7 @@ public final class ValueBlocks {
   private final ContainerBits bits = new ContainerBits();
   private final long[] words = new long[WORDS];
 
+  @SuppressWarnings("EnumOrdinal") // A block never outlives the job that wrote it.
   static int tag(int side, Form form) {
     return side << 2 | form.ordinal();
   }

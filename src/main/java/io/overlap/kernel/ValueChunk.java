@@ -3,8 +3,8 @@ package io.overlap.kernel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some values, in the form in which they were found: as bits or as a list. Its producer
- * reuses it, as it would a {@link ValueBatch}.
+ * Some values, in the form in which they were found: as bits or as a list. Its producer reuses it,
+ * as it would a {@link ValueBatch}.
  */
 public interface ValueChunk {
   int count();
@@ -36,8 +36,8 @@ public interface ValueChunk {
 
       @Override
       public void writeTo(ValueSink sink) {
- sink.add(batch);
- }
- };
- }
+        sink.add(batch);
+      }
+    };
+  }
 }

@@ -1,8 +1,12 @@
 package io.overlap.kernel;
 
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Packs one side's values for the shuffle, in the form that suits each of the {@link Cells}, with
- * no foreknowledge of where they lie. A value's bucket depends on its cell alone.
+ * Packs one side's values for the shuffle, in the form that suits each of the {@link ValueCells},
+ * with no foreknowledge of where they lie. A value's bucket depends on its cell alone.
  *
  * <p>Cells that values keep arriving in hold a slot, and travel as offsets of 9 to 18 bits. A cell
  * that has sent about the size of its bits is collapsed into those, so neither a narrow band nor a
@@ -38,7 +42,11 @@ public final class ValuePacker implements ValueSink {
       Selection selection, int side, int buckets, long bufferBytes, Consumer<Block> blocks) {
     writer =
         new ValueBlockWriter(
-            side, buckets, key -> Cells.bucketOf(Cells.ofContainer(key), buckets), bufferBytes / 5, blocks);
+            side,
+            buckets,
+            key -> ValueCells.bucketOf(ValueCells.ofContainer(key), buckets),
+            bufferBytes / 5,
+            blocks);
     allowedBytes = bufferBytes - bufferBytes / 5;
     oneSide = selection.kind() == Selection.Kind.OCCURS ? selection : Selection.union();
     Arrays.fill(cells, NO_CELL);
@@ -50,15 +58,15 @@ public final class ValuePacker implements ValueSink {
     long[] values = batch.values();
     for (int i = 0; i < batch.size(); i++) {
       long value = values[i];
-      int slot = slotOf(Cells.of(value));
-      if (cells[slot] != Cells.of(value) && !claim(slot, Cells.of(value))) {
+      int slot = slotOf(ValueCells.of(value));
+      if (cells[slot] != ValueCells.of(value) && !claim(slot, ValueCells.of(value))) {
         writer.add(value);
         continue;
       }
       if (sizes[slot] == offsets[slot].length) {
         makeRoom(slot);
       }
-      offsets[slot][sizes[slot]++] = Cells.offsetOf(value);
+      offsets[slot][sizes[slot]++] = ValueCells.offsetOf(value);
     }
   }
 
@@ -75,7 +83,7 @@ public final class ValuePacker implements ValueSink {
 
   /** Neighbours get neighbouring slots, from a start that differs for each run of cells. */
   private static int slotOf(long cell) {
-    return (int) (cell + (((cell & -SLOTS) * Cells.GOLDEN) >>> SLOT_SHIFT)) & (SLOTS - 1);
+    return (int) (cell + (((cell & -SLOTS) * ValueCells.GOLDEN) >>> SLOT_SHIFT)) & (SLOTS - 1);
   }
 
   private boolean claim(int slot, long cell) {
@@ -95,7 +103,9 @@ public final class ValuePacker implements ValueSink {
     if (room == OffsetCodec.CAPACITY) {
       misses[slot] = 0;
       fullBlocks[slot] = Math.min(fullBlocks[slot] + 1, BLOCKS_BEFORE_COLLAPSE);
-      if (fullBlocks[slot] == BLOCKS_BEFORE_COLLAPSE && collapsed[slot] == null && usedBytes + planeBytes() <= allowedBytes) {
+      if (fullBlocks[slot] == BLOCKS_BEFORE_COLLAPSE
+          && collapsed[slot] == null
+          && usedBytes + planeBytes() <= allowedBytes) {
         collapsed[slot] = new BitPlanes(oneSide, 1);
         usedBytes += planeBytes();
       }
@@ -118,7 +128,7 @@ public final class ValuePacker implements ValueSink {
       writer.addOffsets(cells[slot], offsets[slot], sizes[slot]);
     } else {
       for (int i = 0; i < sizes[slot]; i++) {
-        writer.add(cells[slot] << Cells.BITS | offsets[slot][i]);
+        writer.add(cells[slot] << ValueCells.BITS | offsets[slot][i]);
       }
     }
     sizes[slot] = 0;

@@ -25,7 +25,7 @@ class OffsetCodecTest {
   void aFullPieceOfThe32BitRangeTakesElevenBitsAValue() {
     int[] offsets = new SplittableRandom(2).ints(OffsetCodec.CAPACITY, 0, 1 << 22).toArray();
     assertThat(new OffsetCodec(22).encode(offsets, offsets.length))
-        .hasSize(Integer.BYTES + offsets.length * 11 / 8);
+        .hasSize(Long.BYTES + Integer.BYTES + offsets.length * 11 / 8);
   }
 
   private static void check(OffsetCodec codec, int[] offsets) {

@@ -1,10 +1,10 @@
 package io.overlap.kernel;
 
 /**
- * The 64-bit range, cut into cells of 2^22 values. A cell goes to one task whole. Its bits, 512 KiB,
- * fit a core's cache, and so do the ends of the 1,024 buffers that the 32-bit range takes.
+ * The 64-bit range, cut into cells of 2^22 values. A cell goes to one task whole. Its bits, 512
+ * KiB, fit a core's cache, and so do the ends of the 1,024 buffers that the 32-bit range takes.
  */
-public final class Cells {
+public final class ValueCells {
   /** The bits of a value that give its offset in its cell. */
   public static final int BITS = 22;
 
@@ -18,7 +18,7 @@ public final class Cells {
 
   private static final int CONTAINER_BITS = BITS - RoaringContainer.LOW_BITS;
 
-  private Cells() {}
+  private ValueCells() {}
 
   public static long of(long value) {
     return value >> BITS;
