@@ -114,6 +114,11 @@ public final class Overlap {
     return new FilterHandle(this, location);
   }
 
+  /** The integer set that is saved, or is to be built, at {@code location}. */
+  public BitmapHandle bitmap(String location) {
+    return new BitmapHandle(this, location);
+  }
+
   Engine engine() {
     return engine;
   }

@@ -32,8 +32,14 @@ final class Console implements AutoCloseable {
     sparkSettings.putAll(settings);
   }
 
-  boolean hasSparkSettings() {
-    return !sparkSettings.isEmpty();
+  /** Whether nothing could send the path to another file system. Loading Hadoop takes a second. */
+  boolean isPlainlyLocal(String location) {
+    return !location.isEmpty()
+        && !location.contains(":/")
+        && sparkSettings.isEmpty()
+        && System.getProperties().stringPropertyNames().stream()
+            .noneMatch(name -> name.startsWith("spark.hadoop."))
+        && Console.class.getResource("/core-site.xml") == null;
   }
 
   void beVerbose() {

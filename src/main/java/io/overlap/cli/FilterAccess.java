@@ -17,7 +17,7 @@ final class FilterAccess {
   static <T> T read(Console console, String location, Reading<T> reading) {
     try {
       BloomFilterFile file =
-          isPlainlyLocal(console, location)
+          console.isPlainlyLocal(location)
               ? BloomFilterFile.open(Path.of(location))
               : console.overlap().filter(location).open();
       FilterWarnings.of(file.info()).forEach(warning -> console.tell("Warning: " + warning));
@@ -25,15 +25,5 @@ final class FilterAccess {
     } catch (IOException failure) {
       throw new UsageException("Cannot read the filter " + location + ": " + failure, failure);
     }
-  }
-
-  /** Whether nothing could send the path to another file system. Loading Hadoop takes a second. */
-  private static boolean isPlainlyLocal(Console console, String location) {
-    return !location.isEmpty()
-        && !location.contains(":/")
-        && !console.hasSparkSettings()
-        && System.getProperties().stringPropertyNames().stream()
-            .noneMatch(name -> name.startsWith("spark.hadoop."))
-        && FilterAccess.class.getResource("/core-site.xml") == null;
   }
 }

@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       OccursCommand.class,
       CompareCommand.class,
       BloomCommand.class,
+      BitmapCommand.class,
       GenerateCommand.class,
     },
     footer = {

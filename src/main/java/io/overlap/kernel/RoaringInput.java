@@ -69,8 +69,8 @@ public final class RoaringInput {
     RoaringFormat other =
         format == RoaringFormat.ROARING ? RoaringFormat.ROARING64 : RoaringFormat.ROARING;
     return refused(
-        "it does not start as one. If it is a %s file, name it *.%s or pass --format %s."
-            .formatted(other, other, other));
+        "it does not start as one. If it is a %s file, name it *.%s or give that as its format."
+            .formatted(other, other));
   }
 
   private UsageException refused(String reason) {

@@ -14,6 +14,7 @@ public final class Output implements Cloneable {
   private @Nullable OutputFormat format;
   private @Nullable Compression compression;
   private List<String> partitionColumns = List.of();
+  private boolean oneFileByAnyName;
   private boolean sorted;
   private boolean overwrite;
 
@@ -52,6 +53,11 @@ public final class Output implements Cloneable {
       output.compression = null;
     }
     return output;
+  }
+
+  /** One file on any Hadoop file system, whatever its name ends in. */
+  public static Output toFile(String location) {
+    return to(location).with(copy -> copy.oneFileByAnyName = true);
   }
 
   /** Sets the format. By default it is what a file's name says, or else what suits the result. */
@@ -131,7 +137,9 @@ public final class Output implements Cloneable {
   /** Whether the location names one file rather than a folder. */
   public boolean isOneFile() {
     return location != null
-        && (OutputFormat.of(location).isPresent() || Compression.of(location) != Compression.NONE);
+        && (oneFileByAnyName
+            || OutputFormat.of(location).isPresent()
+            || Compression.of(location) != Compression.NONE);
   }
 
   /** The format, if it was set or the name says it. */

@@ -17,23 +17,14 @@ import java.nio.file.Path;
  * Threads that share one take turns. For many queries, load an {@link IntegerSet} instead.
  */
 public final class IntegerSetFile implements Closeable {
-  private final RandomAccessFile file;
+  private final Closeable file;
   private final RoaringInput input;
   private final RoaringIndex index;
   private final RoaringCursor cursor;
 
-  private IntegerSetFile(Path path, RoaringFormat format, RandomAccessFile file)
-      throws IOException {
+  private IntegerSetFile(RoaringInput input, Closeable file) throws IOException {
     this.file = file;
-    this.input =
-        new RoaringInput(
-            path.toString(),
-            format,
-            file.length(),
-            (position, into, offset, length) -> {
-              file.seek(position);
-              file.readFully(into, offset, length);
-            });
+    this.input = input;
     this.index = RoaringIndex.of(input);
     this.cursor = new RoaringCursor(input, index);
   }
@@ -50,8 +41,18 @@ public final class IntegerSetFile implements Closeable {
    */
   public static IntegerSetFile open(Path path, RoaringFormat format) throws IOException {
     var file = new RandomAccessFile(path.toFile(), "r");
+    RoaringInput.Bytes bytes =
+        (position, into, offset, length) -> {
+          file.seek(position);
+          file.readFully(into, offset, length);
+        };
+    return of(new RoaringInput(path.toString(), format, file.length(), bytes), file);
+  }
+
+  /** Internal: a set on other storage. It takes over {@code file}, and closes it if it fails. */
+  public static IntegerSetFile of(RoaringInput input, Closeable file) throws IOException {
     try {
-      return new IntegerSetFile(path, format, file);
+      return new IntegerSetFile(input, file);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;

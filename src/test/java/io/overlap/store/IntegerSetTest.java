@@ -114,9 +114,9 @@ class IntegerSetTest {
     Path wide = RoaringOracle.write(dir.resolve("a.roaring64"), 1, 2, 1L << 40);
     Path narrow = RoaringOracle.write(dir.resolve("a.roaring"), 1, 2, 3);
     assertThatThrownBy(() -> IntegerSet.load(wide, ROARING))
-        .hasMessageEndingWith("name it *.roaring64 or pass --format roaring64.");
+        .hasMessageEndingWith("name it *.roaring64 or give that as its format.");
     assertThatThrownBy(() -> IntegerSet.load(narrow, ROARING64))
-        .hasMessageEndingWith("name it *.roaring or pass --format roaring.");
+        .hasMessageEndingWith("name it *.roaring or give that as its format.");
   }
 
   @ParameterizedTest

@@ -1,0 +1,104 @@
+package io.overlap.api;
+
+import io.overlap.input.InputFiles;
+import io.overlap.kernel.RoaringInput;
+import io.overlap.kernel.Selection;
+import io.overlap.model.Compression;
+import io.overlap.model.Input;
+import io.overlap.model.Output;
+import io.overlap.model.OutputFormat;
+import io.overlap.model.Report;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Storage;
+import io.overlap.store.IntegerSetFile;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A saved integer set, on any Hadoop file system. The keys of every input are read as integers. For
+ * a service with no Spark, see {@link io.overlap.store.IntegerSet}.
+ */
+public final class BitmapHandle {
+  private final Overlap overlap;
+  private final String location;
+  private final RoaringFormat format;
+  private final boolean overwrites;
+
+  BitmapHandle(Overlap overlap, String location) {
+    this(
+        overlap.with(overlap.options().withIntegers()),
+        location,
+        RoaringFormat.ofFileName(location),
+        false);
+    if (location.isEmpty()) {
+      throw new UsageException("The bitmap's name is empty. Give its file.");
+    }
+  }
+
+  private BitmapHandle(Overlap overlap, String location, RoaringFormat format, boolean overwrites) {
+    this.overlap = overlap;
+    this.location = location;
+    this.format = format;
+    this.overwrites = overwrites;
+  }
+
+  /** Sets the file's layout. By default it is {@linkplain RoaringFormat#ofFileName its name's}. */
+  public BitmapHandle withFormat(RoaringFormat chosen) {
+    return new BitmapHandle(overlap, location, chosen, overwrites);
+  }
+
+  /** Lets {@link #build} replace the file, once the new one is whole. By default it refuses. */
+  public BitmapHandle withOverwrite() {
+    return new BitmapHandle(overlap, location, format, true);
+  }
+
+  /** Writes the file, as the distinct values of one or more inputs. This runs Spark jobs. */
+  public Report build(List<Input> members) {
+    OutputFormat written =
+        format == RoaringFormat.ROARING ? OutputFormat.ROARING : OutputFormat.ROARING64;
+    if (location.endsWith("/")
+        || Compression.of(location) != Compression.NONE
+        || OutputFormat.of(location).orElse(written) != written) {
+      throw new UsageException(
+          "%s is no name for one file of the %s format. End it in %s."
+              .formatted(location, written, written.suffix()));
+    }
+    Output output = Output.toFile(location).withFormat(written);
+    return new SetOperation(overlap.request("bitmap build", members), Selection.union())
+        .writeTo(overwrites ? output.withOverwrite() : output);
+  }
+
+  /** The distinct values of {@code keys} that are in the set. */
+  public SetOperation present(Input keys) {
+    return query(keys, Selection.intersect(2));
+  }
+
+  /** The distinct values of {@code keys} that are not in the set. */
+  public SetOperation absent(Input keys) {
+    return query(keys, Selection.subtract());
+  }
+
+  /** Opens the file, for its figures and for single values. It starts no Spark. */
+  public IntegerSetFile open() throws IOException {
+    Storage storage = overlap.engine().driverStorage();
+    List<FileStatus> files = InputFiles.list(storage, location).files();
+    if (files.size() != 1) {
+      throw new UsageException(
+          "%s holds %d files, and a saved set is one. Join them with bitmap build."
+              .formatted(location, files.size()));
+    }
+    Path path = files.get(0).getPath();
+    FSDataInputStream in = storage.fileSystem(path).open(path);
+    return IntegerSetFile.of(
+        new RoaringInput(Storage.display(path), format, files.get(0).getLen(), in::readFully), in);
+  }
+
+  private SetOperation query(Input keys, Selection selection) {
+    Input saved = Input.of(location).withFormat(format.toString());
+    return new SetOperation(overlap.request("bitmap query", List.of(keys, saved)), selection);
+  }
+}

@@ -1,0 +1,96 @@
+package io.overlap.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.api.Overlap;
+import io.overlap.api.SetOperation;
+import io.overlap.kernel.Decimals;
+import io.overlap.model.Input;
+import io.overlap.model.Printable;
+import io.overlap.model.UsageException;
+import io.overlap.store.IntegerSetFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "query", description = "Distinct integers that are in a saved set, or are not.")
+final class BitmapQueryCommand extends RowsCommand {
+  private static final Set<String> OPTIONS_OF_VALUES =
+      Set.of("--value", "--absent", "--count", "--integers", "--set-format", "--conf", "--verbose");
+
+  @Mixin BitmapFile set;
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "INPUT",
+      description = "A file, a folder or a quoted glob.")
+  @Nullable String keys;
+
+  @Option(
+      names = "--value",
+      paramLabel = "N",
+      description = "An integer to test without Spark, in place of INPUT. Repeatable.")
+  List<String> values = new ArrayList<>();
+
+  @Option(names = "--absent", description = "Give the integers that are not in the set.")
+  boolean absent;
+
+  @Override
+  public void run() {
+    if (values.isEmpty() == (keys == null)) {
+      throw new UsageException("Give either an INPUT or integers with --value.");
+    }
+    if (keys == null) {
+      printValues();
+    } else {
+      super.run();
+    }
+  }
+
+  @Override
+  SetOperation operation(Overlap overlap) {
+    Input input = inputOptions.inputs(List.of(Objects.requireNonNull(keys))).get(0);
+    return absent ? set.handle(overlap).absent(input) : set.handle(overlap).present(input);
+  }
+
+  private void printValues() {
+    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+      if (!OPTIONS_OF_VALUES.contains(option.longestName())) {
+        throw new UsageException(
+            option.longestName() + " does not go with --value. Put the integers in a file.");
+      }
+    }
+    long[] asked = values.stream().mapToLong(BitmapQueryCommand::parse).distinct().toArray();
+    List<String> lines = set.read(console(), file -> linesOfKept(file, asked));
+    console().print(outputOptions.count ? lines.size() + "\n" : String.join("", lines));
+  }
+
+  private List<String> linesOfKept(IntegerSetFile file, long[] asked) throws IOException {
+    List<String> lines = new ArrayList<>();
+    for (long value : asked) {
+      if (file.contains(value) != absent) {
+        lines.add(value + "\n");
+      }
+    }
+    return lines;
+  }
+
+  private static long parse(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    long[] value = new long[1];
+    if (Decimals.parse(bytes, 0, bytes.length, value, 0) != Decimals.Outcome.INTEGER) {
+      throw new UsageException(
+          "--value takes one signed 64-bit integer, not %s.".formatted(Printable.excerpt(text)));
+    }
+    return value[0];
+  }
+}
