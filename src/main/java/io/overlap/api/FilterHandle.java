@@ -3,6 +3,7 @@ package io.overlap.api;
 import io.overlap.bloom.StoredFilter;
 import io.overlap.job.FilterChangeJob;
 import io.overlap.job.FilterChangeJob.Combination;
+import io.overlap.job.KeyPredicate;
 import io.overlap.job.Request;
 import io.overlap.kernel.Selection;
 import io.overlap.model.FilterOutput;
@@ -33,6 +34,11 @@ public final class FilterHandle {
   public BloomFilterFile open() {
     return BloomFilterFile.of(
         StoredFilter.open(overlap.engine().driverStorage(), location).saved());
+  }
+
+  /** Broadcasts it for use as a {@code Column}, or refuses if it is too large for that. */
+  public Membership broadcast() {
+    return new Membership(KeyPredicate.ofFilter(overlap.engine(), location));
   }
 
   /** The distinct keys of {@code keys} that may be members. */

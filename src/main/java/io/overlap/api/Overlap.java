@@ -12,6 +12,7 @@ import io.overlap.spark.Engine;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -38,6 +39,14 @@ public final class Overlap {
    */
   public static Overlap onDemand(SparkConf conf, Supplier<SparkSession> session) {
     return new Overlap(Engine.onDemand(conf, session), Options.defaults());
+  }
+
+  /**
+   * A Dataset as an input, which messages and reports call {@code name}. It is computed once for
+   * each operation, so the answer is exact even if the Dataset is not deterministic.
+   */
+  public static Input input(String name, Dataset<?> dataset) {
+    return Input.attached(name, dataset);
   }
 
   /** A copy whose operations run with {@code chosen}. */

@@ -1,13 +1,18 @@
 package io.overlap.store;
 
+import io.overlap.kernel.RoaringIndex;
+import io.overlap.kernel.RoaringInput;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -45,9 +50,34 @@ public final class IntegerSet {
     try (IntegerSetFile file = IntegerSetFile.open(path, format)) {
       file.info();
     }
+    return parse(Files.newInputStream(path), format);
+  }
+
+  /**
+   * Reads the bytes of a file, which messages call {@code name}.
+   *
+   * @throws UsageException if it is damaged
+   */
+  public static IntegerSet fromBytes(String name, byte[] bytes, RoaringFormat format) {
+    var input =
+        new RoaringInput(
+            name,
+            format,
+            bytes.length,
+            (position, into, offset, length) ->
+                System.arraycopy(bytes, (int) position, into, offset, length));
+    try {
+      RoaringIndex.of(input).describe(input);
+      return parse(new ByteArrayInputStream(bytes), format);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private static IntegerSet parse(InputStream checked, RoaringFormat format) throws IOException {
     var set = new IntegerSet();
     boolean wide = format == RoaringFormat.ROARING64;
-    try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(path)))) {
+    try (var in = new DataInputStream(new BufferedInputStream(checked))) {
       byte[] scratch = new byte[8192];
       for (long left = wide ? Long.reverseBytes(in.readLong()) : 1; left > 0; left--) {
         int upperHalf = wide ? Integer.reverseBytes(in.readInt()) : 0;
