@@ -1,5 +1,6 @@
 package io.overlap.api;
 
+import io.overlap.job.KeyPredicate;
 import io.overlap.input.InputFiles;
 import io.overlap.kernel.RoaringInput;
 import io.overlap.kernel.Selection;
@@ -80,6 +81,11 @@ public final class BitmapHandle {
   /** The distinct values of {@code keys} that are not in the set. */
   public SetOperation absent(Input keys) {
     return query(keys, Selection.subtract());
+  }
+
+  /** Broadcasts it for use as a {@code Column}, or refuses if it is too large for that. */
+  public Membership broadcast() {
+    return new Membership(KeyPredicate.ofBitmap(overlap.engine(), location, format));
   }
 
   /** Opens the file, for its figures and for single values. It starts no Spark. */
