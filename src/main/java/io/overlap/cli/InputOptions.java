@@ -2,24 +2,226 @@ package io.overlap.cli;
 
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
+import io.overlap.model.Normalization;
+import io.overlap.model.Printable;
+import io.overlap.model.UsageException;
+import java.util.Arrays;
 import java.util.List;
-import picocli.CommandLine.Option;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Spec;
 
-/** The flags that say how inputs are read. */
+/** The flags that say how inputs are read, each also in a form for either side. */
 final class InputOptions {
-  @Option(
-      names = "--encoding",
-      paramLabel = "NAME",
-      description = "The charset of text, or 'bytes'. Default: UTF-8.")
-  String encoding = "UTF-8";
+  private static final String BOTH = "--";
+  private static final String LEFT = "--left-";
+  private static final String RIGHT = "--right-";
 
-  @Option(names = "--bad-records", paramLabel = "ACTION", description = "fail (default) or skip.")
-  BadRecords badRecords = BadRecords.FAIL;
+  private @Nullable CommandSpec command;
+
+  private enum Times {
+    ONCE,
+    REPEATED
+  }
+
+  private enum Flag {
+    FORMAT(
+        "NAME",
+        Times.ONCE,
+        Input::withFormat,
+        "text, csv, tsv, jsonl, parquet, orc, u32le, i64le, roaring, roaring64, table, or a Spark"
+            + " data source. Default: by suffix, else text."),
+    KEY(
+        "COL[,COL...]",
+        Times.REPEATED,
+        InputOptions::withMoreColumns,
+        "The key's columns. Default: all of the first input's."),
+    KEY_EXPR(
+        "SQL", Times.ONCE, Input::withKeyExpression, "Compute the key by a Spark SQL expression."),
+    WHERE("SQL", Times.ONCE, Input::withWhere, "Read only the rows that meet a condition."),
+    NORMALIZE(
+        "STEP[,STEP...]",
+        Times.REPEATED,
+        InputOptions::withMoreSteps,
+        "Rewrite keys, in order, by trim, lower, nfc, md5, sha1 or sha256."),
+    ENCODING(
+        "NAME",
+        Times.ONCE,
+        Input::withEncoding,
+        "The charset of text, or 'bytes'. Default: UTF-8."),
+    DELIMITER(
+        "CHAR",
+        Times.ONCE,
+        (input, value) -> input.withDelimiter(delimiter(value)),
+        "What separates cells: a character, or 'tab'. Default: the header tells."),
+    NO_HEADER(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withoutHeader(),
+        "The first line of CSV is data. Columns go by position, from 1."),
+    SKIP_LINES(
+        "N",
+        Times.ONCE,
+        (input, value) -> input.withSkipLines(lineCount(value)),
+        "Pass over N lines at the top of each CSV file."),
+    BAD_RECORDS(
+        "ACTION",
+        Times.ONCE,
+        (input, value) -> input.withBadRecords(badRecords(value)),
+        "fail (default) or skip."),
+    OPTION(
+        "KEY=VALUE",
+        Times.REPEATED,
+        InputOptions::withOption,
+        "For Spark's data source. Repeatable. Each flag from --format to here also has the forms"
+            + " --left-X, for the first input, and --right-X, for the others.");
+
+    private final String label;
+    private final Times times;
+
+    @SuppressWarnings("ImmutableEnumChecker") // None of the functions has state.
+    private final BiFunction<Input, String, Input> change;
+
+    private final String help;
+
+    Flag(String label, Times times, BiFunction<Input, String, Input> change, String help) {
+      this.label = label;
+      this.times = times;
+      this.change = change;
+      this.help = help;
+    }
+
+    String named(String prefix) {
+      return prefix + name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    OptionSpec option(String prefix) {
+      OptionSpec.Builder option =
+          OptionSpec.builder(named(prefix)).description(help).hidden(!prefix.equals(BOTH));
+      if (label.isEmpty()) {
+        return option.type(boolean.class).arity("0").build();
+      }
+      option.paramLabel(label).arity("1");
+      return times == Times.ONCE
+          ? option.type(String.class).build()
+          : option.type(List.class).auxiliaryTypes(String.class).build();
+    }
+  }
+
+  /** Declares the flags, which as fields would each have to be written out three times. */
+  @Spec
+  void declareIn(CommandSpec mixin) {
+    command = mixin;
+    for (Flag flag : Flag.values()) {
+      Stream.of(BOTH, LEFT, RIGHT).map(flag::option).forEach(mixin::addOption);
+    }
+  }
 
   /** An input for each location; the first is the left side. */
   List<Input> inputs(List<String> locations) {
-    return locations.stream()
-        .map(location -> Input.of(location).withEncoding(encoding).withBadRecords(badRecords))
+    for (Flag flag : Flag.values()) {
+      if (locations.size() < 2 && isGiven(flag, RIGHT)) {
+        throw new UsageException(
+            "%s is for the inputs after the first, and there is none. Use %s."
+                .formatted(flag.named(RIGHT), flag.named(BOTH)));
+      }
+    }
+    return IntStream.range(0, locations.size())
+        .mapToObj(i -> input(locations.get(i), i == 0 ? LEFT : RIGHT))
         .toList();
+  }
+
+  private Input input(String location, String side) {
+    Input input = Input.of(location);
+    for (Flag flag : Flag.values()) {
+      for (String value : values(flag, prefixInForce(flag, side))) {
+        input = flag.change.apply(input, value);
+      }
+    }
+    return input;
+  }
+
+  /** A side's own flag replaces the plain one. Either way of giving a key replaces both. */
+  private String prefixInForce(Flag flag, String side) {
+    if (flag != Flag.KEY && flag != Flag.KEY_EXPR) {
+      return isGiven(flag, side) ? side : BOTH;
+    }
+    String prefix = isGiven(Flag.KEY, side) || isGiven(Flag.KEY_EXPR, side) ? side : BOTH;
+    if (isGiven(Flag.KEY, prefix) && isGiven(Flag.KEY_EXPR, prefix)) {
+      throw new UsageException(
+          "%s and %s both give the key. Keep one."
+              .formatted(Flag.KEY.named(prefix), Flag.KEY_EXPR.named(prefix)));
+    }
+    return prefix;
+  }
+
+  private boolean isGiven(Flag flag, String prefix) {
+    return !values(flag, prefix).isEmpty();
+  }
+
+  private List<String> values(Flag flag, String prefix) {
+    Object value = Objects.requireNonNull(command).findOption(flag.named(prefix)).getValue();
+    if (value instanceof List<?> several) {
+      return several.stream().map(String::valueOf).toList();
+    }
+    return value == null || value.equals(false) ? List.of() : List.of(value.toString());
+  }
+
+  /** A comma between backticks is part of a name. */
+  private static Input withMoreColumns(Input input, String names) {
+    Stream<String> more =
+        Arrays.stream(names.split(",(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1))
+            .map(name -> name.replace("`", ""));
+    return input.withKey(Stream.concat(input.key().stream(), more).toList());
+  }
+
+  private static Input withMoreSteps(Input input, String steps) {
+    return input.withNormalization(
+        Stream.concat(input.normalization().stream(), Normalization.parse(steps).stream())
+            .toList());
+  }
+
+  private static Input withOption(Input input, String pair) {
+    int equals = pair.indexOf('=');
+    if (equals < 0) {
+      throw new UsageException("--option takes KEY=VALUE, and one was given with no '='.");
+    }
+    return input.withOption(pair.substring(0, equals), pair.substring(equals + 1));
+  }
+
+  private static char delimiter(String value) {
+    if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
+      return '\t';
+    }
+    if (value.length() != 1) {
+      throw new UsageException(
+          "--delimiter takes one character or 'tab', not %s.".formatted(Printable.excerpt(value)));
+    }
+    return value.charAt(0);
+  }
+
+  private static int lineCount(String value) {
+    try {
+      return Integer.parseInt(value);
+    } catch (NumberFormatException notANumber) {
+      throw new UsageException(
+          "--skip-lines takes a number, not %s.".formatted(Printable.excerpt(value)), notANumber);
+    }
+  }
+
+  private static BadRecords badRecords(String value) {
+    for (BadRecords action : BadRecords.values()) {
+      if (action.name().equalsIgnoreCase(value)) {
+        return action;
+      }
+    }
+    throw new UsageException(
+        "--bad-records takes fail or skip, not %s.".formatted(Printable.excerpt(value)));
   }
 }

@@ -42,6 +42,16 @@ public final class FilePiece implements Serializable {
     return endExclusive == fileBytes;
   }
 
+  /** Another range of the same file. */
+  public FilePiece range(long newStart, long newEndExclusive) {
+    var file = new FileStatus(fileBytes, false, 0, 0, modifiedMillis, path);
+    return new FilePiece(file, newStart, newEndExclusive);
+  }
+
+  public FilePiece wholeFile() {
+    return range(0, fileBytes);
+  }
+
   public Compression compression() {
     return Compression.of(path.getName());
   }

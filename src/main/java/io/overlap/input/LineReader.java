@@ -28,6 +28,7 @@ public final class LineReader implements BatchReader<KeyBatch> {
   private final LineScanner scanner;
   private long linesBeforeBatch;
   private int linesInBatch;
+  private boolean keepsEmptyLines;
 
   /** The longest line allowed, and the option that sets it. */
   public record LineLimit(int bytes, String option) {}
@@ -45,6 +46,19 @@ public final class LineReader implements BatchReader<KeyBatch> {
       text.unread(head);
     }
     scanner = new LineScanner(text, limit.bytes());
+  }
+
+  /** Makes this reader give empty lines too, and not count them as missing keys. */
+  public LineReader keepingEmptyLines() {
+    keepsEmptyLines = true;
+    return this;
+  }
+
+  /** What is wrong with bytes that are not text in {@code encoding}, and the way out. */
+  public static String notValid(String encoding) {
+    return ("not valid %s. Name the file's encoding with --encoding (such as windows-1252 or UTF-16),"
+            + " compare raw bytes with --encoding bytes")
+        .formatted(encoding);
   }
 
   @Override
@@ -103,15 +117,13 @@ public final class LineReader implements BatchReader<KeyBatch> {
     int offset = lines.offset(line);
     int length = lines.length(line);
     if (length == 0) {
-      counts.missingKeys++;
+      counts.missingKeys += keepsEmptyLines ? 0 : 1;
+      return keepsEmptyLines;
     } else if (length > limit.bytes()) {
       reject(
           line, "longer than %s. Raise %s".formatted(Sizes.format(limit.bytes()), limit.option()));
     } else if (!isText(lines.bytes(), offset, offset + length)) {
-      reject(
-          line,
-          "not valid %s. Name the file's encoding with --encoding (such as windows-1252 or UTF-16), compare raw bytes with --encoding bytes"
-              .formatted(input.encoding()));
+      reject(line, notValid(input.encoding()));
     } else {
       return true;
     }

@@ -1,11 +1,13 @@
 package io.overlap.input;
 
-import io.overlap.model.Formats;
+import io.overlap.input.table.Tables;
 import io.overlap.model.Input;
-import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the inputs of a run, each by its format. */
 public final class Sources {
@@ -16,25 +18,38 @@ public final class Sources {
    * Function<Run, Source>}.
    */
   public static List<Source> open(Run run, List<Input> inputs, ReadSettings settings) {
-    return inputs.stream().map(input -> open(run, input, settings)).toList();
+    List<Origin> origins = inputs.stream().map(input -> Origin.of(run, settings, input)).toList();
+    IdleOptions.check(origins);
+    // The leader's key stands for the keys that were not named. A void input has none to offer.
+    Source leader = null;
+    List<Optional<Source>> opened = new ArrayList<>();
+    for (Origin origin : origins) {
+      Optional<Source> source = open(origin, leader);
+      leader = leader != null ? leader : source.orElse(null);
+      opened.add(source);
+    }
+    List<Source> sources = new ArrayList<>();
+    for (int i = 0; i < origins.size(); i++) {
+      Optional<Source> source = opened.get(i);
+      sources.add(source.isPresent() ? source.get() : Tables.openVoid(origins.get(i), leader));
+    }
+    return List.copyOf(sources);
   }
 
   @SuppressWarnings("unchecked")
-  private static Source open(Run run, Input input, ReadSettings settings) {
+  private static Optional<Source> open(Origin origin, @Nullable Source leader) {
+    Input input = origin.input();
     if (input.attachment().orElse(null) instanceof Function<?, ?> opener) {
-      return ((Function<Run, Source>) opener).apply(run);
+      return Optional.of(((Function<Run, Source>) opener).apply(origin.run()));
     }
-    InputFiles files = InputFiles.list(run.storage(), input.location());
-    String format =
-        input
-            .format()
-            .or(
-                () ->
-                    files.files().stream()
-                        .findFirst()
-                        .flatMap(file -> Formats.ofFile(file.getPath().getName())))
-            .orElse(Formats.TEXT);
-    return KeyFiles.open(run, input, format, files, settings)
-        .orElseThrow(() -> new UsageException("Cannot read the format " + format + "."));
+    if (origin.files().isPresent() && origin.dataFiles().isEmpty()) {
+      return Optional.empty();
+    }
+    return origin
+        .files()
+        .flatMap(
+            files -> KeyFiles.open(origin.run(), input, origin.format(), files, origin.settings()))
+        .map(keys -> Tables.openKeys(origin, keys))
+        .or(() -> Tables.open(origin, leader));
   }
 }

@@ -6,6 +6,7 @@ import io.overlap.spark.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.api.java.JavaRDD;
@@ -48,6 +49,11 @@ public final class Splits {
 
   public static boolean isCompressed(FileStatus file) {
     return Compression.of(file.getPath().getName()) != Compression.NONE;
+  }
+
+  /** The pieces that {@link #readers} cuts {@code files} into, where it may, in their order. */
+  public static List<FilePiece> pieces(List<FileStatus> files, long splitBytes) {
+    return plan(files, splitBytes, Cut.ANYWHERE).stream().flatMap(Arrays::stream).toList();
   }
 
   static List<FilePiece[]> plan(List<FileStatus> files, long splitBytes, Cut cut) {

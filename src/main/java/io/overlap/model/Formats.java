@@ -41,6 +41,9 @@ public final class Formats {
   /** A portable 64-bit Roaring bitmap. */
   public static final String ROARING64 = "roaring64";
 
+  /** The one source option of CSV and TSV: with the value {@code none}, quotes are plain text. */
+  public static final String QUOTE_OPTION = "quote";
+
   private static final Set<String> SUFFIXES =
       Set.of(TEXT, CSV, TSV, JSONL, PARQUET, ORC, U32LE, I64LE, ROARING, ROARING64);
 
@@ -52,6 +55,11 @@ public final class Formats {
     int dot = name.lastIndexOf('.');
     return Optional.of(canonical(name.substring(dot + 1)))
         .filter(suffix -> dot >= 0 && SUFFIXES.contains(suffix));
+  }
+
+  /** Whether {@code format} is one of the file formats above. */
+  public static boolean isFileFormat(String format) {
+    return SUFFIXES.contains(format);
   }
 
   static String canonical(String name) {

@@ -1,0 +1,48 @@
+package io.overlap.input.table;
+
+import java.io.Serializable;
+import java.util.List;
+
+/** What the top of one CSV file says about its records. */
+final class CsvHeader implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final CsvDialect dialect;
+
+  /** Where its line starts, in the text as UTF-8. */
+  final int start;
+
+  /** A record may have this many cells, if those past the columns are empty. */
+  final int maxCells;
+
+  /** Where the records start, in the text as UTF-8. */
+  final int dataStart;
+
+  /** The characters before the records. */
+  final int charactersAbove;
+
+  /** The lines before the records. */
+  final long linesAbove;
+
+  private final String[] names;
+
+  CsvHeader(
+      CsvDialect dialect,
+      List<String> names,
+      int maxCells,
+      CsvHead head,
+      int start,
+      int dataStart) {
+    this.start = start;
+    this.dialect = dialect;
+    this.names = names.toArray(String[]::new);
+    this.maxCells = maxCells;
+    this.dataStart = dataStart;
+    charactersAbove = head.charactersBefore(dataStart);
+    linesAbove = head.linesBefore(dataStart);
+  }
+
+  List<String> names() {
+    return List.of(names);
+  }
+}

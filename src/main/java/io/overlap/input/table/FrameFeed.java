@@ -1,0 +1,110 @@
+package io.overlap.input.table;
+
+import io.overlap.input.BatchReader;
+import io.overlap.input.ReadCounts;
+import io.overlap.model.BadRecords;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.spark.InternalRows;
+import io.overlap.spark.Storage;
+import io.overlap.spark.Tasks;
+import java.net.URI;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a Dataset, in the partitions that Spark gives it. */
+record FrameFeed(Input input, Dataset<Row> frame) implements Feed {
+  private static final int ASSUMED_COMPRESSION_RATIO = 2;
+  private static final double LARGEST_BELIEVABLE_BYTES = 1e17;
+  private static final long ASSUMED_BYTES = 1L << 30;
+
+  @Override
+  public StructType schema() {
+    return frame.schema();
+  }
+
+  @Override
+  public long estimatedBytes() {
+    double stored = planning(() -> InternalRows.estimatedBytes(frame));
+    return stored > LARGEST_BELIEVABLE_BYTES
+        ? ASSUMED_BYTES
+        : (long) stored * ASSUMED_COMPRESSION_RATIO;
+  }
+
+  @Override
+  public boolean isDeterministic() {
+    return InternalRows.isDeterministic(frame) && planning(() -> InternalRows.isPlainScan(frame));
+  }
+
+  @Override
+  public Feed then(UnaryOperator<Dataset<Row>> query) {
+    return new FrameFeed(input, query.apply(frame));
+  }
+
+  @Override
+  public <B> JavaRDD<BatchReader<B>> readers(long splitBytes, Batcher<B> batcher) {
+    JavaRDD<InternalRow> rows = planning(() -> InternalRows.of(frame));
+    if (planning(rows::getNumPartitions) == 0) {
+      rows = JavaSparkContext.fromSparkContext(rows.context()).parallelize(List.of(), 1);
+    }
+    return readers(rows, input, batcher);
+  }
+
+  private static <B> JavaRDD<BatchReader<B>> readers(
+      JavaRDD<InternalRow> rows, Input input, Batcher<B> batcher) {
+    return rows.mapPartitions(
+        partition -> {
+          var counts = new ReadCounts();
+          return List.of(batcher.over(new Partition(input, partition, counts), counts)).iterator();
+        });
+  }
+
+  private <T> T planning(Supplier<T> step) {
+    return SparkErrors.opening(input, "Cannot read " + input.location(), step);
+  }
+
+  private record Partition(Input input, Iterator<InternalRow> rows, ReadCounts counts)
+      implements Records {
+    @Override
+    public @Nullable InternalRow next() {
+      try {
+        return rows.hasNext() ? rows.next() : null;
+      } catch (Exception failure) {
+        Tasks.checkNotKilled();
+        throw SparkErrors.reading(input, place(), failure);
+      }
+    }
+
+    @Override
+    public void reject(String problem) {
+      if (input.badRecords() == BadRecords.FAIL) {
+        throw new UsageException(
+            "%s: %s, or leave such rows out with --bad-records skip.".formatted(place(), problem));
+      }
+      counts.badRecords++;
+    }
+
+    private String place() {
+      String file = InternalRows.currentFile();
+      return file.isEmpty() ? input.location() : Storage.display(new Path(URI.create(file)));
+    }
+
+    @Override
+    public boolean hasChecksum() {
+      return false;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

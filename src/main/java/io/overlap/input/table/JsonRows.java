@@ -1,0 +1,142 @@
+package io.overlap.input.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.overlap.input.table.LineRecords.BadLineException;
+import io.overlap.model.Printable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that each line is one JSON object, and makes a row of the line itself followed by the text
+ * of some of its fields. A number's text is as it was written.
+ */
+final class JsonRows implements LineRecords.Parser {
+  static final JsonFactory JSON =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
+
+  private static final String WAY_OUT =
+      ". JSON Lines has one whole object on each line. Convert the file";
+
+  private final Field root = new Field("");
+  private final int fieldCount;
+  private final InternalRow row;
+  private long line;
+
+  private static final class Field {
+    final String name;
+    final Map<String, Field> children = new HashMap<>();
+    int ordinal;
+    long lastLine;
+
+    Field(String name) {
+      this.name = name;
+    }
+  }
+
+  /** Puts the line in field 0 of {@code row}, and what is at {@code paths} in those that follow. */
+  JsonRows(List<List<String>> paths, InternalRow row) {
+    this.row = row;
+    fieldCount = paths.size();
+    for (int i = 0; i < fieldCount; i++) {
+      Field field = root;
+      for (String name : paths.get(i)) {
+        field = field.children.computeIfAbsent(name, Field::new);
+      }
+      field.ordinal = i + 1;
+    }
+  }
+
+  @Override
+  public @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException {
+    line++;
+    for (int i = 1; i <= fieldCount; i++) {
+      row.setNullAt(i);
+    }
+    try (JsonParser parser = JSON.createParser(bytes, offset, length)) {
+      JsonToken first = parser.nextToken();
+      if (first == null) {
+        return null;
+      }
+      if (first != JsonToken.START_OBJECT) {
+        throw new BadLineException("not a JSON object" + WAY_OUT);
+      }
+      readObject(parser, root);
+      if (parser.nextToken() != null) {
+        throw new BadLineException("more follows the first JSON object" + WAY_OUT);
+      }
+    } catch (IOException malformed) {
+      throw new BadLineException("not valid JSON (%s)%s".formatted(reason(malformed), WAY_OUT));
+    }
+    row.update(0, UTF8String.fromBytes(bytes, offset, length));
+    return row;
+  }
+
+  private void readObject(JsonParser parser, Field object) throws IOException, BadLineException {
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      JsonToken value = parser.nextToken();
+      Field field = object.children.get(name);
+      if (field == null) {
+        parser.skipChildren();
+        continue;
+      }
+      if (field.lastLine == line) {
+        throw bad(field, "comes twice in one object");
+      }
+      field.lastLine = line;
+      if (field.ordinal > 0) {
+        readKeyPart(parser, field);
+      } else if (value == JsonToken.START_OBJECT) {
+        readObject(parser, field);
+      } else {
+        parser.skipChildren();
+      }
+    }
+  }
+
+  private void readKeyPart(JsonParser parser, Field field) throws IOException, BadLineException {
+    if (parser.currentToken().isStructStart()) {
+      throw bad(field, "is nested, which a key cannot be");
+    }
+    if (parser.currentToken() != JsonToken.VALUE_NULL) {
+      String text = parser.getText();
+      byte[] encoded = text.getBytes(UTF_8);
+      // Half of a surrogate pair would become a question mark, and so equal to other keys.
+      if (!text.equals(new String(encoded, UTF_8))) {
+        throw bad(field, "holds half of a surrogate pair");
+      }
+      row.update(field.ordinal, UTF8String.fromBytes(encoded));
+    }
+  }
+
+  private static BadLineException bad(Field field, String problem) {
+    return new BadLineException(
+        "the field %s %s. Choose another --key".formatted(Printable.excerpt(field.name), problem));
+  }
+
+  private static String reason(IOException malformed) {
+    String message =
+        malformed instanceof JsonProcessingException json
+            ? json.getOriginalMessage()
+            : malformed.getMessage();
+    return Printable.escaped(String.valueOf(message).replaceAll("(?s)(: | \\(start marker).*", ""));
+  }
+}

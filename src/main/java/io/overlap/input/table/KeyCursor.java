@@ -1,0 +1,163 @@
+package io.overlap.input.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.overlap.input.ReadCounts;
+import io.overlap.kernel.Decimals;
+import io.overlap.kernel.KeyBuffer;
+import io.overlap.kernel.KeyParts;
+import io.overlap.model.KeyColumn;
+import io.overlap.model.Printable;
+import io.overlap.model.Sizes;
+import io.overlap.spark.KeyEncoder;
+import java.io.IOException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps through rows and works out each one's key. All counting is here, so that passes over keys,
+ * values and whole rows count alike.
+ */
+final class KeyCursor {
+  private static final Hasher64 FINGERPRINT = Hashing.komihash5_0();
+
+  private final Records records;
+  private final ReadCounts counts;
+  private final KeyEncoder encoder;
+  private final boolean hashesKeys;
+  private final boolean hasParts;
+  private final boolean isIntegerField;
+  private final KeyColumn.Type firstType;
+  private final int firstOrdinal;
+  private final int maxKeyBytes;
+  private final boolean isInteger;
+  private final KeyBuffer digits = new KeyBuffer();
+  private final long[] value = new long[1];
+  private boolean isMissing;
+
+  KeyCursor(KeyRule rule, Records records, ReadCounts counts) {
+    this.records = records;
+    this.counts = counts;
+    encoder = rule.newEncoder();
+    hashesKeys = !records.hasChecksum();
+    hasParts = rule.key().size() > 1;
+    isInteger = rule.key().isInteger();
+    isIntegerField = rule.isIntegerField();
+    firstType = rule.firstType();
+    firstOrdinal = rule.firstOrdinal();
+    maxKeyBytes = rule.maxKeyBytes();
+  }
+
+  /** The next good row, whose key is appended to {@code keys} unless it is missing. */
+  @Nullable InternalRow nextKey(KeyBuffer keys) throws IOException {
+    if (isInteger) {
+      InternalRow row = nextInteger();
+      if (row != null && !isMissing) {
+        int start = keys.extend(Decimals.MAX_BYTES);
+        keys.truncate(Decimals.format(value[0], keys.bytes(), start));
+      }
+      return row;
+    }
+    int start = keys.length();
+    for (InternalRow row = records.next(); row != null; row = records.next()) {
+      counts.rows++;
+      encoder.append(row, keys);
+      int length = keys.length() - start;
+      if (length <= maxKeyBytes) {
+        count(keys.bytes(), start, length);
+        return row;
+      }
+      keys.truncate(start);
+      records.reject(
+          "a key is longer than %s. Raise --max-key-size".formatted(Sizes.format(maxKeyBytes)));
+    }
+    return null;
+  }
+
+  /** The next good row, whose key is {@link #value} unless it {@link #isMissing}. */
+  @Nullable InternalRow nextInteger() throws IOException {
+    for (InternalRow row = records.next(); row != null; row = records.next()) {
+      counts.rows++;
+      if (isIntegerField ? takeInteger(row) : parseInteger(row)) {
+        if (isMissing) {
+          counts.missingKeys++;
+        } else if (hashesKeys) {
+          counts.fingerprint += FINGERPRINT.hashLongToLong(value[0]);
+        }
+        return row;
+      }
+    }
+    return null;
+  }
+
+  long value() {
+    return value[0];
+  }
+
+  boolean isMissing() {
+    return isMissing;
+  }
+
+  private void count(byte[] bytes, int start, int length) {
+    if (length == 0) {
+      counts.missingKeys++;
+      return;
+    }
+    if (isPadded(bytes, start, start + length - 1)) {
+      counts.paddedKeys++;
+    }
+    if (hashesKeys) {
+      counts.fingerprint += FINGERPRINT.hashBytesToLong(bytes, start, length);
+    }
+  }
+
+  private boolean isPadded(byte[] bytes, int first, int last) {
+    if (hasParts) {
+      for (int at = first; at <= last; at++) {
+        if (bytes[at] == KeyParts.SEPARATOR
+            && ((at > first && isBlank(bytes[at - 1])) || (at < last && isBlank(bytes[at + 1])))) {
+          return true;
+        }
+      }
+    }
+    return isBlank(bytes[first]) || isBlank(bytes[last]);
+  }
+
+  private static boolean isBlank(byte character) {
+    return character == ' ' || character == '\t';
+  }
+
+  private boolean takeInteger(InternalRow row) {
+    isMissing = row.isNullAt(firstOrdinal);
+    if (!isMissing) {
+      value[0] =
+          switch (firstType) {
+            case BYTE -> row.getByte(firstOrdinal);
+            case SHORT -> row.getShort(firstOrdinal);
+            case INT -> row.getInt(firstOrdinal);
+            default -> row.getLong(firstOrdinal);
+          };
+    }
+    return true;
+  }
+
+  private boolean parseInteger(InternalRow row) {
+    digits.truncate(0);
+    encoder.append(row, digits);
+    Decimals.Outcome outcome = Decimals.parse(digits.bytes(), 0, digits.length(), value, 0);
+    isMissing = outcome == Decimals.Outcome.BLANK;
+    if (isMissing || outcome == Decimals.Outcome.INTEGER) {
+      return true;
+    }
+    records.reject(
+        "%s is %s. Compare the keys as text, without --integers"
+            .formatted(
+                Printable.excerpt(new String(digits.toByteArray(), UTF_8)),
+                outcome == Decimals.Outcome.OUT_OF_RANGE
+                    ? "outside the signed 64-bit range"
+                    : "not an integer"));
+    return false;
+  }
+}

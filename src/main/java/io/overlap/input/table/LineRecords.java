@@ -1,0 +1,119 @@
+package io.overlap.input.table;
+
+import io.overlap.input.BatchReader;
+import io.overlap.input.FilePiece;
+import io.overlap.input.LineReader;
+import io.overlap.input.Origin;
+import io.overlap.input.PieceStream;
+import io.overlap.input.ReadCounts;
+import io.overlap.input.ReadSettings;
+import io.overlap.input.Splits;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.model.Input;
+import io.overlap.spark.Storage;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Objects;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a piece of a file that has one on each line. */
+final class LineRecords implements Records {
+  private final LineReader lines;
+  private final Parser parser;
+  private final ReadCounts counts;
+  private @Nullable KeyBatch batch = new KeyBatch();
+  private int index;
+  private long rejectedRows;
+  private boolean isClosed;
+
+  /** Makes rows of lines, on one thread. */
+  interface Parser {
+    /** The row, valid until the next call; null if the line holds no record. */
+    @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException;
+  }
+
+  /** Makes the parser of a piece, inside a task. */
+  interface ParserFactory extends Serializable {
+    Parser of(FilePiece piece);
+  }
+
+  /** Says what is wrong with a line, and the way out. */
+  static final class BadLineException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    BadLineException(String problem) {
+      super(problem, null, false, false);
+    }
+  }
+
+  private LineRecords(LineReader lines, Parser parser, ReadCounts counts) {
+    this.lines = lines;
+    this.parser = parser;
+    this.counts = counts;
+  }
+
+  static <B> JavaRDD<BatchReader<B>> readers(
+      Origin origin, long splitBytes, ParserFactory parsers, Feed.Batcher<B> batcher) {
+    Storage storage = origin.run().storage();
+    Input input = origin.input();
+    ReadSettings settings = origin.settings();
+    return Splits.readers(
+        origin.run(),
+        origin.dataFiles(),
+        splitBytes,
+        PieceStream.cut(input.encoding()),
+        (piece, counts) -> {
+          LineReader lines = open(storage, piece, input, settings).keepingEmptyLines();
+          return batcher.over(new LineRecords(lines, parsers.of(piece), counts), counts);
+        });
+  }
+
+  /** The lines of a piece, with counts of their own. */
+  static LineReader open(Storage storage, FilePiece piece, Input input, ReadSettings settings)
+      throws IOException {
+    var limit = new LineReader.LineLimit(settings.maxRecordBytes(), "--max-record-size");
+    return new LineReader(storage, piece, input, limit, new ReadCounts());
+  }
+
+  @Override
+  public @Nullable InternalRow next() throws IOException {
+    while (batch != null) {
+      if (index == batch.size()) {
+        batch = lines.next();
+        index = 0;
+        continue;
+      }
+      int line = index++;
+      try {
+        InternalRow row = parser.parse(batch.bytes(), batch.offset(line), batch.length(line));
+        if (row != null) {
+          return row;
+        }
+      } catch (BadLineException bad) {
+        lines.reject(batch.state(line), String.valueOf(bad.getMessage()));
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void reject(String problem) {
+    lines.reject(Objects.requireNonNull(batch).state(index - 1), problem);
+    rejectedRows++;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (!isClosed) {
+      isClosed = true;
+      lines.close();
+      ReadCounts seen = lines.counts();
+      counts.rows += seen.badRecords - rejectedRows;
+      counts.badRecords += seen.badRecords;
+      counts.zeroBytes += seen.zeroBytes;
+      counts.fingerprint += seen.fingerprint;
+    }
+  }
+}

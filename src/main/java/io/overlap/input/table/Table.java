@@ -1,0 +1,36 @@
+package io.overlap.input.table;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+
+/** An opened input that has columns. */
+interface Table {
+  /** Its columns: at least those that were asked for when it was opened, if it has them. */
+  StructType columns();
+
+  /** Whether the input itself names the columns, so that they can pair with others by name. */
+  default boolean hasColumnNames() {
+    return true;
+  }
+
+  default Optional<Character> delimiter() {
+    return Optional.empty();
+  }
+
+  /** What was assumed in reading it, in sentences for the summary. */
+  default List<String> notes() {
+    return List.of();
+  }
+
+  /** A reading of as few columns as give the query's key. */
+  Reading keys(Query query);
+
+  /** A reading of whole rows. */
+  Reading rows(Query query);
+
+  /** A reading of JSON Lines with each line as its row. */
+  default Optional<Reading> jsonLines(Query query) {
+    return Optional.empty();
+  }
+}

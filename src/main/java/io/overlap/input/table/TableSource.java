@@ -1,0 +1,168 @@
+package io.overlap.input.table;
+
+import io.overlap.input.BatchReader;
+import io.overlap.input.InputFiles;
+import io.overlap.input.Origin;
+import io.overlap.input.Rows;
+import io.overlap.input.Source;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.RowBatch;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.model.Formats;
+import io.overlap.model.KeySchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A table with its key chosen. */
+final class TableSource implements Source {
+  private final Origin origin;
+  private final Table table;
+  private final Query query;
+  private final @Nullable Source bareKeys;
+  private final @Nullable KeyReading keys;
+
+  private record KeyReading(Feed feed, KeyRule rule) {}
+
+  /** {@code bareKeys}, if there is one, reads the same keys faster and loads no Spark SQL. */
+  TableSource(Origin origin, Table table, Query query, @Nullable Source bareKeys) {
+    this.origin = origin;
+    this.table = table;
+    this.query = query;
+    this.bareKeys = bareKeys;
+    Reading reading = bareKeys == null ? table.keys(query) : null;
+    keys =
+        reading == null
+            ? null
+            : new KeyReading(reading.feed(), new KeyRule(query, reading, origin.settings()));
+  }
+
+  /** Whether its key is all its columns by default, which other inputs must then have by name. */
+  boolean pairsByName() {
+    return query.takesAllColumns() && table.hasColumnNames();
+  }
+
+  private KeyReading keys() {
+    return Objects.requireNonNull(keys);
+  }
+
+  @Override
+  public String name() {
+    return query.input().location();
+  }
+
+  @Override
+  public String format() {
+    return origin.format();
+  }
+
+  @Override
+  public Optional<InputFiles> files() {
+    return table instanceof FrameTable frame ? frame.files() : origin.files();
+  }
+
+  @Override
+  public long estimatedBytes() {
+    return bareKeys != null ? bareKeys.estimatedBytes() : keys().feed.estimatedBytes();
+  }
+
+  @Override
+  public boolean isRepeatable() {
+    if (bareKeys != null) {
+      return bareKeys.isRepeatable();
+    }
+    return !format().equals(Formats.DATASET)
+        && files().isPresent()
+        && keys().feed.isDeterministic();
+  }
+
+  @Override
+  public boolean isCheapToRead() {
+    if (bareKeys != null) {
+      return bareKeys.isCheapToRead();
+    }
+    boolean isColumnar = format().equals(Formats.PARQUET) || format().equals(Formats.ORC);
+    return isColumnar
+        && query.input().keyExpression().isEmpty()
+        && query.input().normalization().isEmpty();
+  }
+
+  @Override
+  public boolean hasIntegerKeys() {
+    return key().isInteger();
+  }
+
+  @Override
+  public KeySchema key() {
+    return bareKeys != null ? bareKeys.key() : keys().rule.key();
+  }
+
+  @Override
+  public List<String> notes() {
+    return table.notes();
+  }
+
+  @Override
+  public JavaRDD<BatchReader<KeyBatch>> keyReaders(long splitBytes) {
+    return bareKeys != null
+        ? bareKeys.keyReaders(splitBytes)
+        : keys().feed.readers(splitBytes, Batchers.keys(keys().rule));
+  }
+
+  @Override
+  public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
+    if (!hasIntegerKeys()) {
+      return Source.super.valueReaders(splitBytes);
+    }
+    return bareKeys != null
+        ? bareKeys.valueReaders(splitBytes)
+        : keys().feed.readers(splitBytes, Batchers.values(keys().rule));
+  }
+
+  @Override
+  public Rows rows() {
+    return new TableRows(table.rows(query));
+  }
+
+  @Override
+  public Optional<Rows> jsonLines() {
+    return table.jsonLines(query).map(TableRows::new);
+  }
+
+  private final class TableRows implements Rows {
+    private final Reading reading;
+
+    TableRows(Reading reading) {
+      this.reading = reading;
+    }
+
+    @Override
+    public StructType schema() {
+      return reading.rowSchema();
+    }
+
+    @Override
+    public long estimatedBytes() {
+      return reading.feed().estimatedBytes();
+    }
+
+    @Override
+    public Optional<Character> delimiter() {
+      return table.delimiter();
+    }
+
+    @Override
+    public boolean hasColumnNames() {
+      return table.hasColumnNames();
+    }
+
+    @Override
+    public JavaRDD<BatchReader<RowBatch>> readers(long splitBytes) {
+      var rule = new KeyRule(query, reading, origin.settings());
+      return reading.feed().readers(splitBytes, Batchers.rows(rule, schema()));
+    }
+  }
+}
