@@ -14,6 +14,9 @@ public final class ReadCounts implements Serializable {
   public long missingKeys;
   public long badRecords;
 
+  /** Of the missing keys, those of blank lines that give no row either. */
+  public long blankLines;
+
   /** Keys with a blank at either end. */
   public long paddedKeys;
 
@@ -27,6 +30,7 @@ public final class ReadCounts implements Serializable {
     rows += other.rows;
     missingKeys += other.missingKeys;
     badRecords += other.badRecords;
+    blankLines += other.blankLines;
     paddedKeys += other.paddedKeys;
     zeroBytes += other.zeroBytes;
     fingerprint += other.fingerprint;

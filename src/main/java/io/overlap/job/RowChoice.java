@@ -129,7 +129,7 @@ final class RowChoice {
   }
 
   private void warnOfMissingKeys() {
-    long missing = first().counts().missingKeys;
+    long missing = first().counts().missingKeys - first().counts().blankLines;
     if (subtracts && missing > 0) {
       run.warn(
           "Kept %s of %s whose key is missing, as a missing key matches nothing."

@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2;
@@ -41,9 +42,13 @@ public final class InternalRows {
     }
   }
 
-  /** Whether nothing in the plan of {@code frame} is known to vary, as {@code rand()} does. */
+  /**
+   * Whether nothing in the plan of {@code frame} is known to vary, as {@code rand()} and {@code
+   * now()} do.
+   */
   public static boolean isDeterministic(Dataset<?> frame) {
-    return frame.queryExecution().analyzed().deterministic();
+    LogicalPlan plan = frame.queryExecution().analyzed();
+    return plan.deterministic() && !plan.containsPattern(TreePattern.CURRENT_LIKE());
   }
 
   /** Whether {@code frame} only filters and projects one source, with no join or aggregate. */

@@ -30,12 +30,14 @@ public final class RowProgram implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final StructType schema;
+  private final boolean isDeterministic;
   private final Stage[] stages;
   // Each task has its own copy of the program, and so its own generated code.
   private transient Step @Nullable [] steps;
 
-  private RowProgram(StructType schema, List<Stage> stages) {
-    this.schema = schema;
+  private RowProgram(Dataset<Row> result, List<Stage> stages) {
+    this.schema = result.schema();
+    this.isDeterministic = InternalRows.isDeterministic(result);
     this.stages = stages.toArray(Stage[]::new);
   }
 
@@ -60,7 +62,7 @@ public final class RowProgram implements Serializable {
       }
       plan = plan.children().head();
     }
-    return new RowProgram(result.schema(), stages);
+    return new RowProgram(result, stages);
   }
 
   private static Stage stage(LogicalPlan plan) {
@@ -103,6 +105,11 @@ public final class RowProgram implements Serializable {
   /** The schema of the rows that come out. */
   public StructType schema() {
     return schema;
+  }
+
+  /** Whether the same query, planned again, would give the same rows. */
+  public boolean isDeterministic() {
+    return isDeterministic;
   }
 
   /** Inside a task, what {@code row} becomes, until the next call; null if it is filtered out. */

@@ -54,9 +54,7 @@ final class CsvRows implements Records {
   public @Nullable InternalRow next() throws IOException {
     while (records.next()) {
       if (records.isBlank() || (width > 1 && records.isOnlyBlanks())) {
-        // With one column this is an empty cell too, so it counts as a missing key.
-        counts.rows += width == 1 ? 1 : 0;
-        counts.missingKeys += width == 1 ? 1 : 0;
+        countBlankLine();
         continue;
       }
       String problem = problem();
@@ -89,6 +87,15 @@ final class CsvRows implements Records {
   @Override
   public void close() throws IOException {
     stream.close();
+  }
+
+  /** Where there is one column, a blank line is an empty cell too. */
+  private void countBlankLine() {
+    if (width == 1) {
+      counts.rows++;
+      counts.missingKeys++;
+      counts.blankLines++;
+    }
   }
 
   private @Nullable String problem() {

@@ -15,17 +15,16 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Rows from Overlap's own readers. Spark SQL is started only if a query is put on top. */
-record RecordFeed(Run run, StructType schema, long estimatedBytes, Splitter splitter)
+record RecordFeed(
+    Run run, StructType schema, long estimatedBytes, Splitter splitter, boolean isDeterministic)
     implements Feed {
+  RecordFeed(Run run, StructType schema, long estimatedBytes, Splitter splitter) {
+    this(run, schema, estimatedBytes, splitter, true);
+  }
+
   /** Makes a reader for each split. */
   interface Splitter {
     <B> JavaRDD<BatchReader<B>> readers(long splitBytes, Batcher<B> batcher);
-  }
-
-  // A program seeds rand() by partition, and sees the same rows in the same order each time.
-  @Override
-  public boolean isDeterministic() {
-    return true;
   }
 
   @Override
@@ -38,7 +37,12 @@ record RecordFeed(Run run, StructType schema, long estimatedBytes, Splitter spli
             return splitter.readers(splitBytes, after(program, batcher));
           }
         };
-    return new RecordFeed(run, program.schema(), estimatedBytes, evaluating);
+    return new RecordFeed(
+        run,
+        program.schema(),
+        estimatedBytes,
+        evaluating,
+        isDeterministic && program.isDeterministic());
   }
 
   @Override
