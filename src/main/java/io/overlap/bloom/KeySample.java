@@ -2,7 +2,7 @@ package io.overlap.bloom;
 
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.QuickHash;
+import io.overlap.kernel.KeyHash;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,7 +73,7 @@ final class KeySample implements Serializable {
     long lineBytes = 0;
     while (count < HEAD_KEYS && lineBytes < HEAD_BYTES && batches.hasNext()) {
       KeyBatch keys = batches.next();
-      QuickHash.INSTANCE.hash(keys, 0, ofBatch);
+      KeyHash.FAST.hash(keys, 0, ofBatch);
       for (int i = 0; i < keys.size(); i++) {
         hashes[count++] = ofBatch[i];
         lineBytes += keys.length(i) + 1;

@@ -2,7 +2,7 @@ package io.overlap.bloom;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.QuickHash;
+import io.overlap.kernel.KeyHash;
 import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import java.util.Arrays;
@@ -44,7 +44,7 @@ public final class KeyTally extends AccumulatorV2<Long, Long> {
           long[] hashes = new long[KeyBatch.CAPACITY];
           while (batches.hasNext()) {
             KeyBatch batch = batches.next();
-            QuickHash.INSTANCE.hash(batch, 0, hashes);
+            KeyHash.FAST.hash(batch, 0, hashes);
             addHashes(hashes, batch.size());
           }
         });

@@ -45,9 +45,7 @@ final class BlockedShard extends FilterShard {
     for (int i = 0; i < count; i++) {
       loaded[i] = startOf(hashes[i]);
     }
-    for (int i = 0; i < count; i++) {
-      loaded[i] = words.get(loaded[i]);
-    }
+    words.gather(loaded, count);
     for (int i = 0; i < count; i++) {
       loaded[i] = mask0(hashes[i]) & ~loaded[i];
     }

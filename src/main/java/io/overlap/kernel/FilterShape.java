@@ -129,7 +129,7 @@ public final class FilterShape implements Serializable {
   /** Hashes a whole batch, so that the loops that then touch a filter do nothing else. */
   public void hash(KeyBatch keys, long[] keyHashes) {
     if (!storable) {
-      QuickHash.INSTANCE.hash(keys, seed, keyHashes);
+      KeyHash.FAST.hash(keys, seed, keyHashes);
       return;
     }
     Hasher64 hasher = hasher();

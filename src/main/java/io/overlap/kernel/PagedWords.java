@@ -16,9 +16,9 @@ public final class PagedWords implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
-  // Pages of 32 MiB: few enough for their headers to stay in the cache, and small enough to find
+  // Pages of 64 MiB: large enough for most filters to need only one, and small enough to find
   // room in a fragmented heap.
-  private static final int PAGE_SHIFT = 22;
+  private static final int PAGE_SHIFT = 23;
   private static final int PAGE_WORDS = 1 << PAGE_SHIFT;
 
   private final long[][] pages;
@@ -68,6 +68,20 @@ public final class PagedWords implements Serializable {
 
   public long get(long index) {
     return pageOf(index)[offsetOf(index)];
+  }
+
+  /** Replaces each of {@code count} indexes by the word at it. */
+  void gather(long[] indexes, int count) {
+    if (pages.length == 1) {
+      long[] page = pages[0];
+      for (int i = 0; i < count; i++) {
+        indexes[i] = page[(int) indexes[i]];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        indexes[i] = get(indexes[i]);
+      }
+    }
   }
 
   /** Fills what remains of {@code target} with the words from {@code start} on. */

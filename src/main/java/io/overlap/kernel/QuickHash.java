@@ -8,14 +8,10 @@ import com.dynatrace.hash4j.hashing.Hashing;
  * other hashes cost on keys of mixed lengths. Six words, which overlap in a shorter key, cover it.
  * Other keys go to rapidhash.
  */
-public final class QuickHash implements KeyHash {
-  public static final KeyHash INSTANCE = new QuickHash();
-
+final class QuickHash implements KeyHash {
   private static final long serialVersionUID = 1L;
   private static final int WORDS = 6;
   private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
-
-  private QuickHash() {}
 
   @Override
   public void hash(KeyBatch keys, long seed, long[] hashes) {

@@ -20,13 +20,13 @@ final class WordShard extends FilterShard {
 
   @Override
   public int cellsPass(long[] hashes, int count, int[] hits, long[] loaded) {
+    load(hashes, count, loaded);
+    int passed = 0;
     for (int i = 0; i < count; i++) {
-      loaded[i] = words.get(wordOf(hashes[i]));
+      hits[passed] = i;
+      passed += Long.numberOfLeadingZeros(mask(hashes[i]) & ~loaded[i]) >>> 6;
     }
-    for (int i = 0; i < count; i++) {
-      loaded[i] = mask(hashes[i]) & ~loaded[i];
-    }
-    return keepZeros(loaded, everyIndex(hits, count), hits);
+    return passed;
   }
 
   @Override
@@ -36,9 +36,7 @@ final class WordShard extends FilterShard {
 
   @Override
   void raiseCells(long[] hashes, int count, long[] loaded) {
-    for (int i = 0; i < count; i++) {
-      loaded[i] = words.get(wordOf(hashes[i]));
-    }
+    load(hashes, count, loaded);
     for (int i = 0; i < count; i++) {
       long word = wordOf(hashes[i]);
       words.pageOf(word)[PagedWords.offsetOf(word)] |= mask(hashes[i]);
@@ -55,6 +53,14 @@ final class WordShard extends FilterShard {
       passingPatterns += used * used * used * used;
     }
     return new FilterFill(usedBits, 0, passingPatterns * 0x1p-24 / words.length());
+  }
+
+  /** The fewer instructions lie between two loads, the more cache misses overlap. */
+  private void load(long[] hashes, int count, long[] loaded) {
+    for (int i = 0; i < count; i++) {
+      loaded[i] = wordOf(hashes[i]);
+    }
+    words.gather(loaded, count);
   }
 
   private long wordOf(long hash) {

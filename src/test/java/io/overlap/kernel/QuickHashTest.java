@@ -5,19 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.Random;
 import java.util.Set;
+import org.apache.commons.math3.distribution.BinomialDistribution;
 import org.apache.commons.math3.stat.inference.ChiSquareTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QuickHashTest {
-  private static long hash(byte[] bytes, int offset, int length, long seed) {
-    var keys = new KeyBatch();
+  private final KeyBatch keys = new KeyBatch();
+
+  private long hash(byte[] bytes, int offset, int length, long seed) {
     keys.borrow(bytes);
     keys.addSlice(offset, length);
     long[] hashes = new long[1];
-    QuickHash.INSTANCE.hash(keys, seed, hashes);
+    KeyHash.FAST.hash(keys, seed, hashes);
     return hashes[0];
   }
 
@@ -55,5 +58,42 @@ class QuickHashTest {
     for (long[] part : counts) {
       assertThat(new ChiSquareTest().chiSquareTest(even, part)).isGreaterThan(1e-5);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {8, 9, 16, 23, 31, 40, 48})
+  void flippingAnyBitOfAKeyFlipsEachBitOfItsHashHalfOfTheTime(int length) {
+    int trials = 400;
+    // A correct hash fails one of all the 90,000 counts with a chance of under 1 in 1,000.
+    int fewest = new BinomialDistribution(trials, 0.5).inverseCumulativeProbability(5e-9);
+    var random = new Random(length);
+    byte[] key = new byte[length];
+    for (int bit = 0; bit < length * 8; bit++) {
+      int[] flips = new int[Long.SIZE];
+      for (int trial = 0; trial < trials; trial++) {
+        random.nextBytes(key);
+        long before = hash(key, 0, length, 0);
+        key[bit / 8] ^= (byte) (1 << (bit % 8));
+        long changed = before ^ hash(key, 0, length, 0);
+        for (int out = 0; out < Long.SIZE; out++) {
+          flips[out] += (int) (changed >>> out) & 1;
+        }
+      }
+      assertThat(Arrays.stream(flips).allMatch(n -> n >= fewest && n <= trials - fewest))
+          .as("bit %d: %s", bit, Arrays.toString(flips))
+          .isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1000%d", "https://example.com/item?id=%d"})
+  void theNextSeedSplitsABucketEvenly(String pattern) {
+    long[][] counts = new long[32][32];
+    for (int i = 10_000; i < 60_000; i++) {
+      byte[] key = pattern.replace("%d", Integer.toString(i)).getBytes(US_ASCII);
+      int bucket = KeyHash.bucketOf(hash(key, 0, key.length, 1), 32);
+      counts[bucket][KeyHash.bucketOf(hash(key, 0, key.length, 2), 32)]++;
+    }
+    assertThat(new ChiSquareTest().chiSquareTest(counts)).isGreaterThan(1e-5);
   }
 }
