@@ -1,9 +1,12 @@
 package io.overlap.api;
 
 import io.overlap.job.CompareJob;
+import io.overlap.job.Planner;
 import io.overlap.job.Request;
+import io.overlap.kernel.Selection;
 import io.overlap.model.CompareOptions;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 
 /**
@@ -36,5 +39,10 @@ public final class CompareOperation {
    */
   public Report writeTo(Output folder) {
     return new CompareJob(request, options).writeRegions(folder);
+  }
+
+  /** What {@link #writeTo} would do, or {@link #run} for {@link Output#countOnly}. */
+  public Plan explain(Output output) {
+    return Planner.explain(request, Selection.regions(), output);
   }
 }

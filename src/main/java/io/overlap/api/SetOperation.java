@@ -1,10 +1,12 @@
 package io.overlap.api;
 
 import io.overlap.job.DatasetJob;
+import io.overlap.job.Planner;
 import io.overlap.job.Request;
 import io.overlap.job.SetJob;
 import io.overlap.kernel.Selection;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 
 /**
@@ -28,6 +30,11 @@ public final class SetOperation {
   /** Writes the keys. A run that fails publishes nothing. */
   public Report writeTo(Output output) {
     return SetJob.writeKeys(request, selection, output);
+  }
+
+  /** What {@link #writeTo} would do. It lists the inputs and may sample them; it writes nothing. */
+  public Plan explain(Output output) {
+    return Planner.explain(request, selection, output);
   }
 
   /** Computes the keys, a column for each of the key's, for further work in Spark. */

@@ -66,6 +66,22 @@ public final class Approximation {
     return filter.expectedFpp() <= TOLERANCE * filter.promisedFpp();
   }
 
+  /** About how large the filters would be, from a sample and with every row taken for a key. */
+  public static long estimateFilterBytes(
+      Run run, Selection.Kind kind, List<KeyFeed> sides, FilterOptions options) {
+    List<KeyFeed> others = sides.subList(1, sides.size());
+    long bytes = 0;
+    for (KeyFeed members :
+        kind == Selection.Kind.INTERSECT ? others : List.of(KeyFeed.concat(others))) {
+      long keys =
+          options.expectedKeys() != null
+              ? options.expectedKeys()
+              : KeySample.of(List.of(members)).get(0).estimatedRows(members.bytes());
+      bytes += FilterSizing.shape(options, keys).bytes();
+    }
+    return bytes;
+  }
+
   /** The keys of the result, with their repeats. */
   public KeyFeed candidates() {
     return new KeyFeed(candidates, candidateBytes, KeyFeed.Rereading.UNSAFE);

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * key of another side that fails it cannot change the result, and need not be shuffled.
  */
 public final class Prefilter {
+  private static final double LEAST_SHARE = 0.1;
+
   private final Run run;
   private final PrefilterMode mode;
   private final Selection.Kind kind;
@@ -30,6 +32,7 @@ public final class Prefilter {
   private FilterRoom room;
   private @Nullable BroadcastFilter filter;
   private @Nullable BroadcastFilter ofSurvivors;
+  private @Nullable KeySample ofProbed;
   private String reason = "";
   private long memberRows;
   private long filterBytes;
@@ -60,8 +63,33 @@ public final class Prefilter {
   public static Prefilter choose(
       Run run, PrefilterMode mode, Selection.Kind kind, List<KeyFeed> sides) {
     var prefilter = new Prefilter(run, mode, kind, sides);
-    prefilter.reason = prefilter.decide();
+    prefilter.reason = prefilter.objection().orElseGet(prefilter::buildAndJudge);
     return prefilter;
+  }
+
+  /**
+   * What is expected before any filter is built.
+   *
+   * @param filterBytes the size of the first filter, or 0 if there would be none
+   * @param shuffleBytes what would be shuffled if few keys match
+   */
+  public record Outlook(String reason, long filterBytes, long shuffleBytes) {}
+
+  /** Decides as {@link #choose} does, as far as sizes and a sample tell. */
+  public static Outlook outlook(
+      Run run, PrefilterMode mode, Selection.Kind kind, List<KeyFeed> sides) {
+    var prefilter = new Prefilter(run, mode, kind, sides);
+    Optional<String> objection = prefilter.objection();
+    if (objection.isPresent()) {
+      return new Outlook(objection.get(), 0, prefilter.estimatedShuffleBytes());
+    }
+    return new Outlook(
+        "a Bloom filter of input %d%s"
+            .formatted(
+                prefilter.memberSide() + 1,
+                mode == PrefilterMode.AUTO ? ", unless most keys turn out to pass it" : ""),
+        Math.min(prefilter.wantedBytes(), prefilter.room.wholeBytes()),
+        prefilter.costs().shuffledBytes(LEAST_SHARE));
   }
 
   /** The filter of the keys of {@link #memberSide}, if it is to be used. */
@@ -86,7 +114,7 @@ public final class Prefilter {
   /** For planning buckets. It stays above a tenth of the inputs, since a sample can mislead. */
   public long estimatedShuffleBytes() {
     long allBytes = members().bytes() + costs().probedBytes();
-    return filter == null ? allBytes : costs().shuffledBytes(Math.max(0.1, sharePassing));
+    return filter == null ? allBytes : costs().shuffledBytes(Math.max(LEAST_SHARE, sharePassing));
   }
 
   /** The keys of a side, less those that the filters built so far rule out. */
@@ -124,41 +152,40 @@ public final class Prefilter {
     return new PrefilterFigures(filter != null, reason, filterBytes);
   }
 
-  /** Returns the reason for what it did. */
-  private String decide() {
+  /** The reason not to build a filter, if sizes or a sample give one. */
+  private Optional<String> objection() {
     if (mode == PrefilterMode.OFF) {
-      return "--prefilter off was given";
+      return Optional.of("--prefilter off was given");
     }
     boolean auto = mode == PrefilterMode.AUTO;
     if (auto && !costs().paysToBuild(0)) {
-      return reasonAgainstBySize();
+      return Optional.of(reasonAgainstBySize());
     }
     sides.set(memberSide(), members().repeatable(run));
     KeyFeed largest = sides.get(order.get(order.size() - 1));
     List<KeyFeed> sampled =
         largest.isRepeatable() ? List.of(members(), largest) : List.of(members());
     List<KeySample> samples = run.step("Sampling keys", () -> KeySample.of(sampled));
-    KeySample ofProbed = samples.size() > 1 ? samples.get(1) : null;
+    ofProbed = samples.size() > 1 ? samples.get(1) : null;
     memberRows = samples.get(0).estimatedRows(members().bytes());
     if (auto && PrefilterCosts.leastFilterBytes(memberRows) > room.wholeBytes()) {
-      return "a filter would need %s, and there is room to broadcast %s"
-          .formatted(
-              Sizes.format(PrefilterCosts.leastFilterBytes(memberRows)),
-              Sizes.format(room.wholeBytes()));
+      return Optional.of(
+          "a filter would need %s, and there is room to broadcast %s"
+              .formatted(
+                  Sizes.format(PrefilterCosts.leastFilterBytes(memberRows)),
+                  Sizes.format(room.wholeBytes())));
     }
     double guessedShare = ofProbed == null ? 0 : ofProbed.guessShareIn(samples.get(0), memberRows);
     if (auto && !costs().paysToBuild(guessedShare)) {
-      return "the inputs mostly overlap: a sample suggests that %s of the keys match"
-          .formatted(percent(guessedShare));
+      return Optional.of(
+          "the inputs mostly overlap: a sample suggests that %s of the keys match"
+              .formatted(percent(guessedShare)));
     }
-    return buildAndJudge(ofProbed);
+    return Optional.empty();
   }
 
-  private String buildAndJudge(@Nullable KeySample ofProbed) {
-    FilterShard built =
-        build(
-            members().keys(),
-            PrefilterCosts.filterBytes(memberRows, members().bytes(), costs().probedBytes()));
+  private String buildAndJudge() {
+    FilterShard built = build(members().keys(), wantedBytes());
     sharePassing =
         ofProbed == null
             ? Math.min(1, (double) members().bytes() / (costs().probedBytes() + 1))
@@ -173,6 +200,10 @@ public final class Prefilter {
     }
     filter = broadcast(built);
     return mode == PrefilterMode.ON ? "--prefilter on was given" : finding;
+  }
+
+  private long wantedBytes() {
+    return PrefilterCosts.filterBytes(memberRows, members().bytes(), costs().probedBytes());
   }
 
   private String reasonAgainstBySize() {

@@ -52,6 +52,14 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
         plan.splitBytes, (int) Math.max(plan.buckets, leastBuckets), plan.memoryBytes);
   }
 
+  /** The local disk that tasks need at once to split buckets that outgrow their memory. */
+  public static long scratchBytes(long shuffleBytes, int buckets, long memoryBytes, int cores) {
+    long bucketBytes = shuffleBytes / buckets;
+    return bucketBytes > memoryBytes / BUDGET_PER_KEY_BYTE
+        ? bucketBytes * Math.min(buckets, cores)
+        : 0;
+  }
+
   private static long clamp(long value, long least, long most) {
     return Math.max(least, Math.min(most, value));
   }

@@ -3,10 +3,12 @@ package io.overlap.cli;
 import io.overlap.api.CompareOperation;
 import io.overlap.model.CompareOptions;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import io.overlap.report.ComparisonTable;
 import io.overlap.report.Json;
+import io.overlap.report.PlanText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,6 +53,7 @@ final class CompareCommand extends Subcommand {
   @Mixin InputOptions inputOptions;
   @Mixin GuardOptions guardOptions;
   @Mixin JobOptions jobOptions;
+  @Mixin ExplainOption explain;
 
   @Override
   public void run() {
@@ -65,8 +68,13 @@ final class CompareCommand extends Subcommand {
             .with(jobOptions.options().withGuards(guardOptions.guards()))
             .compare(inputOptions.inputs(sides.locations()))
             .with(presentation());
-    Report report =
-        location == null ? operation.run() : operation.writeTo(form.applyTo(Output.to(location)));
+    Output output = location == null ? Output.countOnly() : form.applyTo(Output.to(location));
+    if (explain.isGiven) {
+      Plan plan = operation.explain(output);
+      console().print(json ? Json.of(plan) : PlanText.of(plan));
+      return;
+    }
+    Report report = location == null ? operation.run() : operation.writeTo(output);
     console()
         .print(json ? Json.of(report) : ComparisonTable.of(report.inputs(), report.comparison()));
     console().summarize(report);

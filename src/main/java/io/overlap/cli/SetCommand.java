@@ -5,6 +5,7 @@ import io.overlap.api.SetOperation;
 import io.overlap.model.Options;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
+import io.overlap.report.PlanText;
 import picocli.CommandLine.Mixin;
 
 /** A command whose result is a set of keys. */
@@ -13,6 +14,7 @@ abstract class SetCommand extends Subcommand {
   @Mixin InputOptions inputOptions;
   @Mixin GuardOptions guardOptions;
   @Mixin JobOptions jobOptions;
+  @Mixin ExplainOption explain;
 
   abstract SetOperation operation(Overlap overlap);
 
@@ -24,7 +26,11 @@ abstract class SetCommand extends Subcommand {
   public void run() {
     Output output = outputOptions.output(console());
     SetOperation operation = operation(console().overlap().with(options()));
-    outputOptions.conclude(console(), write(operation, output));
+    if (explain.isGiven) {
+      console().print(PlanText.of(operation.explain(output)));
+    } else {
+      outputOptions.conclude(console(), write(operation, output));
+    }
   }
 
   Report write(SetOperation operation, Output output) {

@@ -9,6 +9,9 @@ import io.overlap.output.Result;
 
 /** The exact answer for integer keys, by bit arrays where they are dense. */
 final class BitmapMethod implements Method {
+  // Packed, a dense value takes a byte or two where its line took ten.
+  private static final int BEST_PACKING = 8;
+
   static boolean suits(Job job) {
     return job.sources().stream().allMatch(Source::hasIntegerKeys);
   }
@@ -25,13 +28,27 @@ final class BitmapMethod implements Method {
 
   @Override
   public Result answer(Job job, Selection selection) {
-    BucketPlan asText = job.plan(job.sources().stream().mapToLong(Source::estimatedBytes).sum());
-    BitmapPlan plan = BitmapPlan.asText(asText.buckets(), asText.memoryBytes());
-    if (job.options().buckets().isEmpty()) {
-      plan = plan.fittedTo(job.run(), job.scans(), selection);
-    }
-    var stages = new BitmapStages(job.run(), plan, selection);
+    var stages = new BitmapStages(job.run(), plan(job, selection), selection);
     job.whenComputed(() -> job.report().buckets = stages.figures());
     return stages.select(job.scans());
+  }
+
+  @Override
+  public Forecast forecast(Job job, Selection selection) {
+    long bytes = Forecast.keyBytes(job);
+    return new Forecast(
+        plan(job, selection).buckets(),
+        "none: values are packed instead",
+        0,
+        bytes / BEST_PACKING,
+        bytes);
+  }
+
+  private static BitmapPlan plan(Job job, Selection selection) {
+    BucketPlan asText = job.plan(Forecast.keyBytes(job));
+    BitmapPlan plan = BitmapPlan.asText(asText.buckets(), asText.memoryBytes());
+    return job.options().buckets().isEmpty()
+        ? plan.fittedTo(job.run(), job.scans(), selection)
+        : plan;
   }
 }

@@ -1,6 +1,7 @@
 package io.overlap.job;
 
 import io.overlap.bloom.Approximation;
+import io.overlap.bloom.KeyFeed;
 import io.overlap.input.Source;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
@@ -10,6 +11,7 @@ import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
 import io.overlap.output.Result;
 import io.overlap.spark.Total;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /** The approximate intersect or subtract: the first input's keys, judged by Bloom filters. */
@@ -32,9 +34,7 @@ final class BloomMethod implements Method {
 
   @Override
   public Result answer(Job job, Selection selection) {
-    if (!selection.needsFirstSide()) {
-      throw new UsageException("Only intersect and subtract have an approximate answer.");
-    }
+    checkAnswers(selection);
     var approximation =
         new Approximation(
             job.run(), selection.kind(), BucketMethod.feeds(job), options, keyForm(job));
@@ -44,6 +44,21 @@ final class BloomMethod implements Method {
     job.run().note(caveat(selection, approximation.expectedFpp()));
     job.whenComputed(() -> job.report().bloom = approximation.figures(count.value()));
     return () -> keys;
+  }
+
+  @Override
+  public Forecast forecast(Job job, Selection selection) {
+    checkAnswers(selection);
+    List<KeyFeed> sides = BucketMethod.feeds(job);
+    long filterBytes =
+        Approximation.estimateFilterBytes(job.run(), selection.kind(), sides, options);
+    return Forecast.ofFilters(job, filterBytes, sides.get(0).bytes());
+  }
+
+  private static void checkAnswers(Selection selection) {
+    if (!selection.needsFirstSide()) {
+      throw new UsageException("Only intersect and subtract have an approximate answer.");
+    }
   }
 
   /** The form in which the job reads the keys of its first input. */

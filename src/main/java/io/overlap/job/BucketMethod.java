@@ -32,6 +32,24 @@ final class BucketMethod implements Method {
     return () -> keys;
   }
 
+  @Override
+  public Forecast forecast(Job job, Selection selection) {
+    if (!selection.needsFirstSide()) {
+      return Forecast.ofAllKeys(job, job.request().operation() + " needs every key");
+    }
+    Prefilter.Outlook outlook =
+        Prefilter.outlook(job.run(), job.options().prefilter(), selection.kind(), feeds(job));
+    if (outlook.filterBytes() == 0) {
+      return Forecast.ofAllKeys(job, outlook.reason());
+    }
+    return new Forecast(
+        job.plan(outlook.shuffleBytes()).buckets(),
+        outlook.reason(),
+        outlook.filterBytes(),
+        outlook.shuffleBytes(),
+        Forecast.keyBytes(job));
+  }
+
   /** The keys of each of the job's inputs. */
   static List<KeyFeed> feeds(Job job) {
     return job.scans().stream().map(KeyFeed::of).toList();

@@ -61,6 +61,12 @@ final class FilterMethod implements Method {
     return () -> keys;
   }
 
+  @Override
+  public Forecast forecast(Job job, Selection selection) {
+    long filterBytes = KeyInheritance.openFilter(job).header().info().bytes();
+    return Forecast.ofFilters(job, filterBytes, Forecast.keyBytes(job));
+  }
+
   /** The keys of the second input that the filter holds. If it lacks any, it is out of date. */
   private static KeyFeed members(Job job, JobFilter filter) {
     KeyFeed source = BucketMethod.feeds(job).get(1);

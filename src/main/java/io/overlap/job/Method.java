@@ -13,6 +13,9 @@ interface Method {
   /** The distinct keys that {@code selection} keeps. It may run Spark jobs to prepare them. */
   Result answer(Job job, Selection selection);
 
+  /** What {@link #answer} would take. It may read a small sample of the inputs. */
+  Forecast forecast(Job job, Selection selection);
+
   /** The method that the job's options and keys call for, which it puts in the report. */
   static Method choose(Job job) {
     Method method =

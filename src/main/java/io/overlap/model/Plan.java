@@ -1,0 +1,47 @@
+package io.overlap.model;
+
+import java.util.List;
+
+/**
+ * What a job would do. Its sizes are estimates, from the inputs' sizes and at most a small sample.
+ * Programs read plans and do not construct them: later releases add components.
+ *
+ * @param operation the command, such as {@code intersect}
+ * @param method {@code buckets}, {@code bitmap} or {@code bloom}
+ * @param exact whether the result would be exact
+ * @param inputs each input, in order
+ * @param buckets the number of buckets
+ * @param prefilter whether keys would be dropped before the shuffle, and why
+ * @param leastShuffleBytes the shuffle if the data is favourable, as when few keys match
+ * @param mostShuffleBytes the shuffle if it is not
+ * @param scratchBytes the most local disk that is needed, over all executors
+ * @param cores the tasks that run at once
+ * @param bucketMemoryBytes the budget of each for settling a bucket
+ * @param filterBytes the size of the Bloom filters, or 0 if there are none
+ */
+public record Plan(
+    String operation,
+    String method,
+    boolean exact,
+    List<PlannedInput> inputs,
+    int buckets,
+    String prefilter,
+    long leastShuffleBytes,
+    long mostShuffleBytes,
+    long scratchBytes,
+    int cores,
+    long bucketMemoryBytes,
+    long filterBytes) {
+
+  /**
+   * An input as it was found.
+   *
+   * @param name the input as it was given, less any credentials
+   * @param format how it would be read
+   * @param files the number of its files
+   * @param bytes their size on disk
+   * @param estimatedKeyBytes about how much its keys take as lines of text
+   */
+  public record PlannedInput(
+      String name, String format, long files, long bytes, long estimatedKeyBytes) {}
+}

@@ -1,0 +1,126 @@
+package io.overlap.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.overlap.api.Overlap;
+import io.overlap.api.SetOperation;
+import io.overlap.model.FilterOptions;
+import io.overlap.model.Input;
+import io.overlap.model.Options;
+import io.overlap.model.Output;
+import io.overlap.model.Plan;
+import io.overlap.model.PrefilterMode;
+import io.overlap.model.Report;
+import io.overlap.testing.Cli;
+import io.overlap.testing.TestSpark;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExplainTest {
+  @TempDir static Path generated;
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void generate() {
+    Cli.ok("generate", "--rows=200k", "--duplicates=0", "-o", generated.resolve("queries"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "intersect                 | buckets, exact     | none: the inputs are small",
+        "intersect --prefilter off | buckets, exact     | none: --prefilter off was given",
+        "subtract --prefilter on   | buckets, exact     | a Bloom filter of input 1",
+        "subtract --rows           | buckets, exact     | none: the inputs are small",
+        "intersect --approx        | bloom, approximate | none: the method is itself a filter",
+        "intersect --integers      | bitmap, exact      | none: values are packed instead",
+        "union                     | buckets, exact     | none: union needs every key",
+        "occurs --times 2          | buckets, exact     | none: occurs needs every key",
+        "compare                   | buckets, exact     | none: compare needs every key",
+      })
+  void printsThePlanAndWritesNothing(String command, String method, String prefilter) {
+    Cli.file(folder, "a/one.txt", "1\n2\n");
+    Cli.file(folder, "a/two.txt", "3\n");
+    Path second = Cli.file(folder, "b.txt", "2\n".repeat(1024));
+    List<Object> written = List.of("-o", folder.resolve("out"), "--report", folder.resolve("r"));
+
+    Cli ran =
+        Cli.ok(List.of(command.split(" ", -1)), folder.resolve("a"), second, written, "--explain");
+
+    assertThat(ran.lines())
+        .contains(
+            "Method        " + method,
+            "Input 1       " + folder.resolve("a") + ": text, 2 files, 6 B",
+            "Input 2       " + second + ": text, 1 file, 2.0 KiB",
+            "Buckets       1",
+            "Prefilter     " + prefilter);
+    assertThat(ran.out()).containsSubsequence("Shuffle ", "Scratch disk ", "Memory ");
+    assertThat(folder.toFile().list()).containsOnly("a", "b.txt");
+  }
+
+  @Test
+  void aMissingInputIsRefusedAndABadOneIsNotRead() {
+    Path bad = Cli.file(folder, "bad.txt", new byte[] {(byte) 0xE9, '\n'});
+    assertThat(Cli.ok("union", bad, "--explain").out()).contains("Shuffle       about 2 B");
+    assertThat(Cli.fails(2, "union", folder.resolve("none"), "--explain")).contains("none");
+  }
+
+  @Test
+  void aSavedFilterIsExplainedToo() {
+    Path filter = folder.resolve("filter.bloom");
+    Path keys = Cli.file(folder, "keys.txt", "a\n");
+    Cli.ok("bloom", "build", keys, "--filter-size", "64k", "-o", filter);
+    assertThat(Cli.ok("bloom", "query", filter, keys, "--explain").out())
+        .contains("bloom, approximate", "about 64.0 KiB of filters");
+  }
+
+  @Test
+  void anUnfilteredJobGoesAsPlanned() {
+    SetOperation intersect = intersect(Options.defaults().withPrefilter(PrefilterMode.OFF));
+    Plan plan = intersect.explain(Output.countOnly());
+    Report report = intersect.writeTo(Output.countOnly());
+
+    assertThat(plan.buckets()).isEqualTo(Objects.requireNonNull(report.buckets()).count());
+    assertThat(plan.leastShuffleBytes()).isCloseTo(report.shuffleBytes(), withinPercentage(2));
+    assertThat(plan.scratchBytes()).isEqualTo(plan.mostShuffleBytes());
+  }
+
+  @Test
+  void filteredJobsStayWithinThePlan() {
+    SetOperation exact = intersect(Options.defaults().withPrefilter(PrefilterMode.ON));
+    Plan plan = exact.explain(Output.countOnly());
+    assertThat(exact.writeTo(Output.countOnly()).shuffleBytes())
+        .isBetween(plan.leastShuffleBytes(), plan.mostShuffleBytes());
+
+    SetOperation approximate =
+        intersect(Options.defaults().withApproximation(FilterOptions.defaults()));
+    var filters = Objects.requireNonNull(approximate.writeTo(Output.countOnly()).bloom()).filters();
+    assertThat(approximate.explain(Output.countOnly()).filterBytes())
+        .isCloseTo(filters.get(0).bytes(), withinPercentage(5));
+  }
+
+  @Test
+  void scratchDiskCoversSplittingAndAStagedResult() {
+    SetOperation cramped =
+        intersect(Options.defaults().withBuckets(1).withBucketMemoryBytes(1 << 20));
+    Plan plan = cramped.explain(Output.to(folder.resolve("both.txt").toString()));
+    assertThat((double) plan.scratchBytes())
+        .isCloseTo(2.5 * plan.mostShuffleBytes(), withinPercentage(1));
+  }
+
+  private static SetOperation intersect(Options options) {
+    return Overlap.on(TestSpark.session())
+        .with(options)
+        .intersect(
+            Input.of(generated.resolve("queries/side=a").toString()),
+            Input.of(generated.resolve("queries/side=b").toString()));
+  }
+}
