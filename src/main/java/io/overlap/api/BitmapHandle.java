@@ -1,7 +1,7 @@
 package io.overlap.api;
 
-import io.overlap.job.KeyPredicate;
 import io.overlap.input.InputFiles;
+import io.overlap.job.KeyPredicate;
 import io.overlap.kernel.RoaringInput;
 import io.overlap.kernel.Selection;
 import io.overlap.model.Compression;
@@ -71,6 +71,11 @@ public final class BitmapHandle {
     Output output = Output.toFile(location).withFormat(written);
     return new SetOperation(overlap.request("bitmap build", members), Selection.union())
         .writeTo(overwrites ? output.withOverwrite() : output);
+  }
+
+  /** The same as {@link #build(List)}. */
+  public Report build(Input... members) {
+    return build(List.of(members));
   }
 
   /** The distinct values of {@code keys} that are in the set. */

@@ -1,0 +1,106 @@
+package io.overlap.api;
+
+import static io.overlap.model.Normalization.LOWER;
+import static io.overlap.model.Normalization.TRIM;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lower;
+import static org.apache.spark.sql.functions.not;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.overlap.model.FilterOptions;
+import io.overlap.model.FilterOutput;
+import io.overlap.model.Guards;
+import io.overlap.model.Input;
+import io.overlap.model.Options;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import io.overlap.testing.Cli;
+import io.overlap.testing.TestSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The examples of docs/java-api.md. */
+class DocumentedExamplesTest {
+  private final SparkSession spark = TestSpark.session();
+  private final Dataset<Row> people =
+      spark.sql("values (1, 'Ann@x.org'), (2, 'bo@x.org'), (3, null)").toDF("id", "email");
+  @TempDir Path folder;
+
+  @Test
+  void everyExampleOnThePageIsInThisFile() throws IOException {
+    String source =
+        Files.readString(Path.of("src/test/java/io/overlap/api/DocumentedExamplesTest.java"));
+    var examples =
+        Pattern.compile("(?s)```java\n(.*?)```")
+            .matcher(Files.readString(Path.of("docs/java-api.md")));
+    assertThat(examples.results().toList())
+        .isNotEmpty()
+        .allSatisfy(example -> assertThat(source).containsIgnoringWhitespaces(example.group(1)));
+  }
+
+  @Test
+  void pathsInAndFilesOut() {
+    Cli.file(folder, "a.txt", "tea\ncoffee\nmilk\n");
+    Cli.file(folder, "b.csv", "query,n\ntea,1\ncoffee,2\n");
+
+    Overlap overlap = Overlap.on(spark);
+    Report report =
+        overlap
+            .with(Options.defaults().withGuards(Guards.none().withMinInputRows(1)))
+            .intersect(Input.of(folder + "/a.txt"), Input.of(folder + "/b.csv").withKey("query"))
+            .writeTo(Output.to(folder + "/both.txt").withSorting());
+
+    assertThat(report.count()).isEqualTo(2);
+    assertThat(folder.resolve("both.txt")).hasContent("coffee\ntea\n");
+  }
+
+  @Test
+  void datasetsAndAFilterAsAColumn() {
+    Overlap overlap = Overlap.on(spark);
+    Dataset<Row> optOuts = spark.sql("select 'ann@x.org' email");
+    String filterFile = folder + "/opt-outs.bloom";
+    long missingAddresses;
+    long certainlyMailable;
+
+    Input customers =
+        Overlap.input("customers", people).withKey("email").withNormalization(TRIM, LOWER);
+    Input optedOut = Overlap.input("opt-outs", optOuts);
+    try (DatasetResult result = overlap.subtract(customers, optedOut).rows().toDataset()) {
+      result.dataset().write().parquet(folder + "/mailable");
+      missingAddresses = result.report().inputs().get(0).missingKeys();
+    }
+    overlap.buildFilter(optedOut, FilterOptions.defaults()).saveTo(FilterOutput.to(filterFile));
+    try (Membership optOutFilter = overlap.filter(filterFile).broadcast()) {
+      certainlyMailable = people.where(not(optOutFilter.matches(lower(col("email"))))).count();
+    }
+
+    assertThat(spark.read().parquet(folder + "/mailable").collectAsList())
+        .map(Row::toString)
+        .containsExactlyInAnyOrder("[2,bo@x.org]", "[3,null]");
+    assertThat(missingAddresses).isEqualTo(1);
+    assertThat(certainlyMailable).isEqualTo(2);
+  }
+
+  @Test
+  void aBitmapAsAColumn() {
+    Overlap overlap = Overlap.on(spark);
+    Dataset<Long> erasedIds = spark.range(2, 3);
+    String bitmapFile = folder + "/erased.roaring";
+    List<Row> flagged;
+
+    overlap.bitmap(bitmapFile).build(Overlap.input("erased", erasedIds));
+    try (Membership erased = overlap.bitmap(bitmapFile).broadcast()) {
+      flagged = people.withColumn("erased", erased.matches(col("id"))).collectAsList();
+    }
+
+    assertThat(flagged).map(row -> row.getBoolean(2)).containsExactly(false, true, false);
+  }
+}
