@@ -1,0 +1,117 @@
+package io.overlap.input.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.overlap.testing.Cli;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JsonInputTest {
+  @TempDir Path folder;
+
+  @Test
+  void numbersKeepAllTheirDigits() {
+    Path file =
+        jsonl(
+            "{'id':123456789012345678901234567890123456789012}",
+            "{'id':0.10000000000000000001}",
+            "{'id':1.50}",
+            "{'id':'caf\\u00e9'}",
+            "{'id':true}",
+            "{'id':null}",
+            " ",
+            "{'other':1}");
+
+    Cli ran = Cli.ok("union", file, "--key", "ID");
+
+    assertThat(ran.lines())
+        .containsExactlyInAnyOrder(
+            "123456789012345678901234567890123456789012",
+            "0.10000000000000000001",
+            "1.50",
+            "café",
+            "true");
+    assertThat(ran.err()).contains("from 7 rows (2 missing keys)");
+  }
+
+  @Test
+  void dotsReachNestedFieldsAndNamesThatHoldADot() {
+    Path file = jsonl("{'a.b':'x','user':{'tags':[{'id':0}],'id':7}}", "{'user':null,'a.b':'y'}");
+
+    assertThat(Cli.ok("union", file, "--key", "user.id,a.b").lines())
+        .containsExactlyInAnyOrder("user.id,a.b", "7,x", ",y");
+    assertThat(Cli.fails(2, "union", file, "--key", "user")).contains("nested", "--key user.tags");
+    assertThat(Cli.fails(2, "union", file, "--key", "id"))
+        .contains("no column \"id\"", "\"user.id\"");
+  }
+
+  @Test
+  void aFieldThatTheFirstRecordsLackIsFound() {
+    Path file = jsonl("{'z':1}\n".repeat(5000) + "{'z':2,'late':'x'}");
+
+    assertThat(Cli.ok("union", file, "--key", "late").lines()).containsExactly("x");
+    assertThat(Cli.ok("union", file).lines()).containsExactlyInAnyOrder("z,late", "1,", "2,x");
+  }
+
+  @Test
+  void sqlSeesTypedFieldsAndRowsComeOutUntouched() {
+    Path file =
+        jsonl(
+            "{ 'n': 9.50, 'page': {'url': 'http://a/x'} }",
+            "{'n':10,'page':{'url':'http://b/y'}}",
+            "{'n':1e-1,'page':{'url':'http://c/x'}}");
+    Path paths = Cli.file(folder, "paths.txt", "/x\n");
+    List<String> options =
+        List.of(
+            "--left-key-expr", "parse_url(page.url, 'PATH')", "--left-where", "n > 1", "--rows");
+
+    assertThat(Cli.ok("intersect", file, paths, options).lines())
+        .containsExactly("{ \"n\": 9.50, \"page\": {\"url\": \"http://a/x\"} }");
+  }
+
+  @Test
+  void partitionFoldersAreColumns() {
+    Cli.file(folder, "in/day=1/a.jsonl", "{\"id\":5,\"tags\":[\"a\"]}");
+    Cli.file(folder, "in/day=2/a.jsonl", "{\"id\":5}");
+    Path days = Cli.file(folder, "days.txt", "1");
+
+    assertThat(Cli.ok("intersect", folder.resolve("in"), days, "--key", "day", "--rows").lines())
+        .containsExactly("{\"id\":5,\"tags\":[\"a\"],\"day\":\"1\"}");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "{'id':2|not valid JSON",
+        "{'id':2} {'id':3}|more follows",
+        "[{'id':2}]|not a JSON object",
+        "{'id':2,'id':3}|comes twice",
+        "{'id':'\\ud800'}|surrogate"
+      })
+  void aBadLineIsNamedOrSkipped(String line, String problem) {
+    Path file = jsonl("{'id':1}", line);
+
+    assertThat(Cli.fails(2, "union", file, "--key", "id", "--count"))
+        .contains("a.jsonl, line 2", problem, "--bad-records skip");
+    Cli ran = Cli.ok("union", file, "--key", "id", "--bad-records", "skip");
+    assertThat(ran.lines()).containsExactly("1");
+    assertThat(ran.err()).contains("Skipped 1 bad record", "from 2 rows");
+  }
+
+  @Test
+  void aPrettyPrintedDocumentIsRefusedAsSuch() {
+    assertThat(Cli.fails(2, "union", jsonl("[", "  {", "    'id': 1", "  }", "]"), "--key", "id"))
+        .contains("line 1", "one whole object on each line");
+  }
+
+  /** Single quotes stand for double ones. */
+  private Path jsonl(String... lines) {
+    return Cli.file(folder, "a.jsonl", String.join("\n", lines).replace('\'', '"'));
+  }
+}
