@@ -3,6 +3,7 @@ package io.overlap.cli;
 import io.overlap.report.Progress;
 import java.io.PrintStream;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.SparkConf;
@@ -37,11 +38,14 @@ final class CommandSpark implements AutoCloseable {
   private final SparkConf conf;
   private final Log log;
   private final PrintStream err;
+  private final UnaryOperator<String> mask;
   private @Nullable SparkSession session;
   private @Nullable Progress progress;
+  private @Nullable MaskedLog maskedLog;
   private boolean ownsSession;
 
-  CommandSpark(Map<String, String> settings, Log log, PrintStream err) {
+  CommandSpark(Map<String, String> settings, Log log, PrintStream err, UnaryOperator<String> mask) {
+    this.mask = mask;
     this.log = log;
     this.err = err;
     conf = new SparkConf();
@@ -59,6 +63,7 @@ final class CommandSpark implements AutoCloseable {
   SparkSession session() {
     if (session == null) {
       session = start();
+      maskedLog = new MaskedLog(mask);
       if (log == Log.HIDDEN) {
         boolean isTerminal = Boolean.getBoolean("overlap.terminal");
         progress = Progress.start(err, isTerminal ? Progress.Style.BAR : Progress.Style.LINES);
@@ -93,6 +98,9 @@ final class CommandSpark implements AutoCloseable {
     endProgress();
     if (ownsSession && session != null) {
       session.stop();
+    }
+    if (maskedLog != null) {
+      maskedLog.close();
     }
   }
 }

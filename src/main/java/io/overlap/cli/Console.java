@@ -3,6 +3,7 @@ package io.overlap.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.api.Overlap;
+import io.overlap.model.Input;
 import io.overlap.model.Printable;
 import io.overlap.model.Report;
 import io.overlap.report.Summary;
@@ -12,7 +13,9 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with: results go to stdout, all else to stderr, and Spark starts late. */
@@ -20,6 +23,7 @@ final class Console implements AutoCloseable {
   private final OutputStream out;
   private final PrintStream err;
   private final Map<String, String> sparkSettings = new LinkedHashMap<>();
+  private final List<Input> inputsWithSecrets = new CopyOnWriteArrayList<>();
   private boolean verbose;
   private @Nullable CommandSpark spark;
 
@@ -42,6 +46,15 @@ final class Console implements AutoCloseable {
         && Console.class.getResource("/core-site.xml") == null;
   }
 
+  /** Keeps the values of these inputs' options out of Spark's log. */
+  void hideSecretsOf(List<Input> inputs) {
+    inputs.stream().filter(input -> !input.options().isEmpty()).forEach(inputsWithSecrets::add);
+  }
+
+  private String masked(String text) {
+    return Input.withoutSecrets(inputsWithSecrets, text);
+  }
+
   void beVerbose() {
     verbose = true;
   }
@@ -54,7 +67,7 @@ final class Console implements AutoCloseable {
   CommandSpark spark() {
     if (spark == null) {
       var log = verbose ? CommandSpark.Log.SHOWN : CommandSpark.Log.HIDDEN;
-      spark = new CommandSpark(sparkSettings, log, err);
+      spark = new CommandSpark(sparkSettings, log, err, this::masked);
     }
     return spark;
   }

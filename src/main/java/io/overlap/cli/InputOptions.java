@@ -8,11 +8,9 @@ import io.overlap.model.UsageException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
@@ -23,7 +21,8 @@ final class InputOptions {
   private static final String LEFT = "--left-";
   private static final String RIGHT = "--right-";
 
-  private @Nullable CommandSpec command;
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec command;
 
   private enum Times {
     ONCE,
@@ -117,7 +116,6 @@ final class InputOptions {
   /** Declares the flags, which as fields would each have to be written out three times. */
   @Spec
   void declareIn(CommandSpec mixin) {
-    command = mixin;
     for (Flag flag : Flag.values()) {
       Stream.of(BOTH, LEFT, RIGHT).map(flag::option).forEach(mixin::addOption);
     }
@@ -132,9 +130,12 @@ final class InputOptions {
                 .formatted(flag.named(RIGHT), flag.named(BOTH)));
       }
     }
-    return IntStream.range(0, locations.size())
-        .mapToObj(i -> input(locations.get(i), i == 0 ? LEFT : RIGHT))
-        .toList();
+    List<Input> inputs =
+        IntStream.range(0, locations.size())
+            .mapToObj(i -> input(locations.get(i), i == 0 ? LEFT : RIGHT))
+            .toList();
+    ((Subcommand) command.userObject()).console().hideSecretsOf(inputs);
+    return inputs;
   }
 
   private Input input(String location, String side) {
@@ -166,7 +167,7 @@ final class InputOptions {
   }
 
   private List<String> values(Flag flag, String prefix) {
-    Object value = Objects.requireNonNull(command).findOption(flag.named(prefix)).getValue();
+    Object value = command.findOption(flag.named(prefix)).getValue();
     if (value instanceof List<?> several) {
       return several.stream().map(String::valueOf).toList();
     }

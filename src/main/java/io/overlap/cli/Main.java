@@ -11,6 +11,7 @@ import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -20,6 +21,9 @@ public final class Main {
   private static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
   private static final int GUARD_TRIPPED = 3;
+
+  // After a misspelt --option, its KEY=VALUE is quoted as an argument that nothing takes.
+  private static final Pattern ASSIGNED_VALUE = Pattern.compile("(?<='[\\w.-]{1,99}=)[^']+");
 
   private Main() {}
 
@@ -59,7 +63,7 @@ public final class Main {
                     ? option.longestName() + ": "
                     : "")
                 + known.getMessage()
-            : String.valueOf(mistake.getMessage()));
+            : ASSIGNED_VALUE.matcher(String.valueOf(mistake.getMessage())).replaceAll("***"));
     UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
     command.getErr().printf("See '%s --help'.%n", command.getCommandSpec().qualifiedName());
     return WRONG_USAGE;

@@ -77,7 +77,7 @@ public final class Pipeline {
   }
 
   private OverlapException fail(Throwable cause) {
-    OverlapException failure = Failures.explain(cause);
+    OverlapException failure = Failures.explain(cause, request.inputs());
     report.error = failure.getMessage();
     try {
       record(failure instanceof GuardException ? Status.GUARD : Status.FAILED);

@@ -20,7 +20,7 @@ public final class Planner {
       job.open();
       return plan(job, selection, output);
     } catch (Exception failure) {
-      throw Failures.explain(failure);
+      throw Failures.explain(failure, request.inputs());
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One side of an operation, and how to read it. Immutable: each {@code with} returns a copy. */
@@ -226,11 +227,12 @@ public final class Input implements Serializable, Cloneable {
     return Collections.unmodifiableMap(options);
   }
 
-  /** {@code message} with the values of this input's options, and any URL's credentials, masked. */
-  public String withoutSecrets(String message) {
+  /** {@code message} with the values of the inputs' options, and any URL's credentials, masked. */
+  public static String withoutSecrets(List<Input> inputs, String message) {
     String masked = message;
     var longestFirst = Comparator.comparingInt(String::length).reversed();
-    for (String value : options.values().stream().sorted(longestFirst).toList()) {
+    Stream<String> values = inputs.stream().flatMap(input -> input.options.values().stream());
+    for (String value : values.sorted(longestFirst).toList()) {
       // A value such as 1 is not masked inside other words, nor one such as a comma at all.
       if (value.chars().anyMatch(Character::isLetterOrDigit) || value.length() > 2) {
         String quoted = Pattern.quote(value);

@@ -1,9 +1,11 @@
 package io.overlap.spark;
 
+import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
 import java.io.IOException;
+import java.util.List;
 
 /** Finds the sentence worth showing inside the layers that Spark wraps around a task's failure. */
 public final class Failures {
@@ -11,6 +13,11 @@ public final class Failures {
 
   /** The exception to give the caller. Its message is whole, and holds no credentials. */
   public static OverlapException explain(Throwable failure) {
+    return explain(failure, List.of());
+  }
+
+  /** The same for a job on {@code inputs}, whose options' values a data source may have quoted. */
+  public static OverlapException explain(Throwable failure, List<Input> inputs) {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof OverlapException known) {
@@ -22,7 +29,10 @@ public final class Failures {
         root.getMessage() == null ? "" : root.getMessage().lines().findFirst().orElse("");
     String kind =
         root.getClass() == IOException.class ? "" : root.getClass().getSimpleName() + ": ";
-    return withoutCredentials(new OverlapException("The job failed: " + kind + reason, failure));
+    String masked = Input.withoutSecrets(inputs, reason);
+    boolean hasSecrets =
+        !masked.equals(reason) || inputs.stream().anyMatch(input -> !input.options().isEmpty());
+    return new OverlapException("The job failed: " + kind + masked, hasSecrets ? null : failure);
   }
 
   private static OverlapException withoutCredentials(OverlapException failure) {

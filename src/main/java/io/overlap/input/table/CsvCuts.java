@@ -16,6 +16,7 @@ import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,9 +34,9 @@ final class CsvCuts implements Serializable {
   private static final int BUFFER_BYTES = 128 << 10;
 
   private final CsvLayout layout;
-  private final Broadcast<HashMap<String, Integer>> states;
+  private final Broadcast<Map<String, Integer>> states;
 
-  private CsvCuts(CsvLayout layout, Broadcast<HashMap<String, Integer>> states) {
+  private CsvCuts(CsvLayout layout, Broadcast<Map<String, Integer>> states) {
     this.layout = layout;
     this.states = states;
   }
@@ -62,7 +63,7 @@ final class CsvCuts implements Serializable {
         origin.dataFiles().stream()
             .filter(file -> file.getLen() > splitBytes && !Splits.isCompressed(file))
             .toList();
-    var states = new HashMap<String, Integer>();
+    Map<String, Integer> states = new HashMap<>();
     if (!large.isEmpty()
         && CsvDialect.isQuoting(layout.input)
         && cut(layout.input.encoding()) == Splits.Cut.ANYWHERE) {

@@ -24,8 +24,8 @@ final class PartitionColumns implements Serializable {
   private final HashSet<Path> roots;
   private final String[] names;
 
-  private PartitionColumns(HashSet<Path> roots, List<String> names) {
-    this.roots = roots;
+  private PartitionColumns(Set<Path> roots, List<String> names) {
+    this.roots = new HashSet<>(roots);
     this.names = names.toArray(String[]::new);
   }
 

@@ -5,6 +5,7 @@ import io.overlap.model.OverlapException;
 import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
@@ -52,7 +53,7 @@ final class SparkErrors {
     // Masking comes first, so that shortening cannot leave half of a secret.
     return what
         + ": "
-        + Printable.escaped(shortened(input.withoutSecrets(fullReason(failure))))
+        + Printable.escaped(shortened(Input.withoutSecrets(List.of(input), fullReason(failure))))
         + ".";
   }
 

@@ -8,6 +8,7 @@ import io.overlap.input.Source;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Formats;
 import io.overlap.model.KeySchema;
 import java.util.List;
@@ -120,6 +121,11 @@ final class TableSource implements Source {
     return bareKeys != null
         ? bareKeys.valueReaders(splitBytes)
         : keys().feed.readers(splitBytes, Batchers.values(keys().rule));
+  }
+
+  @Override
+  public Optional<JavaRDD<BatchReader<ValueChunk>>> chunkReaders(long splitBytes) {
+    return bareKeys != null ? bareKeys.chunkReaders(splitBytes) : Optional.empty();
   }
 
   @Override

@@ -85,7 +85,7 @@ class SparkInputTest {
       part = files.filter(file -> file.toString().endsWith(".parquet")).findAny().orElseThrow();
     }
 
-    for (String name : List.of("_optout.parquet", "12:30 é%20.parquet")) {
+    for (String name : List.of("a b.parquet", "12:30 é%20.parquet")) {
       assertThat(Cli.ok("union", Files.copy(part, folder.resolve(name))).lines())
           .containsExactly("a");
     }
