@@ -146,12 +146,6 @@
         <configuration>
           <!-- Shading replaces the jar in place, so it must start from a fresh one. -->
           <forceCreation>true</forceCreation>
-          <archive>
-            <manifest>
-              <mainClass>io.overlap.cli.Main</mainClass>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
         </configuration>
       </plugin>
       <plugin>
@@ -166,8 +160,13 @@
             <configuration>
               <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
               <transformers>
-                <!-- Keeps our own manifest and drops those of the libraries. -->
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.overlap.cli.Main</mainClass>
+                  <manifestEntries>
+                    <Implementation-Title>${project.name}</Implementation-Title>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
               </transformers>
               <relocations>
                 <relocation>
@@ -187,6 +186,7 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
@@ -201,12 +201,14 @@
         <version>3.11.0</version>
         <executions>
           <execution>
+            <!-- Written after shading, so the launcher can tell a whole jar from a half-built one. -->
             <id>launcher-class-path</id>
-            <phase>prepare-package</phase>
+            <phase>package</phase>
             <goals>
               <goal>build-classpath</goal>
             </goals>
             <configuration>
+              <regenerateFile>true</regenerateFile>
               <includeScope>compile</includeScope>
               <excludeArtifactIds>picocli,hash4j</excludeArtifactIds>
               <outputFile>${project.build.directory}/spark.classpath</outputFile>
@@ -219,6 +221,8 @@
         <version>3.5.6</version>
         <configuration>
           <argLine>${test.jvm.options}</argLine>
+          <!-- Shading moves the project's base to the folder of the reduced POM. -->
+          <workingDirectory>${project.basedir}</workingDirectory>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>
