@@ -1,6 +1,9 @@
 package io.overlap.buckets;
 
 import io.overlap.model.Options;
+import io.overlap.model.Printable;
+import io.overlap.model.Sizes;
+import io.overlap.model.UsageException;
 import io.overlap.spark.Capacity;
 
 /**
@@ -20,6 +23,7 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
   private static final int BUDGET_PER_KEY_BYTE = 3;
   private static final long MIN_TASK_BYTES = 1 << 20;
   private static final long MAX_SPLIT_BYTES = 128 << 20;
+  private static final int MAX_SPLITS = 1 << 20;
   private static final int TASKS_PER_CORE = 4;
 
   /** The plan for shuffling about {@code bytes} of keys. */
@@ -41,7 +45,16 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
             .buckets()
             .orElse((int) clamp((long) Math.ceil(bytes / bucketBytes), 1, Options.MAX_BUCKETS));
     splitBytes = Math.max(splitBytes, (long) Math.ceil(bytes / (MAX_SHUFFLE_BLOCKS / buckets)));
-    return new BucketPlan(options.splitBytes().orElse(splitBytes), buckets, memoryBytes);
+    splitBytes = options.splitBytes().orElse(splitBytes);
+    if (options.splitBytes().isPresent() && bytes / splitBytes > MAX_SPLITS) {
+      throw new UsageException(
+          "--split-size %s would cut %s into %s. Give a larger size, such as 64m."
+              .formatted(
+                  Sizes.format(splitBytes),
+                  Sizes.format(bytes),
+                  Printable.counted(bytes / splitBytes, "task")));
+    }
+    return new BucketPlan(splitBytes, buckets, memoryBytes);
   }
 
   /** The plan for keys whose set was measured to take at most {@code setBytes}. */

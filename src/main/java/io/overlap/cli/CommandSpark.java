@@ -27,7 +27,9 @@ final class CommandSpark implements AutoCloseable {
       Map.of(
           "spark.driver.host", "127.0.0.1",
           "spark.driver.bindAddress", "127.0.0.1",
-          "spark.ui.enabled", "false");
+          "spark.ui.enabled", "false",
+          // A task that runs out of memory would end the process, with no message or report.
+          "spark.executor.killOnFatalError.depth", "0");
 
   /** What becomes of Spark's own log. */
   enum Log {

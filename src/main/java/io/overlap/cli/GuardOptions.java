@@ -3,6 +3,7 @@ package io.overlap.cli;
 import io.overlap.model.Bound;
 import io.overlap.model.Guards;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
 /** The flags that say what must hold for a result to be published. */
@@ -10,11 +11,16 @@ final class GuardOptions {
   @Option(
       names = "--min-result",
       paramLabel = "N|P%",
+      converter = BoundConverter.class,
       description = "Exit 3 on a smaller result: a count, or a share of the first input's rows.")
-  @Nullable String minResult;
+  @Nullable Bound minResult;
 
-  @Option(names = "--max-result", paramLabel = "N|P%", description = "Exit 3 on a larger result.")
-  @Nullable String maxResult;
+  @Option(
+      names = "--max-result",
+      paramLabel = "N|P%",
+      converter = BoundConverter.class,
+      description = "Exit 3 on a larger result.")
+  @Nullable Bound maxResult;
 
   @Option(
       names = "--min-input-rows",
@@ -27,8 +33,15 @@ final class GuardOptions {
 
   Guards guards() {
     Guards guards = Guards.none().withMinInputRows(minInputRows);
-    guards = minResult == null ? guards : guards.withMinResult(Bound.parse(minResult));
-    guards = maxResult == null ? guards : guards.withMaxResult(Bound.parse(maxResult));
+    guards = minResult == null ? guards : guards.withMinResult(minResult);
+    guards = maxResult == null ? guards : guards.withMaxResult(maxResult);
     return requireSuccess ? guards.withSuccessRequired() : guards;
+  }
+
+  static final class BoundConverter implements ITypeConverter<Bound> {
+    @Override
+    public Bound convert(String text) {
+      return Bound.parse(text);
+    }
   }
 }

@@ -44,6 +44,7 @@ public final class Main {
     try {
       return new CommandLine(root)
           .setCaseInsensitiveEnumValuesAllowed(true)
+          .setExpandAtFiles(false)
           .setUsageHelpWidth(100)
           .setOut(new PrintWriter(out, true, UTF_8))
           .setErr(new PrintWriter(err, true, UTF_8))

@@ -6,11 +6,12 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.PatternSyntaxException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobExpander;
@@ -47,7 +48,7 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
                 .formatted(location));
       }
       return listed;
-    } catch (IOException | PatternSyntaxException failure) {
+    } catch (IOException failure) {
       throw new UsageException(
           "Cannot list %s: %s".formatted(location, failure.getMessage()), failure);
     }
@@ -65,12 +66,19 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
     return files.stream().mapToLong(FileStatus::getLen).sum();
   }
 
-  /** The folders among the roots that no job has marked complete. */
+  /** The folders that no job has marked complete: roots, and those of roots named as parts. */
   public List<Path> foldersWithoutSuccess(Storage storage) throws IOException {
-    List<Path> unmarked = new ArrayList<>();
+    Set<Path> folders = new LinkedHashSet<>();
     for (FileStatus root : roots) {
-      Path folder = root.getPath();
-      if (root.isDirectory() && !storage.fileSystem(folder).exists(new Path(folder, "_SUCCESS"))) {
+      if (root.isDirectory()) {
+        folders.add(root.getPath());
+      } else if (root.getPath().getName().startsWith("part-")) {
+        folders.add(root.getPath().getParent());
+      }
+    }
+    List<Path> unmarked = new ArrayList<>();
+    for (Path folder : folders) {
+      if (!storage.fileSystem(folder).exists(new Path(folder, "_SUCCESS"))) {
         unmarked.add(folder);
       }
     }
@@ -103,13 +111,32 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
     for (String alternative : GlobExpander.expand(pattern.toUri().getPath())) {
       List<Path> paths = List.of(new Path(pattern, "/"));
       for (String segment : alternative.substring(1).split("/", 0)) {
-        paths = match(fileSystem, paths, segment);
+        paths =
+            segment.equals("**")
+                ? withSubfolders(fileSystem, paths)
+                : match(fileSystem, paths, segment);
       }
       for (Path path : paths) {
         matches.add(fileSystem.getFileStatus(path));
       }
     }
     return matches;
+  }
+
+  private static List<Path> withSubfolders(FileSystem fileSystem, List<Path> paths)
+      throws IOException {
+    List<Path> folders = new ArrayList<>();
+    for (Path path : paths) {
+      if (fileSystem.getFileStatus(path).isDirectory()) {
+        folders.add(path);
+      }
+    }
+    for (int i = 0; i < folders.size(); i++) {
+      children(fileSystem, folders.get(i), name -> !isMarker(name)).stream()
+          .filter(FileStatus::isDirectory)
+          .forEach(child -> folders.add(child.getPath()));
+    }
+    return folders;
   }
 
   private static List<Path> match(FileSystem fileSystem, List<Path> folders, String segment)
@@ -121,7 +148,7 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
         matches.add(literal);
         continue;
       }
-      var glob = new GlobPattern(segment);
+      GlobPattern glob = compile(segment);
       if (fileSystem.getFileStatus(folder).isDirectory()) {
         Predicate<String> wanted =
             name -> glob.matches(name) && !(isMarker(name) && isWildcard(segment, name));
@@ -129,6 +156,16 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
       }
     }
     return matches;
+  }
+
+  // The exception's class is one that Hadoop has relocated.
+  private static GlobPattern compile(String segment) throws IOException {
+    try {
+      return new GlobPattern(segment);
+    } catch (RuntimeException malformed) {
+      throw new IOException(
+          "no file is named " + segment + ", and it is not a valid glob.", malformed);
+    }
   }
 
   /** Whether the marker's first character is matched without being spelled out. */

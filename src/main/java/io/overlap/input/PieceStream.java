@@ -11,11 +11,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** The whole lines of a piece of a text file, decompressed and as UTF-8, which is not checked. */
 public final class PieceStream extends BulkInputStream {
+  private static final Pattern OTHER_COMPRESSION =
+      Pattern.compile("\\.(7z|br|deflate|lz4|lzma|lzo|rar|snappy|tar|tgz|xz|zip)$");
+
   private final FilePiece piece;
   private final ReadCounts counts;
   private final CRC32C checksum = new CRC32C();
@@ -27,6 +31,7 @@ public final class PieceStream extends BulkInputStream {
       throws IOException {
     this.piece = piece;
     this.counts = counts;
+    checkCompression(piece);
     FSDataInputStream file = storage.fileSystem(piece.path()).open(piece.path());
     try {
       if (piece.start() > 0) {
@@ -77,6 +82,15 @@ public final class PieceStream extends BulkInputStream {
     counts.fingerprint += checksum.getValue();
     checksum.reset();
     text.close();
+  }
+
+  // Such bytes would pass for keys under --encoding bytes or --bad-records skip.
+  private static void checkCompression(FilePiece piece) {
+    if (OTHER_COMPRESSION.matcher(Compression.plainName(piece.path().getName())).find()) {
+      throw new UsageException(
+          "%s is an archive, or is compressed by other than gzip, bzip2 or zstd. Unpack it first."
+              .formatted(Storage.display(piece.path())));
+    }
   }
 
   private static boolean isUnconverted(String encoding) {

@@ -8,7 +8,6 @@ import io.overlap.output.Places;
 import io.overlap.spark.Storage;
 import java.io.IOException;
 import java.util.List;
-import java.util.regex.PatternSyntaxException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
@@ -73,7 +72,7 @@ final class Clashes {
     try {
       Path path = storage.resolve(input.location());
       return InputFiles.roots(storage.fileSystem(path), path);
-    } catch (IOException | UsageException | PatternSyntaxException noFiles) {
+    } catch (IOException | UsageException noFiles) {
       return List.of();
     }
   }

@@ -8,12 +8,17 @@ import io.overlap.output.Publication;
 import io.overlap.report.Json;
 import io.overlap.spark.Storage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The file that {@code --report} names. A reader finds it whole, or not at all. */
 final class ReportFile {
+  private static final Pattern REPORT_START = Pattern.compile("\\{\\s*\"status\"");
+  private static final int START_BYTES = 64;
+
   private final Storage storage;
   private final Path path;
 
@@ -25,12 +30,30 @@ final class ReportFile {
   void write(Report report) {
     try (var file =
         new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)) {
+      if (report.status() == Report.Status.RUNNING) {
+        checkHoldsNothingElse(file.fileSystem());
+      }
       write(file.fileSystem(), file.staged(), report);
       file.publish();
     } catch (IOException failure) {
       throw new UsageException(
           "Cannot write the report %s: %s".formatted(Storage.display(path), failure.getMessage()),
           failure);
+    }
+  }
+
+  // It is replaced without --overwrite, and before the files of the inputs are known.
+  private void checkHoldsNothingElse(FileSystem fileSystem) throws IOException {
+    if (!fileSystem.exists(path)) {
+      return;
+    }
+    try (InputStream in = fileSystem.open(path)) {
+      String start = new String(in.readNBytes(START_BYTES), UTF_8);
+      if (!start.isBlank() && !REPORT_START.matcher(start).lookingAt()) {
+        throw new UsageException(
+            "%s is not an earlier report, so --report leaves it alone. Choose another name."
+                .formatted(Storage.display(path)));
+      }
     }
   }
 

@@ -26,6 +26,6 @@ public enum Occurrences {
         return times;
       }
     }
-    throw new UsageException("'" + text + "' is not one of 1, 2, 1-2, 2+ and 3+.");
+    throw new UsageException("--times must be 1, 2, 1-2, 2+ or 3+, not '" + text + "'.");
   }
 }

@@ -32,7 +32,17 @@ public final class Failures {
     String masked = Input.withoutSecrets(inputs, reason);
     boolean hasSecrets =
         !masked.equals(reason) || inputs.stream().anyMatch(input -> !input.options().isEmpty());
-    return new OverlapException("The job failed: " + kind + masked, hasSecrets ? null : failure);
+    return new OverlapException(
+        "The job failed: " + kind + masked + wayOut(root, reason), hasSecrets ? null : failure);
+  }
+
+  private static String wayOut(Throwable root, String reason) {
+    if (root instanceof OutOfMemoryError) {
+      return ". Raise OVERLAP_MEMORY, or on a cluster the memory of the executors or the driver.";
+    }
+    return reason.contains("No space left on device")
+        ? ". Free some, or move the scratch files with --conf spark.local.dir=FOLDER."
+        : "";
   }
 
   private static OverlapException withoutCredentials(OverlapException failure) {

@@ -1,9 +1,9 @@
 package io.overlap.spark;
 
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.util.AccumulatorV2;
 
 /**
@@ -14,7 +14,8 @@ public final class Ledger<V extends Serializable>
     extends AccumulatorV2<Map.Entry<Integer, V>, List<V>> {
   private static final long serialVersionUID = 1L;
 
-  private final HashMap<Integer, V> values = new HashMap<>();
+  // An executor's heartbeat serializes the ledger while its task records.
+  private final ConcurrentHashMap<Integer, V> values = new ConcurrentHashMap<>();
   private boolean hasChanged;
 
   Ledger() {}

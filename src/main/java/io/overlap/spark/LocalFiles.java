@@ -1,16 +1,13 @@
 package io.overlap.spark;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * Hadoop's local file system without two costs: a {@code .crc} file beside each file, and, with no
- * native Hadoop, a {@code chmod} process for each file and folder that it makes.
+ * Hadoop's local file system with no {@code .crc} files, and with the permissions that the user's
+ * umask gives. Hadoop would set its own, by a {@code chmod} process for each file and folder.
  */
 public final class LocalFiles extends LocalFileSystem {
   public LocalFiles() {
@@ -21,13 +18,6 @@ public final class LocalFiles extends LocalFileSystem {
 
   private static final class Raw extends RawLocalFileSystem {
     @Override
-    public void setPermission(Path path, FsPermission permission) throws IOException {
-      String bits =
-          permission.getUserAction().SYMBOL
-              + permission.getGroupAction().SYMBOL
-              + permission.getOtherAction().SYMBOL;
-      Files.setPosixFilePermissions(
-          pathToFile(path).toPath(), PosixFilePermissions.fromString(bits));
-    }
+    public void setPermission(Path path, FsPermission permission) {}
   }
 }

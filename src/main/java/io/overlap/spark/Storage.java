@@ -4,6 +4,8 @@ import io.overlap.model.UsageException;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Storage implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
+  private static final Pattern UP_TO_LAST_DOTS = Pattern.compile("(?:file:)?(.+/\\.\\.)(/.*|)");
 
   private final Settings settings;
   private transient @Nullable FileSystem localFiles;
@@ -71,7 +74,8 @@ public final class Storage implements Serializable {
           SCHEME.matcher(location).lookingAt()
               ? new Path(location)
               : new Path(null, null, location);
-      return path.getFileSystem(configuration()).makeQualified(path);
+      Path absolute = path.getFileSystem(configuration()).makeQualified(path);
+      return isLocal(absolute) ? withLinksBeforeDots(location).orElse(absolute) : absolute;
     } catch (UnsupportedFileSystemException unknown) {
       throw new UsageException(
           "Cannot reach %s: no file system for its scheme is on the class path."
@@ -81,6 +85,19 @@ public final class Storage implements Serializable {
       throw new UsageException(
           "Cannot reach %s: %s".formatted(location, failure.getMessage()), failure);
     }
+  }
+
+  // Hadoop cancels "link/.." as text, where the shell goes to the parent of the link's target.
+  private static Optional<Path> withLinksBeforeDots(String location) throws IOException {
+    Matcher dots = UP_TO_LAST_DOTS.matcher(location);
+    if (!dots.matches() || !new File(dots.group(1)).isDirectory()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Path(
+            "file",
+            null,
+            new File(new File(dots.group(1)).getCanonicalFile(), dots.group(2)).getPath()));
   }
 
   /** {@code name} inside {@code folder}, even if it holds a colon. */
