@@ -1,0 +1,45 @@
+package io.overlap.testing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.overlap.kernel.KeyBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Keys as strings of one character a byte, to and from batches. */
+public final class Batches {
+  private Batches() {}
+
+  public static List<KeyBatch> of(List<String> keys, int state) {
+    List<KeyBatch> batches = new ArrayList<>();
+    for (String key : keys) {
+      if (batches.isEmpty() || batches.get(batches.size() - 1).isFull()) {
+        batches.add(new KeyBatch());
+      }
+      KeyBatch batch = batches.get(batches.size() - 1);
+      batch.addCopy(key.getBytes(ISO_8859_1), 0, key.length());
+      batch.setState(batch.size() - 1, state);
+    }
+    return batches;
+  }
+
+  public static List<String> keys(KeyBatch batch) {
+    return IntStream.range(0, batch.size())
+        .mapToObj(i -> new String(batch.copyOf(i), ISO_8859_1))
+        .toList();
+  }
+
+  /**
+   * Keys drawn from {@code distinct} values, of any bytes, some long and many prefixes of others.
+   */
+  public static List<String> random(Random random, int count, int distinct) {
+    return random.ints(count, 0, distinct).mapToObj(Batches::key).toList();
+  }
+
+  private static String key(int id) {
+    int padding = id % 97 == 0 ? 120 + id % 300 : id % 4;
+    return "\u00ff" + id / 4 + "\0".repeat(padding);
+  }
+}
