@@ -83,6 +83,21 @@
 
   <build>
     <finalName>overlap</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/build.properties</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>**/build.properties</include>
+        </includes>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -238,12 +253,38 @@
   </build>
 
   <profiles>
+    <!-- Builds target/overlap-spark3.jar, from classes of its own, beside the jar for Spark 4. -->
     <profile>
       <id>spark3</id>
       <properties>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
       </properties>
+      <build>
+        <directory>${project.basedir}/target/spark3</directory>
+        <finalName>overlap-spark3</finalName>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <outputDirectory>${project.basedir}/target</outputDirectory>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <outputDirectory>${project.basedir}/target</outputDirectory>
+            </configuration>
+          </plugin>
+          <plugin>
+            <!-- These tests start scripts/overlap, which runs the other jar. -->
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipITs>true</skipITs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Compiles src/bench beside the tests, so none of it reaches the jar. -->

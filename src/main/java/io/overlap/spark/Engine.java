@@ -12,6 +12,7 @@ public final class Engine {
   private final Supplier<SparkSession> session;
 
   private Engine(Supplier<Configuration> hadoopConfiguration, Supplier<SparkSession> session) {
+    SparkLine.checkRunning();
     this.hadoopConfiguration = hadoopConfiguration;
     this.session = session;
   }
