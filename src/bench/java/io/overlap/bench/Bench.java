@@ -93,6 +93,7 @@ public final class Bench implements Callable<Integer> {
             : Files.createTempDirectory(Files.createDirectories(keptData), "running");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(work)));
 
+    Datasets.warmUpLauncher();
     System.out.printf("Size %s, %d cores, median of %d.%n%n", size, Trial.CORES, repeats);
     System.out.println(Entrant.HEADER);
     boolean passed = true;

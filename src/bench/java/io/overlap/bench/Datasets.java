@@ -38,6 +38,11 @@ final class Datasets {
     return data;
   }
 
+  /** Runs Overlap once, so that no timed run pays for its build or its class archive. */
+  static void warmUpLauncher() throws IOException, InterruptedException {
+    run(Tool.LAUNCHER, "union", "--count", Tool.HOME.resolve("data-gen/samples/a.txt").toString());
+  }
+
   static Manifest manifest(Path data) throws IOException {
     return new ObjectMapper()
         .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING)

@@ -19,7 +19,7 @@ enum Tool {
   SORT,
   FLOOR;
 
-  private static final Path HOME = Path.of(System.getProperty("overlap.home", "."));
+  static final Path HOME = Path.of(System.getProperty("overlap.home", "."));
   static final String LAUNCHER = HOME.resolve("scripts/overlap").toString();
 
   static Tool named(String name) {

@@ -106,6 +106,37 @@ class CompareCommandTest {
   }
 
   @Test
+  void typedAndTextKeysOfAnyFormatAreComparedAsOne() {
+    Path parquet = folder.resolve("ids");
+    TestSpark.session().range(1, 5).write().parquet(parquet.toString());
+    Path csv = Cli.file(folder, "ids.csv", "id,note\n3,x\n4,y\n5,z\n");
+    Path json = Cli.file(folder, "ids.jsonl", "{\"id\": 4}\n{\"id\": null}\n");
+
+    Cli ran = Cli.ok("compare", parquet, csv, "--with", json, "--key=id", "--names=P,C,J");
+
+    assertThat(ran.lines())
+        .contains(
+            "   2         1           0       1  J",
+            "   2  40.00%  P only",
+            "   1  20.00%  C only",
+            "   1  20.00%  P + C only",
+            "   1  20.00%  P + C + J");
+    assertThat(Cli.ok("compare", parquet, parquet, "--names=a,b").err()).contains("bitmap, exact");
+  }
+
+  @Test
+  void aKeyOfSeveralColumnsKeepsThemEvenIfOneIsCalledRegion() {
+    Path old = Cli.file(folder, "old.csv", "region,shop\nnorth,1\nsouth,1\n");
+    Path now = Cli.file(folder, "now.csv", "region,shop\nnorth,1\n");
+
+    Cli ran = Cli.ok("compare", old, now, "--key=region,shop", "--samples=1", "-o", out);
+
+    assertThat(ran.out()).contains("\"south, 1\"");
+    assertThat(Cli.partLines(out.resolve("region=old.csv")))
+        .containsExactly("key_region,shop", "south,1");
+  }
+
+  @Test
   void anEarlierOutputIsReplacedWhole() {
     Cli.ok("compare", march, april, "--names=A,B", "-o", out);
     assertThat(Cli.fails(2, "compare", march, april, "-o", out)).contains("--overwrite");

@@ -38,7 +38,7 @@ record FrameFeed(Input input, Dataset<Row> frame) implements Feed {
     double stored = planning(() -> InternalRows.estimatedBytes(frame));
     return stored > LARGEST_BELIEVABLE_BYTES
         ? ASSUMED_BYTES
-        : (long) stored * ASSUMED_COMPRESSION_RATIO;
+        : (long) (stored * ASSUMED_COMPRESSION_RATIO);
   }
 
   @Override
