@@ -1,0 +1,59 @@
+package io.overlap.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.overlap.model.FilterOptions;
+import io.overlap.model.FilterOutput;
+import io.overlap.model.Input;
+import io.overlap.model.Output;
+import io.overlap.testing.Cli;
+import io.overlap.testing.TestSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The examples of docs/filters.md. */
+class FilterExamplesTest {
+  @TempDir Path folder;
+
+  @Test
+  void theFirstCommandsPrintWhatThePageShows() throws IOException {
+    String page = Files.readString(Path.of("docs/filters.md"));
+    var commands =
+        Pattern.compile("(?m)^\\$ overlap (.*)\n([^$`]*)").matcher(page).results().toList();
+
+    assertThat(commands).hasSize(3);
+    for (var command : commands) {
+      List<String> words =
+          Pattern.compile("'[^']*'|\\S+")
+              .matcher(command.group(1))
+              .results()
+              .map(word -> word.group().replace("'", "").replace("a.bloom", folder + "/a.bloom"))
+              .toList();
+      assertThat(Cli.ok(words).out()).isEqualTo(command.group(2));
+    }
+  }
+
+  @Test
+  void aFilterOfWhatWasSeenGrowsByWhatIsNew() throws IOException {
+    Cli.file(folder, "seen.txt", "a\nb\n");
+    Cli.file(folder, "today.txt", "b\nc\n");
+
+    Overlap overlap = Overlap.on(TestSpark.session());
+    overlap
+        .buildFilter(
+            Input.of(folder + "/seen.txt"), FilterOptions.defaults().withExpectedKeys(1_000_000))
+        .saveTo(FilterOutput.to(folder + "/seen.bloom"));
+    FilterHandle seen = overlap.filter(folder + "/seen.bloom");
+    seen.absent(Input.of(folder + "/today.txt")).writeTo(Output.to(folder + "/new.txt"));
+    seen.add(Input.of(folder + "/new.txt"), FilterOutput.inPlace());
+
+    assertThat(folder.resolve("new.txt")).hasContent("c\n");
+    assertThat(seen.open().mightContain("c")).isTrue();
+    assertThat(seen.open().mightContain("d")).isFalse();
+  }
+}
