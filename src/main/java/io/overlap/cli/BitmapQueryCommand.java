@@ -14,26 +14,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "query", description = "Distinct integers that are in a saved set, or are not.")
-final class BitmapQueryCommand extends RowsCommand {
-  private static final Set<String> OPTIONS_OF_VALUES =
-      Set.of("--value", "--absent", "--count", "--integers", "--set-format", "--conf", "--verbose");
-
+final class BitmapQueryCommand extends QueryCommand {
   @Mixin BitmapFile set;
-
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "INPUT",
-      description = "A file, a folder or a quoted glob.")
-  @Nullable String keys;
 
   @Option(
       names = "--value",
@@ -45,40 +32,27 @@ final class BitmapQueryCommand extends RowsCommand {
   boolean absent;
 
   @Override
-  public void run() {
-    if (values.isEmpty() == (keys == null)) {
-      throw new UsageException("Give either an INPUT or integers with --value.");
-    }
-    if (keys == null) {
-      printValues();
-    } else {
-      super.run();
-    }
-  }
-
-  @Override
   SetOperation operation(Overlap overlap) {
     Input input = inputOptions.inputs(List.of(Objects.requireNonNull(keys))).get(0);
     return absent ? set.handle(overlap).absent(input) : set.handle(overlap).present(input);
   }
 
-  private void printValues() {
-    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
-      if (!OPTIONS_OF_VALUES.contains(option.longestName())) {
-        throw new UsageException(
-            option.longestName() + " does not go with --value. Put the integers in a file.");
-      }
-    }
+  @Override
+  Set<String> optionsOfValues() {
+    return Set.of("--integers", "--set-format");
+  }
+
+  @Override
+  List<String> keptValues() {
     long[] asked = values.stream().mapToLong(BitmapQueryCommand::parse).distinct().toArray();
-    List<String> lines = set.read(console(), file -> linesOfKept(file, asked));
-    console().print(outputOptions.count ? lines.size() + "\n" : String.join("", lines));
+    return set.read(console(), file -> linesOfKept(file, asked));
   }
 
   private List<String> linesOfKept(IntegerSetFile file, long[] asked) throws IOException {
     List<String> lines = new ArrayList<>();
     for (long value : asked) {
       if (file.contains(value) != absent) {
-        lines.add(value + "\n");
+        lines.add(Long.toString(value));
       }
     }
     return lines;

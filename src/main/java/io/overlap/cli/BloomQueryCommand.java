@@ -7,7 +7,6 @@ import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
 import io.overlap.kernel.KeyForms;
 import io.overlap.model.Input;
-import io.overlap.model.UsageException;
 import io.overlap.store.BloomFilterFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,28 +14,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "query", description = "Distinct keys that may be in a filter, or are not.")
-final class BloomQueryCommand extends RowsCommand {
-  private static final Set<String> OPTIONS_OF_VALUES =
-      Set.of("--value", "--absent", "--count", "--normalize", "--conf", "--verbose");
-
+final class BloomQueryCommand extends QueryCommand {
   @Parameters(index = "0", paramLabel = "FILTER", description = "A saved filter.")
   String filter;
-
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "INPUT",
-      description = "A file, a folder or a quoted glob.")
-  @Nullable String keys;
 
   @Option(
       names = "--value",
@@ -56,18 +43,6 @@ final class BloomQueryCommand extends RowsCommand {
   @Nullable String members;
 
   @Override
-  public void run() {
-    if (values.isEmpty() == (keys == null)) {
-      throw new UsageException("Give either an INPUT or keys with --value.");
-    }
-    if (keys == null) {
-      printValues();
-    } else {
-      super.run();
-    }
-  }
-
-  @Override
   SetOperation operation(Overlap overlap) {
     FilterHandle saved = overlap.filter(filter);
     List<Input> inputs =
@@ -79,19 +54,17 @@ final class BloomQueryCommand extends RowsCommand {
     return absent ? saved.absent(first, inputs.get(1)) : saved.present(first, inputs.get(1));
   }
 
-  private void printValues() {
-    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
-      if (!OPTIONS_OF_VALUES.contains(option.longestName())) {
-        throw new UsageException(
-            option.longestName() + " does not go with --value. Put the keys in a file.");
-      }
-    }
-    List<String> kept = FilterAccess.read(console(), filter, this::keptValues);
-    List<String> lines = outputOptions.count ? List.of(String.valueOf(kept.size())) : kept;
-    console().print(lines.stream().map(line -> line + "\n").collect(Collectors.joining()));
+  @Override
+  Set<String> optionsOfValues() {
+    return Set.of("--normalize");
   }
 
-  private List<String> keptValues(BloomFilterFile saved) throws IOException {
+  @Override
+  List<String> keptValues() {
+    return FilterAccess.read(console(), filter, this::keptOf);
+  }
+
+  private List<String> keptOf(BloomFilterFile saved) throws IOException {
     Input reading = inputOptions.inputs(List.of("--value")).get(0);
     BloomFilterFile file =
         reading.hasOwnNormalization() ? saved.withNormalization(reading.normalization()) : saved;
