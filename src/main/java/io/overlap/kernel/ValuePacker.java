@@ -19,7 +19,7 @@ public final class ValuePacker implements ValueSink {
   private static final int SLOT_SHIFT = Long.SIZE - Integer.numberOfTrailingZeros(SLOTS);
   private static final long NO_CELL = Long.MIN_VALUE;
   private static final int[] NO_ROOM = {};
-  private static final int FIRST_ROOM = 32;
+  private static final int STAGE_SIZE = 32;
   private static final int GROWTH = 4;
   // Fewer offsets are not worth a block.
   private static final int MIN_OFFSETS = 24;
@@ -31,6 +31,10 @@ public final class ValuePacker implements ValueSink {
   private final Selection oneSide;
   private final long allowedBytes;
   private final long[] cells = new long[SLOTS];
+  // Offsets gather here first. Writing each straight to its cell's array would miss the cache and
+  // the TLB nearly every time.
+  private final int[] stages = new int[SLOTS * STAGE_SIZE];
+  private final int[] staged = new int[SLOTS];
   private final int[][] offsets = new int[SLOTS][];
   private final int[] sizes = new int[SLOTS];
   private final int[] misses = new int[SLOTS];
@@ -63,10 +67,15 @@ public final class ValuePacker implements ValueSink {
         writer.add(value);
         continue;
       }
-      if (sizes[slot] == offsets[slot].length) {
-        makeRoom(slot);
+      int count = staged[slot];
+      stages[slot * STAGE_SIZE + count] = ValueCells.offsetOf(value);
+      staged[slot] = count + 1;
+      if (count + 1 == STAGE_SIZE) {
+        unstage(slot);
+        if (usedBytes > allowedBytes) {
+          releaseAll();
+        }
       }
-      offsets[slot][sizes[slot]++] = ValueCells.offsetOf(value);
     }
   }
 
@@ -88,7 +97,7 @@ public final class ValuePacker implements ValueSink {
 
   private boolean claim(int slot, long cell) {
     if (cells[slot] != NO_CELL) {
-      int standing = fullBlocks[slot] > 0 ? OffsetCodec.CAPACITY : sizes[slot];
+      int standing = fullBlocks[slot] > 0 ? OffsetCodec.CAPACITY : sizes[slot] + staged[slot];
       if (++misses[slot] <= standing + PATIENCE) {
         return false;
       }
@@ -98,26 +107,31 @@ public final class ValuePacker implements ValueSink {
     return true;
   }
 
+  private void unstage(int slot) {
+    if (sizes[slot] == offsets[slot].length) {
+      makeRoom(slot);
+    }
+    System.arraycopy(stages, slot * STAGE_SIZE, offsets[slot], sizes[slot], staged[slot]);
+    sizes[slot] += staged[slot];
+    staged[slot] = 0;
+  }
+
   private void makeRoom(int slot) {
     int room = offsets[slot].length;
-    if (room == OffsetCodec.CAPACITY) {
-      misses[slot] = 0;
-      fullBlocks[slot] = Math.min(fullBlocks[slot] + 1, BLOCKS_BEFORE_COLLAPSE);
-      if (fullBlocks[slot] == BLOCKS_BEFORE_COLLAPSE
-          && collapsed[slot] == null
-          && usedBytes + planeBytes() <= allowedBytes) {
-        collapsed[slot] = new BitPlanes(oneSide, 1);
-        usedBytes += planeBytes();
-      }
-      flush(slot);
+    if (room < OffsetCodec.CAPACITY) {
+      offsets[slot] = Arrays.copyOf(offsets[slot], Math.max(STAGE_SIZE, GROWTH * room));
+      usedBytes += (long) (offsets[slot].length - room) * Integer.BYTES;
       return;
     }
-    if (usedBytes > allowedBytes) {
-      releaseAll();
+    misses[slot] = 0;
+    fullBlocks[slot] = Math.min(fullBlocks[slot] + 1, BLOCKS_BEFORE_COLLAPSE);
+    if (fullBlocks[slot] == BLOCKS_BEFORE_COLLAPSE
+        && collapsed[slot] == null
+        && usedBytes + planeBytes() <= allowedBytes) {
+      collapsed[slot] = new BitPlanes(oneSide, 1);
+      usedBytes += planeBytes();
     }
-    int grown = Math.max(FIRST_ROOM, GROWTH * offsets[slot].length);
-    usedBytes += (long) (grown - offsets[slot].length) * Integer.BYTES;
-    offsets[slot] = Arrays.copyOf(offsets[slot], grown);
+    flush(slot);
   }
 
   private void flush(int slot) {
@@ -142,6 +156,9 @@ public final class ValuePacker implements ValueSink {
 
   /** Sends all that a slot holds, and frees its memory. Its cell keeps it. */
   private void release(int slot) {
+    if (staged[slot] > 0) {
+      unstage(slot);
+    }
     flush(slot);
     BitPlanes planes = collapsed[slot];
     if (planes != null) {
