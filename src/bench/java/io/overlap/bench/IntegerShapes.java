@@ -3,7 +3,6 @@ package io.overlap.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.overlap.generator.Counts;
 import io.overlap.generator.Keys;
-import io.overlap.generator.Manifest;
 import io.overlap.model.OverlapException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,8 +12,8 @@ import java.util.List;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Times each shape of integer keys by the bitmap method and as text, as whole processes. Its
- * arguments are the rows a side (default 20m), then any shapes (default all).
+ * Times {@code intersect} on each shape of integer keys by the bitmap method and as text, as whole
+ * processes. Its arguments are the rows a side (default 20m), then any shapes (default all).
  */
 final class IntegerShapes {
   private IntegerShapes() {}
@@ -22,7 +21,7 @@ final class IntegerShapes {
   public static void main(String[] arguments) throws IOException, InterruptedException {
     long rows = Counts.parse(arguments.length > 0 ? arguments[0] : "20m");
     List<String> chosen = Arrays.stream(arguments).skip(1).toList();
-    System.out.println("| Shape | Operation | --integers | As text |\n|---|---|---|---|");
+    System.out.println("| Shape | --integers | As text |\n|---|---|---|");
     for (Keys keys : Keys.values()) {
       if (keys.areIntegers() && (chosen.isEmpty() || chosen.contains(keys.toString()))) {
         try (var work = Footprint.watch()) {
@@ -36,16 +35,10 @@ final class IntegerShapes {
       throws IOException, InterruptedException {
     Path data = work.resolve("data");
     Launcher.run(work, "generate", "--keys", keys, "--rows", rows, "-o", data);
-    Manifest truth = Datasets.manifest(data);
-    for (String operation : List.of("intersect", "union")) {
-      long count = operation.equals("union") ? truth.union() : truth.intersect();
-      System.out.printf(
-          "| %s | %s | %.1f s | %.1f s |%n",
-          keys,
-          operation,
-          seconds(work, count, operation, "--integers"),
-          seconds(work, count, operation));
-    }
+    long count = Datasets.manifest(data).intersect();
+    System.out.printf(
+        "| %s | %.1f s | %.1f s |%n",
+        keys, seconds(work, count, "intersect", "--integers"), seconds(work, count, "intersect"));
   }
 
   private static double seconds(Path work, long count, String... command)
@@ -53,7 +46,7 @@ final class IntegerShapes {
     Path result = work.resolve("result");
     Datasets.flush(work);
     List<Object> words = new ArrayList<>(List.of(command));
-    words.addAll(List.of(work.resolve("data/a"), work.resolve("data/b"), "-o", result));
+    words.addAll(List.of(work.resolve("data/side=a"), work.resolve("data/side=b"), "-o", result));
     double seconds = Launcher.run(work, words.toArray()).seconds();
     long found =
         new ObjectMapper()

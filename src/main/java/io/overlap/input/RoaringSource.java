@@ -3,6 +3,7 @@ package io.overlap.input;
 import io.overlap.kernel.ContainerBits;
 import io.overlap.kernel.RoaringCursor;
 import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueBlocks;
 import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
@@ -94,7 +95,9 @@ final class RoaringSource extends IntegerFileSource {
     public @Nullable ValueChunk next() throws IOException {
       batch.setSize(0);
       for (RoaringCursor at = cursor(); at != null; at = cursor()) {
-        boolean fits = at.cardinality() <= ValueBatch.CAPACITY - batch.size();
+        boolean fits =
+            at.cardinality()
+                <= Math.min(ValueBlocks.MAX_LISTED_VALUES, ValueBatch.CAPACITY - batch.size());
         if (!fits && batch.size() > 0) {
           break;
         }

@@ -19,7 +19,7 @@ public final class ValueBlockWriter implements ValueSink {
   private final int listBytes;
   private final byte[][] lists;
   private final int[] filled;
-  private final long[] unpacked = new long[WORDS];
+  private final long[] unpacked = new long[ValueBlocks.MAX_LISTED_VALUES];
   private final OffsetCodec codec = new OffsetCodec(ValueCells.BITS);
 
   /** A writer whose unfinished lists take about {@code bufferBytes} in all. */
@@ -63,11 +63,11 @@ public final class ValueBlockWriter implements ValueSink {
     }
   }
 
-  /** Writes the bits, or a list where that is shorter. */
+  /** Writes the bits, or a list of a few values. */
   @Override
   public void addContainer(long key, long[] words) {
     int bucket = bucketOfContainer.applyAsInt(key);
-    if (BitArrays.count(words, 0, WORDS) > WORDS) {
+    if (BitArrays.count(words, 0, WORDS) > ValueBlocks.MAX_LISTED_VALUES) {
       byte[] bytes = new byte[(1 + WORDS) * Long.BYTES];
       ValueBlocks.longs(bytes).put(key).put(words);
       emit(bucket, Form.BITS, bytes);

@@ -18,6 +18,9 @@ public final class ValueBlocks {
     OFFSETS
   }
 
+  /** A container of more values is quicker to move as 8 KiB of bits than as a list. */
+  public static final int MAX_LISTED_VALUES = 256;
+
   private static final Form[] FORMS = Form.values();
 
   private final ValueBatch batch = new ValueBatch();

@@ -60,7 +60,7 @@ public final class ValuePacker implements ValueSink {
   @Override
   public void add(ValueBatch batch) {
     long[] values = batch.values();
-    for (int i = 0; i < batch.size(); i++) {
+    for (int i = 0, size = batch.size(); i < size; i++) {
       long value = values[i];
       int slot = slotOf(ValueCells.of(value));
       if (cells[slot] != ValueCells.of(value) && !claim(slot, ValueCells.of(value))) {
