@@ -1,13 +1,21 @@
 package io.overlap.spark;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.immutable.List$;
 
 /** What the plan of a Dataset tells of the files that it reads. */
@@ -27,6 +35,19 @@ public final class FileScans {
         .map(file -> file.fileStatus())
         .distinct()
         .toList();
+  }
+
+  /** The rows as Spark's vectorized reader gives them, if the plan does nothing to them after. */
+  public static Optional<JavaRDD<ColumnarBatch>> batches(Dataset<?> frame) {
+    SparkPlan plan = frame.queryExecution().executedPlan();
+    while (plan instanceof WholeStageCodegenExec
+        || plan instanceof ColumnarToRowExec
+        || plan instanceof InputAdapter) {
+      plan = plan.children().head();
+    }
+    return plan instanceof FileSourceScanExec && plan.supportsColumnar()
+        ? Optional.of(plan.executeColumnar().toJavaRDD())
+        : Optional.empty();
   }
 
   private static Stream<FileIndex> indexes(Dataset<?> frame) {

@@ -16,6 +16,12 @@ public final class LocalFiles extends LocalFileSystem {
     setVerifyChecksum(false);
   }
 
+  // From Hadoop 3.5 on, initializing the file system would switch this on again.
+  @Override
+  public void setVerifyChecksum(boolean ignored) {
+    super.setVerifyChecksum(false);
+  }
+
   private static final class Raw extends RawLocalFileSystem {
     @Override
     public void setPermission(Path path, FsPermission permission) {}

@@ -134,6 +134,7 @@ final class Batchers {
         }
       }
       keys.moveTo(batch);
+      cursor.count(batch);
       return more;
     }
 
@@ -198,6 +199,7 @@ final class Batchers {
         }
       } while (row != null && !rows.isFull() && keys.hasRoom());
       keys.moveTo(batch.keys());
+      cursor.count(batch.keys());
       return row != null;
     }
 

@@ -5,6 +5,7 @@ import io.overlap.input.ReadCounts;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.spark.FileScans;
 import io.overlap.spark.InternalRows;
 import io.overlap.spark.Storage;
 import io.overlap.spark.Tasks;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a Dataset, in the partitions that Spark gives it. */
@@ -53,7 +56,7 @@ record FrameFeed(Input input, Dataset<Row> frame) implements Feed {
 
   @Override
   public <B> JavaRDD<BatchReader<B>> readers(long splitBytes, Batcher<B> batcher) {
-    JavaRDD<InternalRow> rows = planning(() -> InternalRows.of(frame));
+    JavaRDD<InternalRow> rows = planning(this::rows);
     if (planning(rows::getNumPartitions) == 0) {
       rows = JavaSparkContext.fromSparkContext(rows.context()).parallelize(List.of(), 1);
     }
@@ -67,6 +70,39 @@ record FrameFeed(Input input, Dataset<Row> frame) implements Feed {
           var counts = new ReadCounts();
           return List.of(batcher.over(new Partition(input, partition, counts), counts)).iterator();
         });
+  }
+
+  // A view into a batch of columns spares the copy that Spark would make of each row.
+  private JavaRDD<InternalRow> rows() {
+    return FileScans.batches(frame)
+        .map(batches -> batches.mapPartitions(BatchRows::new))
+        .orElseGet(() -> InternalRows.of(frame));
+  }
+
+  private static final class BatchRows implements Iterator<InternalRow> {
+    private final Iterator<ColumnarBatch> batches;
+    private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
+    private int size;
+    private int index;
+
+    BatchRows(Iterator<ColumnarBatch> batches) {
+      this.batches = batches;
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (index == size && batches.hasNext()) {
+        batch = batches.next();
+        size = batch.numRows();
+        index = 0;
+      }
+      return index < size;
+    }
+
+    @Override
+    public InternalRow next() {
+      return batch.getRow(index++);
+    }
   }
 
   private <T> T planning(Supplier<T> step) {

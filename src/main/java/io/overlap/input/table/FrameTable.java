@@ -6,6 +6,7 @@ import io.overlap.model.Formats;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.spark.FileScans;
+import io.overlap.spark.ListedFiles;
 import io.overlap.spark.LocalFiles;
 import io.overlap.spark.Storage;
 import java.io.IOException;
@@ -14,13 +15,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -74,7 +79,7 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
     if (origin.files().isPresent()) {
       return loadFiles(origin);
     }
-    DataFrameReader reader = reader(origin, Map.of());
+    DataFrameReader reader = origin.run().session().read().options(options(origin));
     if (origin.format().equals(Formats.TABLE)) {
       return reader.table(input.location());
     }
@@ -86,42 +91,49 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
     return (namesRows ? reader : reader.option("dbtable", input.location())).load();
   }
 
-  private static DataFrameReader reader(Origin origin, Map<String, String> defaults) {
-    DataFrameReader reader = origin.run().session().read().options(defaults);
+  private static Map<String, String> options(Origin origin) {
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (origin.files().isPresent()) {
+      options.put("mergeSchema", Boolean.toString(origin.dataFiles().size() > 1));
+      options.put("fs.file.impl", LocalFiles.class.getName());
+      options.put("fs.file.impl.disable.cache", "true");
+    }
     if (origin.files().isPresent() || origin.format().equals(Formats.TABLE)) {
       // Where a cluster sets these, Spark would answer from part of the rows.
-      reader.option("ignoreCorruptFiles", false).option("ignoreMissingFiles", false);
+      options.put("ignoreCorruptFiles", "false");
+      options.put("ignoreMissingFiles", "false");
     }
-    return reader.options(origin.input().options());
+    options.putAll(origin.input().options());
+    return options;
   }
 
   private static Dataset<Row> loadFiles(Origin origin) {
+    SparkSession spark = origin.run().session();
     PartitionColumns partitions = PartitionColumns.of(origin);
-    DataFrameReader reader =
-        reader(
-                origin,
-                Map.of(
-                    "mergeSchema", Boolean.toString(origin.dataFiles().size() > 1),
-                    "recursiveFileLookup", Boolean.toString(partitions.names().isEmpty()),
-                    "fs.file.impl", LocalFiles.class.getName(),
-                    "fs.file.impl.disable.cache", "true"))
-            .format(origin.format());
+    if (partitions.names().isEmpty() && !origin.input().options().containsKey("basePath")) {
+      return ListedFiles.read(spark, origin.format(), options(origin), origin.dataFiles());
+    }
+    DataFrameReader reader = spark.read().options(options(origin)).format(origin.format());
     String[] roots =
         origin.files().orElseThrow().roots().stream()
             .map(root -> root.getPath().toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0"))
             .toArray(String[]::new);
-    origin.dataFiles().forEach(FrameTable::checkVisible);
     Dataset<Row> frame = reader.load(roots);
+    checkAllRead(origin, frame);
     StructType exact = withExactPartitions(frame.schema(), partitions, origin.dataFiles());
     return exact.equals(frame.schema()) ? frame : reader.schema(exact).load(roots);
   }
 
-  private static void checkVisible(FileStatus file) {
-    String name = file.getPath().getName();
-    if (name.startsWith(".") || (name.startsWith("_") && !name.contains("="))) {
-      throw new UsageException(
-          "Spark's readers pass over %s, because its name starts with %s. Rename it."
-              .formatted(Storage.display(file.getPath()), name.charAt(0)));
+  private static void checkAllRead(Origin origin, Dataset<Row> frame) {
+    Set<Path> read =
+        FileScans.files(frame).stream().map(FileStatus::getPath).collect(Collectors.toSet());
+    for (FileStatus file : origin.dataFiles()) {
+      if (!read.isEmpty() && !read.contains(file.getPath())) {
+        throw new UsageException(
+            ("Spark passes over %s, which is empty or lies outside the partition folders of %s."
+                    + " Move it, or choose the files with a quoted glob.")
+                .formatted(Storage.display(file.getPath()), origin.input().location()));
+      }
     }
   }
 

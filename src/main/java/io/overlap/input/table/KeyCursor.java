@@ -6,7 +6,9 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.overlap.input.ReadCounts;
 import io.overlap.kernel.Decimals;
+import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyBuffer;
+import io.overlap.kernel.KeyHash;
 import io.overlap.kernel.KeyParts;
 import io.overlap.model.KeyColumn;
 import io.overlap.model.Printable;
@@ -35,6 +37,7 @@ final class KeyCursor {
   private final boolean isInteger;
   private final KeyBuffer digits = new KeyBuffer();
   private final long[] value = new long[1];
+  private final long[] hashes = new long[KeyBatch.CAPACITY];
   private boolean isMissing;
 
   KeyCursor(KeyRule rule, Records records, ReadCounts counts) {
@@ -66,7 +69,7 @@ final class KeyCursor {
       encoder.append(row, keys);
       int length = keys.length() - start;
       if (length <= maxKeyBytes) {
-        count(keys.bytes(), start, length);
+        counts.missingKeys += length == 0 ? 1 : 0;
         return row;
       }
       keys.truncate(start);
@@ -100,16 +103,22 @@ final class KeyCursor {
     return isMissing;
   }
 
-  private void count(byte[] bytes, int start, int length) {
-    if (length == 0) {
-      counts.missingKeys++;
+  /** Completes the counts for keys from {@link #nextKey}, which is faster a batch at a time. */
+  void count(KeyBatch keys) {
+    if (isInteger) {
       return;
     }
-    if (isPadded(bytes, start, start + length - 1)) {
-      counts.paddedKeys++;
+    for (int i = 0; i < keys.size(); i++) {
+      int start = keys.offset(i);
+      if (keys.length(i) > 0 && isPadded(keys.bytes(), start, start + keys.length(i) - 1)) {
+        counts.paddedKeys++;
+      }
     }
     if (hashesKeys) {
-      counts.fingerprint += FINGERPRINT.hashBytesToLong(bytes, start, length);
+      KeyHash.FAST.hash(keys, 0, hashes);
+      for (int i = 0; i < keys.size(); i++) {
+        counts.fingerprint += keys.length(i) > 0 ? hashes[i] : 0;
+      }
     }
   }
 

@@ -67,6 +67,10 @@ class SparkInputTest {
         .containsExactly("{\"id\":1,\"zip\":\"007\",\"year\":2024}");
     assertThat(Cli.ok("union", table, "--key", "id", "--where", "year > 2024").lines())
         .containsExactly("2");
+
+    spark.sql("select 3 as id").write().mode("append").parquet(table.toString());
+    assertThat(Cli.fails(2, "union", table, "--key", "id"))
+        .contains("outside the partition folders");
   }
 
   @Test
@@ -85,7 +89,7 @@ class SparkInputTest {
       part = files.filter(file -> file.toString().endsWith(".parquet")).findAny().orElseThrow();
     }
 
-    for (String name : List.of("a b.parquet", "12:30 é%20.parquet")) {
+    for (String name : List.of("_optout.parquet", "12:30 é%20.parquet")) {
       assertThat(Cli.ok("union", Files.copy(part, folder.resolve(name))).lines())
           .containsExactly("a");
     }
