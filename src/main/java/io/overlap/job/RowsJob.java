@@ -76,6 +76,7 @@ public final class RowsJob {
                   });
     }
     job.report().result = new ResultFigures(counts[0], "row", counts.length > 1 ? counts[1] : null);
+    SpellingHints.warnOfRows(job, selection, counts[0]);
   }
 
   private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {

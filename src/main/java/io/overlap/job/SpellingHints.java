@@ -35,6 +35,14 @@ final class SpellingHints {
     warn(job, other -> nothingMatched);
   }
 
+  /** The same for a result of whole rows, in which a subtract keeps those with a missing key. */
+  static void warnOfRows(Job job, Selection selection, long rowCount) {
+    boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
+    ReadCounts counts = job.scans().get(0).counts();
+    warn(
+        job, selection, subtracts ? rowCount - (counts.missingKeys - counts.blankLines) : rowCount);
+  }
+
   /** Warns of each later input that is suspected of being spelled unlike the first, and is. */
   static void warn(Job job, IntPredicate suspected) {
     List<Scan> scans = job.scans();

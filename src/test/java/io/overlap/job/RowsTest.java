@@ -104,6 +104,14 @@ class RowsTest {
   }
 
   @Test
+  void aListThatRemovesNoRowGetsAHintAtItsSpelling() {
+    Path rows = Cli.file(folder, "a.csv", "email,n\nann@x.org,1\n\n,2\nbo@x.org,3\nbo@x.org,4\n");
+    Path other = Cli.file(folder, "b.txt", "ANN@X.ORG\nBO@X.ORG\n");
+    assertThat(Cli.ok("subtract", rows, other, "--key", "email", "--rows").err())
+        .contains("No key matched", "--normalize lower");
+  }
+
+  @Test
   void csvWithoutAHeaderGetsNone() {
     Path rows = Cli.file(folder, "a.csv", "x,1\ny,2\n");
     Path other = Cli.file(folder, "b.txt", "1\n");
