@@ -3,6 +3,9 @@ package io.overlap.bench;
 import io.overlap.generator.Format;
 import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +49,7 @@ enum Tool {
     };
   }
 
-  ProcessBuilder process(Trial trial, List<String> overlapOptions) {
+  ProcessBuilder process(Trial trial, List<String> overlapOptions) throws IOException {
     Question question = trial.job().question();
     ProcessBuilder process =
         switch (this) {
@@ -77,17 +80,32 @@ enum Tool {
     return process;
   }
 
-  private static ProcessBuilder java(Class<?> peer, Trial trial, String sql) {
+  private static ProcessBuilder java(Class<?> peer, Trial trial, String sql) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + HOME.resolve("conf/jvm.options"));
     command.add("-Xmx" + Sizes.parse(trial.memory()));
     command.add("-XX:+UseParallelGC");
     command.add("-Dlog4j2.configurationFile=" + HOME.resolve("conf/log4j2.properties"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), peer.getName()));
+    command.addAll(classOptions());
+    command.add(peer.getName());
     command.addAll(trial.arguments());
     command.add(sql);
     return new ProcessBuilder(command);
+  }
+
+  /** Peers start from the launcher's class archive too, which needs Spark's jars to come first. */
+  private static List<String> classOptions() throws IOException {
+    Path target = HOME.resolve("target");
+    String classPath =
+        Files.readString(target.resolve("spark.classpath")).strip()
+            + ":"
+            + System.getProperty("java.class.path");
+    List<String> options = new ArrayList<>(List.of("-cp", classPath));
+    try (DirectoryStream<Path> archives = Files.newDirectoryStream(target, "spark-*.jsa")) {
+      archives.forEach(archive -> options.add("-XX:SharedArchiveFile=" + archive));
+    }
+    return options;
   }
 
   private static ProcessBuilder sort(Trial trial) {
