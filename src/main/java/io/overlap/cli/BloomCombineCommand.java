@@ -7,6 +7,7 @@ import io.overlap.model.Report;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -38,11 +39,13 @@ abstract class BloomCombineCommand extends Subcommand {
       description = "Write the report as JSON, at the start and at the end.")
   @Nullable String report;
 
+  @Mixin RerunOption rerun;
+
   abstract Report combine(FilterHandle saved, FilterOutput output);
 
   @Override
   public final void run() {
-    Options options = Options.defaults();
+    Options options = rerun.applyTo(Options.defaults());
     options = report == null ? options : options.withReportFile(report);
     FilterHandle saved = console().overlap().with(options).filter(first);
     console().summarize(combine(saved, new FilterOutput(location, overwrite, false)));

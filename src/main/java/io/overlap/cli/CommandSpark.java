@@ -1,6 +1,7 @@
 package io.overlap.cli;
 
 import io.overlap.report.Progress;
+import io.overlap.spark.StrictReads;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -10,12 +11,14 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** The Spark session of one command. Whatever the user or the cluster has set is left alone. */
+/**
+ * The Spark session of one command. What the user or the cluster has set is left alone, unless it
+ * would have files passed over in silence.
+ */
 final class CommandSpark implements AutoCloseable {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "spark.master", "local[*]",
-          "spark.app.name", "overlap",
           "spark.ui.showConsoleProgress", "false",
           // Below this many buckets Spark would write every shuffled byte twice.
           "spark.shuffle.sort.bypassMergeThreshold", "1",
@@ -46,13 +49,23 @@ final class CommandSpark implements AutoCloseable {
   private @Nullable MaskedLog maskedLog;
   private boolean ownsSession;
 
-  CommandSpark(Map<String, String> settings, Log log, PrintStream err, UnaryOperator<String> mask) {
+  CommandSpark(
+      String command,
+      Map<String, String> settings,
+      Log log,
+      PrintStream err,
+      UnaryOperator<String> mask) {
     this.mask = mask;
     this.log = log;
     this.err = err;
     conf = new SparkConf();
     settings.forEach(conf::set);
     DEFAULTS.forEach(conf::setIfMissing);
+    StrictReads.settings().forEach(name -> conf.set(name, "false"));
+    // Unless told a name, spark-submit gives the main class's.
+    if (conf.get("spark.app.name", Main.class.getName()).equals(Main.class.getName())) {
+      conf.setAppName(command);
+    }
     if (conf.get("spark.master").startsWith("local")) {
       LOCAL_DEFAULTS.forEach(conf::setIfMissing);
     }

@@ -24,6 +24,8 @@ final class Console implements AutoCloseable {
   private final PrintStream err;
   private final Map<String, String> sparkSettings = new LinkedHashMap<>();
   private final List<Input> inputsWithSecrets = new CopyOnWriteArrayList<>();
+  private String command = "overlap";
+  private String complaint = "";
   private boolean verbose;
   private @Nullable CommandSpark spark;
 
@@ -55,6 +57,20 @@ final class Console implements AutoCloseable {
     return Input.withoutSecrets(inputsWithSecrets, text);
   }
 
+  /** Sets the name under which Spark will list the application. */
+  void setCommand(String name) {
+    command = name;
+  }
+
+  PrintStream err() {
+    return err;
+  }
+
+  /** Why the command failed, if it did. */
+  String complaint() {
+    return complaint;
+  }
+
   void beVerbose() {
     verbose = true;
   }
@@ -67,7 +83,7 @@ final class Console implements AutoCloseable {
   CommandSpark spark() {
     if (spark == null) {
       var log = verbose ? CommandSpark.Log.SHOWN : CommandSpark.Log.HIDDEN;
-      spark = new CommandSpark(sparkSettings, log, err, this::masked);
+      spark = new CommandSpark(command, sparkSettings, log, err, this::masked);
     }
     return spark;
   }
@@ -116,7 +132,8 @@ final class Console implements AutoCloseable {
   }
 
   void complain(String message) {
-    tell("overlap: " + Printable.withoutCredentials(message));
+    complaint = Printable.withoutCredentials(message);
+    tell("overlap: " + complaint);
   }
 
   void trace(Throwable failure) {

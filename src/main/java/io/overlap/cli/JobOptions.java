@@ -2,6 +2,7 @@ package io.overlap.cli;
 
 import io.overlap.model.Options;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that say how a job runs. */
@@ -49,8 +50,10 @@ final class JobOptions {
       description = "A longer CSV or JSON record is a bad record. Default: 16m.")
   @Nullable Long maxRecordSize;
 
+  @Mixin RerunOption rerun;
+
   Options options() {
-    Options options = Options.defaults();
+    Options options = rerun.applyTo(Options.defaults());
     options = integers ? options.withIntegers() : options;
     options = report == null ? options : options.withReportFile(report);
     options = buckets == null ? options : options.withBuckets(buckets);

@@ -29,31 +29,54 @@ public final class Main {
 
   public static void main(String[] arguments) {
     var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    int exitCode = run(arguments, new StandardOutput(), err);
+    var root = new RootCommand(new StandardOutput(), err);
+    int exitCode = run(root, arguments);
     // A cluster manager takes any System.exit for a failure, and a return for success.
     if (!"cluster".equals(System.getProperty("spark.submit.deployMode"))) {
       System.exit(exitCode);
     } else if (exitCode != 0) {
-      throw new OverlapException("Overlap ended with code " + exitCode + "; the reason is above.");
+      throw new OverlapException(
+          "Overlap ended with code %d. %s".formatted(exitCode, root.console().complaint()));
     }
   }
 
   /** Runs one command and returns its exit code. A Spark session that exists is used and kept. */
   public static int run(String[] arguments, OutputStream out, PrintStream err) {
-    var root = new RootCommand(out, err);
-    try {
-      return new CommandLine(root)
-          .setCaseInsensitiveEnumValuesAllowed(true)
-          .setExpandAtFiles(false)
-          .setUsageHelpWidth(100)
-          .setOut(new PrintWriter(out, true, UTF_8))
-          .setErr(new PrintWriter(err, true, UTF_8))
-          .setParameterExceptionHandler((mistake, all) -> refuse(mistake, root.console()))
-          .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure, root.console()))
-          .execute(arguments);
-    } finally {
-      root.console().close();
+    return run(new RootCommand(out, err), arguments);
+  }
+
+  private static int run(RootCommand root, String[] arguments) {
+    try (Console console = root.console()) {
+      int exitCode = execute(root, arguments);
+      // YARN fails an application whose driver ends without ever starting Spark.
+      if (exitCode == 0 && isDriverOnYarn()) {
+        console.spark().session();
+      }
+      return exitCode;
     }
+  }
+
+  private static int execute(RootCommand root, String[] arguments) {
+    Console console = root.console();
+    CommandLine parser =
+        new CommandLine(root)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setUsageHelpWidth(100)
+            .setOut(new PrintWriter(console.out(), true, UTF_8))
+            .setErr(new PrintWriter(console.err(), true, UTF_8))
+            .setParameterExceptionHandler((mistake, all) -> refuse(mistake, console))
+            .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure, console));
+    try {
+      return parser.execute(ArgumentFiles.expand(parser, arguments));
+    } catch (UsageException unreadable) {
+      return fail(unreadable, console);
+    }
+  }
+
+  private static boolean isDriverOnYarn() {
+    return "cluster".equals(System.getProperty("spark.submit.deployMode"))
+        && "yarn".equals(System.getProperty("spark.master"));
   }
 
   private static int refuse(ParameterException mistake, Console console) {

@@ -10,6 +10,8 @@ abstract class Subcommand implements Runnable {
   @Spec CommandSpec spec;
 
   final Console console() {
-    return ((RootCommand) spec.root().userObject()).console();
+    Console console = ((RootCommand) spec.root().userObject()).console();
+    console.setCommand(spec.qualifiedName());
+    return console;
   }
 }

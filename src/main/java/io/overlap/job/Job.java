@@ -128,9 +128,15 @@ public final class Job implements AutoCloseable {
     sources.forEach(source -> source.notes().forEach(run::note));
   }
 
+  /** Throws if another run has stopped this one, which then explains any other failure. */
+  void checkNotOvertaken() {
+    publications.forEach(Publication::checkNotOvertaken);
+  }
+
   /** Checks the computed result, and publishes it. */
   void finish() throws IOException {
     scans.forEach(Scan::checkUnchanged);
+    Fingerprint.checkColumnarFilesUnchanged(request, run.storage(), sources());
     scans.forEach(scan -> InputFindings.warn(run, scan));
     report.inputs = scans.stream().map(InputFindings::figures).toList();
     runAll(whenComputed);

@@ -5,6 +5,7 @@ import io.overlap.model.OverlapException;
 import io.overlap.model.Report;
 import io.overlap.model.Report.Status;
 import io.overlap.model.UsageException;
+import io.overlap.output.Publication;
 import io.overlap.spark.Failures;
 import io.overlap.spark.Storage;
 import java.io.IOException;
@@ -40,14 +41,42 @@ public final class Pipeline {
 
   private Report complete(Body body) throws IOException {
     begin();
+    if (!request.options().skipsExisting()) {
+      compute(body);
+      return record(Status.OK);
+    }
+    var receipts = new Receipts(request);
+    Optional<Report> earlier = receipts.find();
+    if (earlier.isPresent()) {
+      report.adopt(earlier.get());
+      return record(Status.SKIPPED);
+    }
+    compute(body);
+    receipts.write(report.build(Status.OK));
+    return record(Status.OK);
+  }
+
+  private void compute(Body body) throws IOException {
     try (var job = new Job(KeyInheritance.applyTo(request), report)) {
       job.open();
-      Clashes.checkOpened(request, job.run().storage(), job.sources());
-      GuardChecks.beforeReading(job.options().guards(), job.run().storage(), job.sources());
-      body.compute(job);
-      job.finish();
+      Storage storage = job.run().storage();
+      Clashes.checkOpened(request, storage, job.sources());
+      GuardChecks.beforeReading(job.options().guards(), storage, job.sources());
+      report.fingerprint = Fingerprint.ofOpened(request, storage, job.sources()).orElse(null);
+      if (report.fingerprint == null && job.options().skipsExisting()) {
+        job.run()
+            .warn(
+                "--skip-existing will never skip this job: an input is not files, or its SQL"
+                    + " depends on the time or on chance.");
+      }
+      try {
+        body.compute(job);
+        job.finish();
+      } catch (Exception failure) {
+        job.checkNotOvertaken();
+        throw failure;
+      }
     }
-    return record(Status.OK);
   }
 
   // The report is replaced before Spark starts, which takes long enough to be killed in.
@@ -61,6 +90,9 @@ public final class Pipeline {
       startReport(storage, reportLocation.get());
     }
     Clashes.checkOutputs(request, storage);
+    for (String location : request.written()) {
+      Publication.recover(storage, storage.resolve(location));
+    }
   }
 
   private void startReport(Storage storage, String location) throws IOException {
@@ -81,7 +113,8 @@ public final class Pipeline {
     report.error = failure.getMessage();
     try {
       record(failure instanceof GuardException ? Status.GUARD : Status.FAILED);
-    } catch (UsageException unwritable) {
+    } catch (OverlapException | IllegalStateException unwritable) {
+      // Nothing can be written once the process is ending, as after Ctrl-C.
       failure.addSuppressed(unwritable);
     }
     return failure;

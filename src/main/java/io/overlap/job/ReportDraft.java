@@ -25,6 +25,7 @@ final class ReportDraft {
   List<String> warnings = List.of();
   List<String> notes = List.of();
   @Nullable String error;
+  @Nullable String fingerprint;
   @Nullable Comparison comparison;
   @Nullable BucketFigures buckets;
   @Nullable PrefilterFigures prefilter;
@@ -32,6 +33,19 @@ final class ReportDraft {
 
   ReportDraft(String operation) {
     this.operation = operation;
+  }
+
+  /** Takes the findings of the run that did this one's work. */
+  void adopt(Report earlier) {
+    method = earlier.method();
+    exact = earlier.exact();
+    inputs = earlier.inputs();
+    result = earlier.result();
+    warnings = earlier.warnings();
+    notes = List.of("Skipped: the output is complete, and of the same options and input files.");
+    fingerprint = earlier.fingerprint();
+    comparison = earlier.regions() == null ? null : earlier.comparison();
+    bloom = earlier.bloom();
   }
 
   Report build(Status status) {
@@ -49,6 +63,7 @@ final class ReportDraft {
         warnings,
         notes,
         error,
+        fingerprint,
         compared == null ? null : compared.sets(),
         compared == null ? null : compared.regions(),
         compared == null ? null : compared.pairs(),

@@ -2,6 +2,7 @@ package io.overlap.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.overlap.model.OverlapException;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import io.overlap.output.Publication;
@@ -28,13 +29,29 @@ final class ReportFile {
   }
 
   void write(Report report) {
+    boolean isWritten = false;
+    while (!isWritten) {
+      isWritten = tryToWrite(report);
+    }
+  }
+
+  /** False if another run's report came in between. */
+  private boolean tryToWrite(Report report) {
     try (var file =
         new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)) {
       if (report.status() == Report.Status.RUNNING) {
         checkHoldsNothingElse(file.fileSystem());
       }
-      write(file.fileSystem(), file.staged(), report);
-      file.publish();
+      try {
+        write(file.fileSystem(), file.staged(), report);
+        file.publish();
+        return true;
+      } catch (IOException | OverlapException failure) {
+        if (file.isOvertaken()) {
+          return false;
+        }
+        throw failure;
+      }
     } catch (IOException failure) {
       throw new UsageException(
           "Cannot write the report %s: %s".formatted(Storage.display(path), failure.getMessage()),

@@ -24,6 +24,8 @@ public final class Options implements Cloneable {
   private @Nullable FilterOptions approximation;
   private Guards guards = Guards.none();
   private @Nullable String reportLocation;
+  private @Nullable String signature;
+  private boolean skipsExisting;
 
   private Options() {}
 
@@ -88,6 +90,33 @@ public final class Options implements Cloneable {
   /** Writes the report as JSON to a file, when the job starts and again when it ends. */
   public Options withReportFile(String location) {
     return with(copy -> copy.reportLocation = location);
+  }
+
+  /**
+   * Records in the output a digest of {@code text} and of the path, size and time of each input
+   * file. The text must change with anything else that decides the result, such as a key column.
+   */
+  public Options withSignature(String text) {
+    return with(copy -> copy.signature = text);
+  }
+
+  /**
+   * Does nothing, and reports {@code SKIPPED}, if every path to be written holds a complete output
+   * of the same {@linkplain #withSignature signature} and input files. By default a job always
+   * runs.
+   */
+  public Options withSkipExisting() {
+    return with(copy -> copy.skipsExisting = true);
+  }
+
+  /** What, beside the input files, decides the result, if that was set. */
+  public Optional<String> signature() {
+    return Optional.ofNullable(signature);
+  }
+
+  /** Whether a job whose output is there does nothing. */
+  public boolean skipsExisting() {
+    return skipsExisting;
   }
 
   /** The number of buckets, if it was set. */

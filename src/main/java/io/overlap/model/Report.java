@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param warnings what may make the result differ from what was meant
  * @param notes what else is worth knowing about the result
  * @param error why the job failed, or which guard tripped
+ * @param fingerprint a digest of the options and input files, by which a rerun knows the output
  * @param sets each input of a comparison as a set
  * @param regions the regions of a comparison that hold a key, the largest first
  * @param pairs how every two inputs of a comparison relate
@@ -37,6 +38,7 @@ public record Report(
     List<String> warnings,
     List<String> notes,
     @Nullable String error,
+    @Nullable String fingerprint,
     @Nullable List<Comparison.SetFigures> sets,
     @Nullable List<Comparison.Region> regions,
     @Nullable List<Comparison.Pair> pairs,
@@ -66,6 +68,8 @@ public record Report(
     RUNNING,
     /** It is complete. */
     OK,
+    /** An earlier run had done its work, and the figures are that run's. */
+    SKIPPED,
     /** It failed, and published nothing. */
     FAILED,
     /** A guard tripped, and it published nothing. */

@@ -1,6 +1,7 @@
 package io.overlap.spark;
 
 import io.overlap.kernel.Block;
+import io.overlap.model.Printable;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -20,9 +21,12 @@ public final class BlockShuffle {
    */
   public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
     JavaPairRDD<Integer, Block> addressed =
-        run.newShuffleTotal()
-            .over(blocks, Block::streamBytes)
-            .mapToPair(block -> new Tuple2<>(block.bucket(), block));
+        run.stage(
+            "Reading and routing to " + Printable.counted(buckets, "bucket"),
+            () ->
+                run.newShuffleTotal()
+                    .over(blocks, Block::streamBytes)
+                    .mapToPair(block -> new Tuple2<>(block.bucket(), block)));
     ClassTag<Integer> keyType = ClassTag$.MODULE$.apply(Integer.class);
     ClassTag<Block> blockType = ClassTag$.MODULE$.apply(Block.class);
     // An Integer's hash code is itself, so this partitioner is the identity.

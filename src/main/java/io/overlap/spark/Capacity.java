@@ -16,6 +16,8 @@ public record Capacity(int cores, int executorCores, long executorPoolBytes, lon
   private static final long SPARK_RESERVED_BYTES = 300L << 20;
   // Standalone executors take all of a worker's cores unless told otherwise, without saying so.
   private static final int ASSUMED_EXECUTOR_CORES = 4;
+  // A ceiling on executors is often set far above what a cluster could give.
+  private static final int MOST_CORES_ASKED_FOR = 4096;
 
   static Capacity of(JavaSparkContext spark) {
     SparkConf conf = spark.getConf();
@@ -23,16 +25,29 @@ public record Capacity(int cores, int executorCores, long executorPoolBytes, lon
     boolean local = spark.isLocal();
     long heapBytes =
         local ? driverHeapBytes : conf.getSizeAsMb("spark.executor.memory", "1g") << 20;
+    boolean standalone = spark.master().startsWith("spark:");
     int executorCores =
         local
             ? SparkContext$.MODULE$.numDriverCores(spark.master(), conf)
-            : conf.getInt("spark.executor.cores", ASSUMED_EXECUTOR_CORES);
+            : conf.getInt("spark.executor.cores", standalone ? ASSUMED_EXECUTOR_CORES : 1);
     double fraction = conf.getDouble("spark.memory.fraction", 0.6);
     return new Capacity(
-        local ? executorCores : spark.defaultParallelism(),
+        local
+            ? executorCores
+            : Math.max(spark.defaultParallelism(), coresAskedFor(conf, executorCores)),
         executorCores,
         (long) ((heapBytes - SPARK_RESERVED_BYTES) * fraction),
         driverHeapBytes);
+  }
+
+  // A job is planned before most executors have come, and Spark counts only those that have.
+  private static int coresAskedFor(SparkConf conf, int executorCores) {
+    String executors =
+        conf.getBoolean("spark.dynamicAllocation.enabled", false)
+            ? "spark.dynamicAllocation.maxExecutors"
+            : "spark.executor.instances";
+    long cores = conf.getLong("spark.cores.max", conf.getLong(executors, 0) * executorCores);
+    return (int) Math.min(cores, MOST_CORES_ASKED_FOR);
   }
 
   /** One task's share of the pool, less a quarter for broadcasts and Spark's own buffers. */

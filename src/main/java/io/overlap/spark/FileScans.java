@@ -7,9 +7,12 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.ExternalRDD;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FileIndex;
@@ -39,6 +42,10 @@ public final class FileScans {
 
   /** The rows as Spark's vectorized reader gives them, if the plan does nothing to them after. */
   public static Optional<JavaRDD<ColumnarBatch>> batches(Dataset<?> frame) {
+    return StrictReads.plan(frame.sparkSession(), () -> planBatches(frame));
+  }
+
+  private static Optional<JavaRDD<ColumnarBatch>> planBatches(Dataset<?> frame) {
     SparkPlan plan = frame.queryExecution().executedPlan();
     while (plan instanceof WholeStageCodegenExec
         || plan instanceof ColumnarToRowExec
@@ -48,6 +55,16 @@ public final class FileScans {
     return plan instanceof FileSourceScanExec && plan.supportsColumnar()
         ? Optional.of(plan.executeColumnar().toJavaRDD())
         : Optional.empty();
+  }
+
+  /** Whether {@code frame} reads a Hive table or an RDD, whose files its plan does not show. */
+  static boolean hasOpaqueLeaf(Dataset<?> frame) {
+    return stream(frame.queryExecution().analyzed().collectLeaves())
+        .anyMatch(
+            leaf ->
+                leaf instanceof HiveTableRelation
+                    || leaf instanceof LogicalRDD
+                    || leaf instanceof ExternalRDD);
   }
 
   private static Stream<FileIndex> indexes(Dataset<?> frame) {

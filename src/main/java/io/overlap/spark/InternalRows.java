@@ -23,7 +23,7 @@ public final class InternalRows {
 
   /** The rows of {@code frame}. Each is valid only until the next is asked for. */
   public static JavaRDD<InternalRow> of(Dataset<?> frame) {
-    return frame.queryExecution().toRdd().toJavaRDD();
+    return StrictReads.plan(frame.sparkSession(), () -> frame.queryExecution().toRdd().toJavaRDD());
   }
 
   /** A Dataset over {@code rows}, whose iterators may reuse one row object. */

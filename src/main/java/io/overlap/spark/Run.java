@@ -25,6 +25,8 @@ public final class Run implements AutoCloseable {
   /** The local property in which Spark keeps a job's label. */
   public static final String JOB_DESCRIPTION = "spark.job.description";
 
+  private static final String CALL_SITE = "callSite.short";
+
   private final SparkSession session;
   private final JavaSparkContext spark;
   private final Capacity capacity;
@@ -69,11 +71,22 @@ public final class Run implements AutoCloseable {
     String callersLabel = spark.getLocalProperty(JOB_DESCRIPTION);
     spark.setJobDescription(label);
     try {
+      return stage(label, step);
+    } finally {
+      spark.setJobDescription(callersLabel);
+    }
+  }
+
+  /** Gives its name in the Spark UI to any stage whose last RDD is made by {@code step}. */
+  public <T> T stage(String name, Step<T> step) {
+    String callersName = spark.getLocalProperty(CALL_SITE);
+    spark.setLocalProperty(CALL_SITE, "Overlap: " + name);
+    try {
       return step.run();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     } finally {
-      spark.setJobDescription(callersLabel);
+      spark.setLocalProperty(CALL_SITE, callersName);
     }
   }
 

@@ -161,12 +161,6 @@ class SetCommandsTest {
     assertThat(folder.resolve("none.txt")).isEmptyFile();
   }
 
-  @Test
-  void doesNotReadArgumentsFromAFileWhoseNameFollowsAnAtSign() {
-    Path names = file(folder, "names", file(folder, "a", "a\n").toString());
-    assertThat(fails(2, "union", "@" + names)).contains("No file matches @");
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -9,6 +9,7 @@ import io.overlap.spark.FileScans;
 import io.overlap.spark.ListedFiles;
 import io.overlap.spark.LocalFiles;
 import io.overlap.spark.Storage;
+import io.overlap.spark.StrictReads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -47,6 +48,9 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
         "Cannot read %s as %s".formatted(input.location(), origin.format()),
         () -> {
           Dataset<Row> frame = load(origin);
+          if (origin.files().isEmpty()) {
+            StrictReads.check(input.location(), frame);
+          }
           return Optional.of(
               new FrameTable(origin, frame, origin.files().or(() -> scanned(origin, frame))));
         });

@@ -1,0 +1,62 @@
+package io.overlap.cli;
+
+import io.overlap.model.Options;
+import io.overlap.model.UsageException;
+import io.overlap.report.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
+
+/** The flag that makes a second run of a finished job succeed at once. */
+final class RerunOption {
+  // Any option that is not listed counts, so a new one can only cause a job to run again.
+  private static final Set<String> WITHOUT_EFFECT_ON_OUTPUT =
+      Set.of(
+          "--skip-existing",
+          "--overwrite",
+          "--report",
+          "--count",
+          "--json",
+          "--verbose",
+          "--conf",
+          "--buckets",
+          "--bucket-memory",
+          "--split-size",
+          "--prefilter");
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--skip-existing",
+      description = "Succeed at once if -o is complete, and of the same options and input files.")
+  boolean skipExisting;
+
+  Options applyTo(Options options) {
+    ParseResult parsed = spec.commandLine().getParseResult();
+    if (!parsed.hasMatchedOption("--output")) {
+      if (skipExisting) {
+        throw new UsageException("--skip-existing looks for an earlier output. Name one with -o.");
+      }
+      return options;
+    }
+    Options signed = options.withSignature(signature(parsed));
+    return skipExisting ? signed.withSkipExisting() : signed;
+  }
+
+  private static String signature(ParseResult parsed) {
+    Map<String, List<String>> given = new TreeMap<>();
+    parsed
+        .matchedPositionals()
+        .forEach(each -> given.put(each.index().toString(), each.originalStringValues()));
+    parsed
+        .matchedOptions()
+        .forEach(each -> given.put(each.longestName(), each.originalStringValues()));
+    given.keySet().removeAll(WITHOUT_EFFECT_ON_OUTPUT);
+    return Json.of(given);
+  }
+}

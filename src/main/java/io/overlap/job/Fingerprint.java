@@ -1,0 +1,100 @@
+package io.overlap.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.input.InputFiles;
+import io.overlap.input.Scan;
+import io.overlap.input.Source;
+import io.overlap.model.Formats;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Storage;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FileStatus;
+
+/** A digest of a job's signature and of the path, size and time of every file that it reads. */
+final class Fingerprint {
+  private Fingerprint() {}
+
+  /** Of the files as they are now. It starts no Spark. Empty if some input is not files. */
+  static Optional<String> ofListed(Request request, Storage storage) {
+    return listed(storage, request.inputs().stream().map(Input::location).toList())
+        .filter(all -> request.inputs().stream().allMatch(input -> input.attachment().isEmpty()))
+        .flatMap(inputs -> of(request, storage, inputs));
+  }
+
+  /** Of the files that a job opened. Empty if the same files could give it another result. */
+  static Optional<String> ofOpened(Request request, Storage storage, List<Source> sources) {
+    if (!sources.stream().allMatch(source -> source.files().isPresent() && source.isRepeatable())) {
+      return Optional.empty();
+    }
+    return of(request, storage, sources.stream().map(one -> one.files().orElseThrow()).toList());
+  }
+
+  /** Overlap's own readers check each file as they finish with it, and Spark's do not. */
+  static void checkColumnarFilesUnchanged(Request request, Storage storage, List<Source> sources) {
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.get(i);
+      if (Set.of(Formats.PARQUET, Formats.ORC).contains(source.format())) {
+        Set<String> now =
+            listed(storage, List.of(request.inputs().get(i).location())).stream()
+                .flatMap(one -> one.get(0).files().stream())
+                .map(Fingerprint::stamp)
+                .collect(Collectors.toSet());
+        for (FileStatus file : source.files().map(InputFiles::files).orElse(List.of())) {
+          if (!now.contains(stamp(file))) {
+            throw Scan.changed(Storage.display(file.getPath()));
+          }
+        }
+      }
+    }
+  }
+
+  private static String stamp(FileStatus file) {
+    return file.getPath() + " " + file.getLen() + " " + file.getModificationTime();
+  }
+
+  private static Optional<String> of(Request request, Storage storage, List<InputFiles> inputs) {
+    return request
+        .options()
+        .signature()
+        .flatMap(
+            signature ->
+                listed(storage, request.alsoRead())
+                    .map(others -> digest(request.operation(), signature, inputs, others)));
+  }
+
+  private static Optional<List<InputFiles>> listed(Storage storage, List<String> locations) {
+    try {
+      return Optional.of(locations.stream().map(one -> InputFiles.list(storage, one)).toList());
+    } catch (UsageException noFiles) {
+      // It may be a table's name. If it is a mistake, the job says so.
+      return Optional.empty();
+    }
+  }
+
+  private static String digest(
+      String operation, String signature, List<InputFiles> inputs, List<InputFiles> others) {
+    List<String> terms = new ArrayList<>(List.of(operation, signature));
+    for (List<InputFiles> group : List.of(inputs, others)) {
+      for (InputFiles input : group) {
+        terms.add(input.files().size() + " files");
+        input.files().forEach(file -> terms.add(stamp(file)));
+      }
+    }
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      terms.forEach(term -> digest.update((term.length() + ":" + term).getBytes(UTF_8)));
+      return HexFormat.of().formatHex(digest.digest());
+    } catch (NoSuchAlgorithmException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+}

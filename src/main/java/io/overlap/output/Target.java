@@ -1,0 +1,109 @@
+package io.overlap.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.model.UsageException;
+import io.overlap.spark.Storage;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** The place that an output is published to, and what can be done on its file system. */
+record Target(FileSystem fileSystem, Path path) {
+  private static final Pattern JOB_FILE =
+      Pattern.compile(
+          "\\.?(part-([mr]-)?\\d+([-._].*)?|_SUCCESS|_report\\.json|_filter|_manifest\\.json|_(common_)?metadata)(\\.crc)?");
+  // A task that lost to its speculative twin can make one of these after the job has committed.
+  private static final Pattern COMMITTERS_FOLDER = Pattern.compile("_temporary|__magic.*");
+  private static final Set<String> SCHEMES_WITH_ATOMIC_RENAME =
+      Set.of("file", "hdfs", "webhdfs", "swebhdfs");
+
+  static Target of(Storage storage, Path path) throws IOException {
+    return new Target(storage.fileSystem(path), Places.real(path));
+  }
+
+  String name() {
+    return Storage.display(path);
+  }
+
+  Path marker() {
+    return new Path(path, "_SUCCESS");
+  }
+
+  boolean exists() throws IOException {
+    return fileSystem.exists(path);
+  }
+
+  boolean isFolder() throws IOException {
+    return exists() && fileSystem.getFileStatus(path).isDirectory();
+  }
+
+  /** A file only ever appears whole. A folder is whole once it is marked. */
+  boolean isComplete() throws IOException {
+    return isFolder() ? fileSystem.exists(marker()) : exists();
+  }
+
+  /** Whether a folder is renamed in one step, and only into a folder that exists. */
+  boolean renamesAtomically() {
+    return SCHEMES_WITH_ATOMIC_RENAME.contains(path.toUri().getScheme());
+  }
+
+  /** The hidden folder beside it in which runs work. It is there only while it holds something. */
+  Path workArea() {
+    String plain = path.getName().replaceAll("[^\\w.-]", "_");
+    long hash = UUID.nameUUIDFromBytes(path.getName().getBytes(UTF_8)).getLeastSignificantBits();
+    return new Path(path.getParent(), ".overlap-%.60s-%x".formatted(plain, hash));
+  }
+
+  List<Path> children(Path folder) throws IOException {
+    try {
+      return Stream.of(fileSystem.listStatus(folder)).map(FileStatus::getPath).toList();
+    } catch (FileNotFoundException absent) {
+      return List.of();
+    }
+  }
+
+  // Hadoop's local rename would fall back to copying, and each of its renames would go into a
+  // folder that is already there.
+  void move(Path from, Path to) throws IOException {
+    if (Storage.isLocal(to)) {
+      Files.move(
+          Storage.localFile(from).toPath(),
+          Storage.localFile(to).toPath(),
+          StandardCopyOption.ATOMIC_MOVE);
+      // A checksum that Hadoop left for an earlier file would make its readers reject this one.
+      fileSystem.delete(Storage.child(to.getParent(), "." + to.getName() + ".crc"), false);
+    } else if (fileSystem.exists(to) || !fileSystem.rename(from, to)) {
+      throw new IOException("Cannot rename " + from + " to " + to);
+    }
+  }
+
+  void checkHoldsOnlyJobFiles() throws IOException {
+    checkHoldsOnlyJobFiles(path);
+  }
+
+  private void checkHoldsOnlyJobFiles(Path folder) throws IOException {
+    for (FileStatus entry : fileSystem.listStatus(folder)) {
+      String entryName = entry.getPath().getName();
+      if (entry.isDirectory() && COMMITTERS_FOLDER.matcher(entryName).matches()) {
+        continue;
+      }
+      if (entry.isDirectory() && entryName.contains("=")) {
+        checkHoldsOnlyJobFiles(entry.getPath());
+      } else if (entry.isDirectory() || !JOB_FILE.matcher(entryName).matches()) {
+        throw new UsageException(
+            "%s holds %s, which is not a job's output, so --overwrite leaves it alone. Choose another folder."
+                .formatted(name(), entryName));
+      }
+    }
+  }
+}
