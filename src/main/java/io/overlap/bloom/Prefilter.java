@@ -70,7 +70,7 @@ public final class Prefilter {
   /**
    * What is expected before any filter is built.
    *
-   * @param filterBytes the size of the first filter, or 0 if there would be none
+   * @param filterBytes the size of the filters, or 0 if there would be none
    * @param shuffleBytes what would be shuffled if few keys match
    */
   public record Outlook(String reason, long filterBytes, long shuffleBytes) {}
@@ -83,12 +83,14 @@ public final class Prefilter {
     if (objection.isPresent()) {
       return new Outlook(objection.get(), 0, prefilter.estimatedShuffleBytes());
     }
+    long oneFilterBytes = Math.min(prefilter.wantedBytes(), prefilter.room.wholeBytes());
+    int filters = kind == Selection.Kind.INTERSECT ? 2 : 1;
     return new Outlook(
         "a Bloom filter of input %d%s"
             .formatted(
                 prefilter.memberSide() + 1,
                 mode == PrefilterMode.AUTO ? ", unless most keys turn out to pass it" : ""),
-        Math.min(prefilter.wantedBytes(), prefilter.room.wholeBytes()),
+        Math.min(filters * oneFilterBytes, prefilter.room.broadcastBytes()),
         prefilter.costs().shuffledBytes(LEAST_SHARE));
   }
 

@@ -83,6 +83,7 @@ final class CompareCommand extends Subcommand {
   private CompareOptions presentation() {
     CompareOptions options = CompareOptions.defaults().withSamples(samples);
     options = names == null ? options : options.withNames(List.of(names.split(",", -1)));
+    options = form.overwrite ? options.withPageOverwrite() : options;
     return page == null ? options : options.withPage(page);
   }
 }

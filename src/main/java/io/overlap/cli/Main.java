@@ -6,6 +6,7 @@ import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
 import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.report.Summary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -94,6 +95,9 @@ public final class Main {
   }
 
   private static int fail(Exception failure, Console console) {
+    if (failure instanceof GuardException tripped) {
+      Summary.warnings(tripped.warnings()).forEach(console::tell);
+    }
     console.complain(
         failure instanceof OverlapException
             ? String.valueOf(failure.getMessage())

@@ -10,11 +10,16 @@ import io.overlap.model.Comparison;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
 import io.overlap.model.Report.ResultFigures;
+import io.overlap.model.UsageException;
 import io.overlap.output.Publication;
 import io.overlap.output.Result;
 import io.overlap.report.ComparisonPage;
+import io.overlap.spark.Storage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
 /** The job of {@code compare}. Its result, for guards, is the keys that some input lacks. */
 public final class CompareJob {
@@ -62,9 +67,12 @@ public final class CompareJob {
     return result;
   }
 
-  private static void stagePageAtEnd(Job job, String location) throws IOException {
+  private void stagePageAtEnd(Job job, String location) throws IOException {
     Publication page =
         job.publication(location, Publication.Shape.FILE, Publication.Existing.REPLACE);
+    if (!options.pageOverwrites()) {
+      checkHoldsNothingElse(page.fileSystem(), job.run().storage().resolve(location));
+    }
     job.beforePublishing(
         () -> {
           Report report = job.report().build(Report.Status.OK);
@@ -72,5 +80,18 @@ public final class CompareJob {
             out.write(ComparisonPage.of(report, report.comparison()).getBytes(UTF_8));
           }
         });
+  }
+
+  private static void checkHoldsNothingElse(FileSystem fileSystem, Path page) throws IOException {
+    if (!fileSystem.exists(page)) {
+      return;
+    }
+    try (InputStream in = fileSystem.open(page)) {
+      String start = new String(in.readNBytes(ComparisonPage.START.length()), UTF_8);
+      if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
+        throw new UsageException(
+            Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
+      }
+    }
   }
 }

@@ -66,6 +66,6 @@ final class GuardChecks {
 
   private static GuardException tripped(String guard, String fact) {
     return new GuardException(
-        "The guard %s tripped: %s. Nothing was published.".formatted(guard, fact));
+        "The guard %s tripped: %s. Nothing was published.".formatted(guard, fact), List.of());
   }
 }

@@ -49,6 +49,7 @@ final class SpellingHints {
     int[] others =
         IntStream.range(1, scans.size())
             .filter(suspected.and(other -> isWorthSampling(scans.get(other))))
+            .filter(other -> !(isInteger(scans.get(0)) && isInteger(scans.get(other))))
             .toArray();
     if (others.length == 0 || !isWorthSampling(scans.get(0))) {
       return;
@@ -61,7 +62,11 @@ final class SpellingHints {
   }
 
   private static boolean isWorthSampling(Scan scan) {
-    return scan.source().isRepeatable() && keyedRows(scan) > 0 && !scan.source().hasIntegerKeys();
+    return scan.source().isRepeatable() && keyedRows(scan) > 0;
+  }
+
+  private static boolean isInteger(Scan scan) {
+    return scan.source().hasIntegerKeys();
   }
 
   private static long keyedRows(Scan scan) {

@@ -12,16 +12,19 @@ public final class CompareOptions {
   private final List<String> names;
   private final int samples;
   private final @Nullable String pageLocation;
+  private final boolean overwrite;
 
-  private CompareOptions(List<String> names, int samples, @Nullable String pageLocation) {
+  private CompareOptions(
+      List<String> names, int samples, @Nullable String pageLocation, boolean overwrite) {
     this.names = names;
     this.samples = samples;
     this.pageLocation = pageLocation;
+    this.overwrite = overwrite;
   }
 
   /** Inputs labelled by their file names, no example keys and no page. */
   public static CompareOptions defaults() {
-    return new CompareOptions(List.of(), 0, null);
+    return new CompareOptions(List.of(), 0, null, false);
   }
 
   /** Labels the inputs, in order. By default their file names do. */
@@ -30,7 +33,7 @@ public final class CompareOptions {
     if (stripped.contains("")) {
       throw new UsageException("--names holds an empty name. Give one for each input, as old,new.");
     }
-    return new CompareOptions(stripped, samples, pageLocation);
+    return new CompareOptions(stripped, samples, pageLocation, overwrite);
   }
 
   /** Puts example keys of each region into the report and the page. By default they hold none. */
@@ -40,7 +43,7 @@ public final class CompareOptions {
           "--samples must be from 0 to %s, not %s. To get every key, use -o."
               .formatted(MAX_SAMPLES, count));
     }
-    return new CompareOptions(names, count, pageLocation);
+    return new CompareOptions(names, count, pageLocation, overwrite);
   }
 
   /** Also writes the comparison as one HTML file, on any Hadoop file system. */
@@ -48,7 +51,17 @@ public final class CompareOptions {
     if (location.isEmpty()) {
       throw new UsageException("The page's name is empty. Give --html a file.");
     }
-    return new CompareOptions(names, samples, location);
+    return new CompareOptions(names, samples, location, overwrite);
+  }
+
+  /** Lets the page replace any file. By default it replaces only an earlier page. */
+  public CompareOptions withPageOverwrite() {
+    return new CompareOptions(names, samples, pageLocation, true);
+  }
+
+  /** Whether the page may replace any file. */
+  public boolean pageOverwrites() {
+    return overwrite;
   }
 
   /** The inputs' labels, or none if they were not set. */

@@ -8,11 +8,17 @@ import io.overlap.model.Report;
 import io.overlap.model.Sizes;
 import java.io.IOException;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
 /** A comparison as one HTML page that loads nothing and runs no script. */
 public final class ComparisonPage {
+  /** What every page begins with, by which a later run knows one. */
+  public static final String START =
+      """
+      <!DOCTYPE html>
+      <html lang="en"><head><meta charset="utf-8"><meta name="generator" content="Overlap">\
+      """;
+
   private static final String STYLE = "io/overlap/report/comparison.css";
 
   private final Report report;
@@ -37,19 +43,19 @@ public final class ComparisonPage {
             : comparison.sets().size() + " inputs compared";
     return Html.of(
         """
-        <!DOCTYPE html>
-        <html lang="en"><head><meta charset="utf-8">
+        %s
         <meta http-equiv="Content-Security-Policy" \
         content="default-src 'none'; style-src 'unsafe-inline'">
         <meta name="viewport" content="width=device-width, initial-scale=1">
         <title>%s</title><style>%s</style></head>
         <body><h1>%s</h1>%s%s%s%s%s%s%s</body></html>
         """,
+        Html.of(START),
         title,
         Html.of(style.replace("%", "%%")),
         title,
         headline(),
-        messages(),
+        warnings(),
         hasKeys && isPair ? VennDiagram.of(comparison) : Html.NONE,
         inputs(),
         hasKeys ? new UpSetPlot(comparison).html() : Html.NONE,
@@ -65,11 +71,10 @@ public final class ComparisonPage {
         figure("Absent from some input", count(comparison.differenceCount())));
   }
 
-  private Html messages() {
+  // The report's notes stay out: one can quote an input's first line, which may be a key.
+  private Html warnings() {
     return Html.join(
-        Stream.concat(
-            report.warnings().stream().map(text -> Html.of("<p class=\"warning\">%s</p>\n", text)),
-            report.notes().stream().map(text -> Html.of("<p class=\"note\">%s</p>\n", text))));
+        report.warnings().stream().map(text -> Html.of("<p class=\"warning\">%s</p>\n", text)));
   }
 
   private Html inputs() {

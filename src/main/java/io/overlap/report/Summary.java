@@ -15,8 +15,7 @@ public final class Summary {
 
   /** Warnings, notes, then one line of figures; safe to print on a terminal. */
   public static List<String> lines(Report report) {
-    List<String> lines = new ArrayList<>();
-    report.warnings().forEach(warning -> lines.add("Warning: " + warning));
+    List<String> lines = new ArrayList<>(warnings(report.warnings()));
     lines.addAll(report.notes());
     Report.BucketFigures buckets = report.buckets();
     if (buckets != null && buckets.split() > 0) {
@@ -34,6 +33,11 @@ public final class Summary {
   private static String size(Report.ResultFigures result) {
     return counted(result.count(), result.unit())
         + (result.rest() == null ? "" : ", and " + counted(result.rest(), "other row") + ",");
+  }
+
+  /** A line for each warning. */
+  public static List<String> warnings(List<String> warnings) {
+    return warnings.stream().map(warning -> "Warning: " + warning).toList();
   }
 
   private static String figures(Report report) {

@@ -34,6 +34,7 @@ public final class ListedFiles implements FileIndex {
   }
 
   /** The rows of {@code files}, with no partition columns. */
+  @SuppressWarnings("unchecked") // To Java, adding to a Scala map gives a raw one.
   public static Dataset<Row> read(
       SparkSession spark, String format, Map<String, String> options, List<FileStatus> files) {
     scala.collection.immutable.Map<String, String> settings = Map$.MODULE$.empty();

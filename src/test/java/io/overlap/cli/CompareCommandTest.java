@@ -79,6 +79,24 @@ class CompareCommandTest {
   }
 
   @Test
+  void aKeyThatWasTakenForAHeaderStaysOutOfThePage() {
+    Path list = Cli.file(folder, "list.csv", "ann@example.com\nbob@example.com\n");
+    Path page = folder.resolve("page.html");
+    assertThat(Cli.ok("compare", list, april, "--html", page).err()).contains("ann@example.com");
+    assertThat(page).content().doesNotContain("example.com");
+  }
+
+  @Test
+  void thePageReplacesAnotherKindOfFileOnlyIfAsked() {
+    Path index = Cli.file(folder, "index.html", "<!DOCTYPE html>\n<p>mine");
+    assertThat(Cli.fails(2, "compare", march, april, "--html", index)).contains("--overwrite");
+    assertThat(index).content().endsWith("mine");
+
+    Cli.ok("compare", march, april, "--html", index, "--overwrite");
+    assertThat(index).content().contains("<svg");
+  }
+
+  @Test
   void controlCharactersNeverReachTheTerminal() {
     Path odd = Cli.file(folder, "odd\033[2J.txt", "\033]0;title\007\n");
     Cli ran = Cli.ok("compare", odd, april, "--samples", 1);

@@ -45,6 +45,14 @@ class SpellingHintTest {
   }
 
   @Test
+  void paddedNumbersAreNoticedAgainstAnIntegerInput() {
+    Path set = folder.resolve("set.roaring");
+    Cli.ok("union", Cli.file(folder, "a", "7\n8\n"), "--integers", "-o", set);
+    Path padded = Cli.file(folder, "b", "007\n008\n");
+    assertThat(Cli.ok("intersect", set, padded).err()).contains("Try --integers.");
+  }
+
+  @Test
   void thereIsNoHintWhereKeysMatchOrSimplyDiffer() {
     Path left = Cli.file(folder, "a", "ann\nBOB\n");
     assertThat(Cli.ok("intersect", left, Cli.file(folder, "b", "cy\ndee\n")).err())
@@ -69,8 +77,11 @@ class SpellingHintTest {
     Path orphans = folder.resolve("orphans");
     Path report = folder.resolve("report.json");
 
-    Cli.fails(3, "subtract", listing, live, "--max-result=10%", "-o", orphans, "--report", report);
+    String err =
+        Cli.fails(
+            3, "subtract", listing, live, "--max-result=10%", "-o", orphans, "--report", report);
 
+    assertThat(err).containsSubsequence("Warning: No key matched", "--max-result 10% tripped");
     assertThat(orphans).doesNotExist();
     assertThat(Cli.json(report).get("status").asText()).isEqualTo("guard");
     assertThat(Cli.json(report).at("/warnings/0").asText()).contains("--left-key-expr");
