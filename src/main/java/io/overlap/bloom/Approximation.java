@@ -34,6 +34,7 @@ public final class Approximation {
   private final KeyForm keyForm;
   private final KeyTally droppedLast;
   private final List<FilterInfo> filters = new ArrayList<>();
+  private final List<JobFilter> jobFilters = new ArrayList<>();
   private FilterRoom room;
   private JavaRDD<KeyBatch> candidates;
   private long candidateBytes;
@@ -53,6 +54,7 @@ public final class Approximation {
     List<KeyFeed> members = keep == Keep.POSSIBLE ? others : List.of(KeyFeed.concat(others));
     for (int i = 0; i < members.size(); i++) {
       JobFilter filter = build(members.get(i));
+      jobFilters.add(filter);
       candidates = filter.select(candidates, keep, i == members.size() - 1 ? droppedLast : null);
       if (keep == Keep.POSSIBLE) {
         long passing = members.get(i).bytes() + (long) (candidateBytes * lastRate());
@@ -85,6 +87,16 @@ public final class Approximation {
   /** The keys of the result, with their repeats. */
   public KeyFeed candidates() {
     return new KeyFeed(candidates, candidateBytes, KeyFeed.Rereading.UNSAFE);
+  }
+
+  /** The filters themselves, for probing something other than the first side's keys. */
+  public List<JobFilter> jobFilters() {
+    return List.copyOf(jobFilters);
+  }
+
+  /** The figures of the filters alone. */
+  public BloomFigures figures() {
+    return new BloomFigures(filters, null, null, null);
   }
 
   /** The highest rate to expect of any filter, which bounds the result's error. */

@@ -1,6 +1,7 @@
 package io.overlap.job;
 
 import io.overlap.bloom.Approximation;
+import io.overlap.bloom.JobFilter;
 import io.overlap.bloom.KeyFeed;
 import io.overlap.input.Source;
 import io.overlap.kernel.KeyBatch;
@@ -34,16 +35,19 @@ final class BloomMethod implements Method {
 
   @Override
   public Result answer(Job job, Selection selection) {
-    checkAnswers(selection);
-    var approximation =
-        new Approximation(
-            job.run(), selection.kind(), BucketMethod.feeds(job), options, keyForm(job));
+    Approximation approximation = buildFilters(job, selection);
     var count = new Total(job.run());
     JavaRDD<KeyBatch> keys =
         count.over(BucketMethod.distinct(job, approximation.candidates()), KeyBatch::size);
-    job.run().note(caveat(selection, approximation.expectedFpp()));
     job.whenComputed(() -> job.report().bloom = approximation.figures(count.value()));
     return () -> keys;
+  }
+
+  @Override
+  public List<JobFilter> decidingFilters(Job job, Selection selection) {
+    Approximation approximation = buildFilters(job, selection);
+    job.report().bloom = approximation.figures();
+    return approximation.jobFilters();
   }
 
   @Override
@@ -53,6 +57,15 @@ final class BloomMethod implements Method {
     long filterBytes =
         Approximation.estimateFilterBytes(job.run(), selection.kind(), sides, options);
     return Forecast.ofFilters(job, filterBytes, sides.get(0).bytes());
+  }
+
+  private Approximation buildFilters(Job job, Selection selection) {
+    checkAnswers(selection);
+    var approximation =
+        new Approximation(
+            job.run(), selection.kind(), BucketMethod.feeds(job), options, keyForm(job));
+    job.run().note(caveat(selection, approximation.expectedFpp()));
+    return approximation;
   }
 
   private static void checkAnswers(Selection selection) {

@@ -39,10 +39,7 @@ final class FilterMethod implements Method {
 
   @Override
   public Result answer(Job job, Selection selection) {
-    StoredFilter stored = KeyInheritance.openFilter(job);
-    FilterInfo info = stored.header().info();
-    job.report().bloom = BloomFigures.of(info);
-    JobFilter filter = job.run().step("Loading the filter", () -> stored.forProbing(job.run()));
+    JobFilter filter = load(job, selection);
     Keep keep = Keep.of(selection.kind());
     KeyFeed input = BucketMethod.feeds(job).get(0);
     // A key that passed may still be absent, so only a query for hits can drop any unverified.
@@ -55,16 +52,30 @@ final class FilterMethod implements Method {
           BucketMethod.select(job, selection, List.of(candidates, members(job, filter)));
       return () -> keys;
     }
-    FilterWarnings.of(info).forEach(job.run()::warn);
-    job.run().note(BloomMethod.caveat(selection, info.expectedFpp()));
     JavaRDD<KeyBatch> keys = BucketMethod.distinct(job, candidates);
     return () -> keys;
+  }
+
+  @Override
+  public List<JobFilter> decidingFilters(Job job, Selection selection) {
+    return verifies ? List.of() : List.of(load(job, selection));
   }
 
   @Override
   public Forecast forecast(Job job, Selection selection) {
     long filterBytes = KeyInheritance.openFilter(job).header().info().bytes();
     return Forecast.ofFilters(job, filterBytes, Forecast.keyBytes(job));
+  }
+
+  private JobFilter load(Job job, Selection selection) {
+    StoredFilter stored = KeyInheritance.openFilter(job);
+    FilterInfo info = stored.header().info();
+    job.report().bloom = BloomFigures.of(info);
+    if (!verifies) {
+      FilterWarnings.of(info).forEach(job.run()::warn);
+      job.run().note(BloomMethod.caveat(selection, info.expectedFpp()));
+    }
+    return job.run().step("Loading the filter", () -> stored.forProbing(job.run()));
   }
 
   /** The keys of the second input that the filter holds. If it lacks any, it is out of date. */

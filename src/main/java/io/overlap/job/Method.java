@@ -1,7 +1,9 @@
 package io.overlap.job;
 
+import io.overlap.bloom.JobFilter;
 import io.overlap.kernel.Selection;
 import io.overlap.output.Result;
+import java.util.List;
 
 /** One way to answer a set question about a job's inputs. */
 interface Method {
@@ -12,6 +14,14 @@ interface Method {
 
   /** The distinct keys that {@code selection} keeps. It may run Spark jobs to prepare them. */
   Result answer(Job job, Selection selection);
+
+  /**
+   * In place of {@link #answer}, where filters alone decide: a key counts as matched if it passes
+   * them all. Empty for any other method, which then has done nothing.
+   */
+  default List<JobFilter> decidingFilters(Job job, Selection selection) {
+    return List.of();
+  }
 
   /** What {@link #answer} would take. It may read a small sample of the inputs. */
   Forecast forecast(Job job, Selection selection);

@@ -2,6 +2,7 @@ package io.overlap.job;
 
 import io.overlap.bloom.BroadcastFilter;
 import io.overlap.bloom.FilterRoom;
+import io.overlap.bloom.JobFilter;
 import io.overlap.bloom.Keep;
 import io.overlap.bloom.KeyFeed;
 import io.overlap.buckets.BucketPlan;
@@ -23,8 +24,9 @@ import org.apache.spark.api.java.JavaRDD;
 
 /**
  * Divides the first input's rows into those that an intersect or subtract keeps, and the rest. A
- * row's fate follows from whether its key is among some members: a small other side itself, or else
- * the keys that the job's method finds. Rows are never shuffled, and keep their order.
+ * row's fate follows from whether its key passes filters or is among some members: a small other
+ * side itself, or else the keys that the job's method finds. Rows are never shuffled, and keep
+ * their order.
  */
 final class RowChoice {
   // One-word blocks at 16 bits a key pass about 1 in 200 of the other keys.
@@ -52,12 +54,10 @@ final class RowChoice {
     if (readings == Readings.SEVERAL) {
       makeRepeatable();
     }
-    JavaRDD<KeyBatch> keys = memberKeys(selection);
-    Members members = run.step("Finding the keys", () -> new Members(run, keys));
-    marked =
-        members.setBytes() <= broadcastLimitBytes()
-            ? members.markByBroadcast(first().read(rowReaders))
-            : markByShuffle(members);
+    keepsMembers = !subtracts;
+    Method method = Method.choose(job);
+    List<JobFilter> filters = method.decidingFilters(job, selection);
+    marked = filters.isEmpty() ? markMembers(memberKeys(method, selection)) : markPassing(filters);
     job.whenComputed(this::warnOfMissingKeys);
   }
 
@@ -69,11 +69,31 @@ final class RowChoice {
     return select(marked, !keepsMembers, !subtracts);
   }
 
-  private JavaRDD<KeyBatch> memberKeys(Selection selection) {
-    Method method = Method.choose(job);
-    boolean comparesInputs = method.isExact() && job.request().alsoRead().isEmpty();
+  private JavaRDD<RowBatch> markPassing(List<JobFilter> filters) {
+    if (filters.stream().allMatch(BroadcastFilter.class::isInstance)) {
+      return BroadcastFilter.mark(
+          first().read(rowReaders),
+          filters.stream().map(BroadcastFilter.class::cast).toArray(BroadcastFilter[]::new));
+    }
+    makeRepeatable();
+    KeyFeed all = KeyFeed.of(first());
+    JavaRDD<KeyBatch> passing = all.keys();
+    for (JobFilter filter : filters) {
+      passing = filter.select(passing, Keep.POSSIBLE);
+    }
+    return markMembers(BucketMethod.distinct(job, all.narrowedTo(passing, 1)));
+  }
+
+  private JavaRDD<RowBatch> markMembers(JavaRDD<KeyBatch> keys) {
+    Members members = run.step("Finding the keys", () -> new Members(run, keys));
+    return members.setBytes() <= broadcastLimitBytes()
+        ? members.markByBroadcast(first().read(rowReaders))
+        : markByShuffle(members);
+  }
+
+  private JavaRDD<KeyBatch> memberKeys(Method method, Selection selection) {
+    boolean comparesInputs = job.request().filter() == null;
     List<KeyFeed> others = BucketMethod.feeds(job).subList(1, job.scans().size());
-    keepsMembers = !subtracts;
     if (comparesInputs
         && others.stream().mapToLong(KeyFeed::bytes).sum() <= broadcastLimitBytes()) {
       return others.size() == 1

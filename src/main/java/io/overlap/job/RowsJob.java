@@ -96,7 +96,7 @@ public final class RowsJob {
         .withLines(new TextLines(OutputFormat.JSONL));
   }
 
-  // Rows that stay in their own format keep its delimiter, and its lack of a header.
+  // Rows that stay in their own format keep its delimiter, and its lack of a header or of quoting.
   private Layout layout(Output output, Rows rows) {
     OutputFormat usual = usualFormat(output);
     boolean outgrowsText = usual == OutputFormat.TEXT && rows.schema().length() > 1;
@@ -105,7 +105,9 @@ public final class RowsJob {
       return layout;
     }
     var header = rows.hasColumnNames() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
-    return layout.withLines(new CsvLines(usual, rows.delimiter().get(), header));
+    String quote = job.request().inputs().get(0).options().getOrDefault(Formats.QUOTE_OPTION, "\"");
+    var quoting = quote.equals("\"") ? CsvLines.Quoting.RFC_4180 : CsvLines.Quoting.NONE;
+    return layout.withLines(new CsvLines(usual, rows.delimiter().get(), header, quoting));
   }
 
   /** The first input's format, or the nearest to it that can go to {@code output}. */

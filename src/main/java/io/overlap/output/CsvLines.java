@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.OutputFormat;
+import io.overlap.model.Printable;
+import io.overlap.model.UsageException;
 import io.overlap.spark.Cells;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -25,11 +27,23 @@ public final class CsvLines implements LineFormat {
     NONE
   }
 
+  /** Whether a quote is special. */
+  public enum Quoting {
+    RFC_4180,
+    NONE
+  }
+
   private final OutputFormat format;
+  private final Quoting quoting;
   private final byte[] delimiter;
   private final Header header;
 
-  public CsvLines(OutputFormat format, char delimiter, Header header) {
+  public CsvLines(OutputFormat format, char delimiter) {
+    this(format, delimiter, Header.NAMES, Quoting.RFC_4180);
+  }
+
+  public CsvLines(OutputFormat format, char delimiter, Header header, Quoting quoting) {
+    this.quoting = quoting;
     this.format = format;
     this.delimiter = String.valueOf(delimiter).getBytes(UTF_8);
     this.header = header;
@@ -104,11 +118,23 @@ public final class CsvLines implements LineFormat {
   }
 
   private void appendExactly(byte[] bytes, int start, int end, KeyBuffer out) {
-    if (needsQuotes(bytes, start, end)) {
+    if (quoting == Quoting.NONE) {
+      checkNeedsNoQuotes(new String(bytes, start, end - start, UTF_8));
+      out.append(bytes, start, end - start);
+    } else if (needsQuotes(bytes, start, end)) {
       out.append(QUOTE);
       finishQuoted(bytes, start, end, out);
     } else {
       out.append(bytes, start, end - start);
+    }
+  }
+
+  // Only a value that came from a folder's name can fail this.
+  private void checkNeedsNoQuotes(String cell) {
+    if (cell.indexOf(delimiter[0]) >= 0 || cell.indexOf('\n') >= 0 || cell.indexOf('\r') >= 0) {
+      throw new UsageException(
+          "A cell without quotes cannot hold %s. Write it with --output-format jsonl or parquet."
+              .formatted(Printable.excerpt(cell)));
     }
   }
 

@@ -43,8 +43,8 @@ public record Layout(OutputFormat format, Partitioning partitioning, Optional<Li
   private static @Nullable LineFormat linesOf(OutputFormat format) {
     return switch (format) {
       case TEXT -> new TextLines(format);
-      case CSV, CSV_EXCEL -> new CsvLines(format, ',', CsvLines.Header.NAMES);
-      case TSV -> new CsvLines(format, '\t', CsvLines.Header.NAMES);
+      case CSV, CSV_EXCEL -> new CsvLines(format, ',');
+      case TSV -> new CsvLines(format, '\t');
       case JSONL -> new JsonLines();
       case PARQUET, ORC, ROARING, ROARING64 -> null;
     };

@@ -2,7 +2,9 @@ package io.overlap.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.monotonically_increasing_id;
+import static org.apache.spark.sql.functions.when;
 
 import io.overlap.model.UsageException;
 import io.overlap.spark.Cells;
@@ -18,8 +20,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -67,6 +71,13 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
     if (folderColumns.isEmpty()) {
       return frame;
     }
+    for (String name : folderColumns) {
+      DataType type = result.schema().apply(name).dataType();
+      // An empty value shares its folder with null, so the two must sort together.
+      if (type instanceof StringType || type instanceof BinaryType) {
+        frame = frame.withColumn(name, when(length(column(name)).gt(0), column(name)));
+      }
+    }
     String position = "_position" + result.schema().json().hashCode();
     return frame
         .withColumn(position, monotonically_increasing_id())
@@ -99,6 +110,10 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
   }
 
   private static Column[] columns(Stream<String> names) {
-    return names.map(name -> col("`" + name.replace("`", "``") + "`")).toArray(Column[]::new);
+    return names.map(Partitioning::column).toArray(Column[]::new);
+  }
+
+  private static Column column(String name) {
+    return col("`" + name.replace("`", "``") + "`");
   }
 }

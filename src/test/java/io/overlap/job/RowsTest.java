@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.testing.Cli;
+import io.overlap.testing.NoBroadcast;
 import io.overlap.testing.SharedData;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
@@ -109,6 +110,39 @@ class RowsTest {
     Path other = Cli.file(folder, "b.txt", "ANN@X.ORG\nBO@X.ORG\n");
     assertThat(Cli.ok("subtract", rows, other, "--key", "email", "--rows").err())
         .contains("No key matched", "--normalize lower");
+  }
+
+  @Test
+  void cellsThatWereReadWithoutQuotingAreWrittenWithout() {
+    String unquoted = "k\tnote\n1\t48\" desk\n2\t\"exact phrase\"\n";
+    Path rows = Cli.file(folder, "a.tsv", unquoted);
+    Path other = Cli.file(folder, "b.txt", "3\n");
+    assertThat(
+            Cli.ok("subtract", rows, other, "--key=k", "--left-option=quote=none", "--rows").out())
+        .isEqualTo(unquoted);
+  }
+
+  @Test
+  void filtersJudgeRowsWithoutAShuffleWhereTheyAreBroadcast() {
+    Path rows = Cli.file(folder, "a.csv", "k,n\nx,1\ny,2\n,3\nz,4\nx,5\n");
+    Path xy = Cli.file(folder, "b.txt", "x\ny\n");
+    Path xz = Cli.file(folder, "c.txt", "x\nz\n");
+    Path report = folder.resolve("report.json");
+    List<Object> options = List.of("--key=k", "--rows", "--report", report);
+    Cli.ok("bloom", "build", xy, "-o", at("f.bloom"), "--fpp=1e-6");
+    assertThat(Cli.ok("bloom", "query", at("f.bloom"), rows, "--absent", options).out())
+        .isEqualTo("k,n\n,3\nz,4\n");
+    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isZero();
+    assertThat(Cli.ok("intersect", rows, xy, "--with", xz, "--approx", "--fpp=1e-6", options).out())
+        .isEqualTo("k,n\nx,1\nx,5\n");
+    Cli.ok("bloom", "build", xy, "-o", at("large.bloom"), "--filter-size=1m", "--shards=2");
+    NoBroadcast.during(
+        () ->
+            assertThat(Cli.ok("bloom", "query", at("large.bloom"), rows, "--absent", options).out())
+                .isEqualTo("k,n\n,3\nz,4\n"));
+    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isPositive();
+    assertThat(Cli.ok("bloom", "query", at("f.bloom"), rows, "--verify", xy, options).out())
+        .isEqualTo("k,n\nx,1\ny,2\nx,5\n");
   }
 
   @Test

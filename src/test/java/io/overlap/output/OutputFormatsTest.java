@@ -175,6 +175,15 @@ class OutputFormatsTest {
   }
 
   @Test
+  void nullAndTheEmptyStringShareAFolder() {
+    Path rows = Cli.file(folder, "a.csv", "id,a,b\n1,,x\n2,,y\n3,\"\",x\n");
+    Path other = Cli.file(folder, "b.txt", "4\n");
+    Cli.ok("subtract", rows, other, "--key=id", "--rows", "-o", at("out"), "--partition-by=a,b");
+    assertThat(Cli.partLines(folder.resolve("out/a=__HIVE_DEFAULT_PARTITION__/b=x")))
+        .containsExactly("id", "1", "3");
+  }
+
+  @Test
   void impossibleFormsAreRefusedByName() {
     Path in = Cli.file(folder, "in.csv", "a,b\n1,2\n");
     assertThat(Cli.fails(2, "union", in, "--output-format", "parquet")).contains("needs -o");
