@@ -57,10 +57,16 @@ final class RoaringSource extends IntegerFileSource {
         from = to;
       }
     }
-    long splits = Math.min(stretches.size(), estimatedBytes() / splitBytes + 1);
+    int splits = (int) Math.max(1, Math.min(stretches.size(), estimatedBytes() / splitBytes + 1));
+    // The stretches travel in the closure: as elements they would meet Kryo, which fails on Storage.
     return run.spark()
-        .parallelize(stretches, (int) Math.max(1, splits))
-        .mapPartitions(split -> List.<BatchReader<ValueChunk>>of(new Reader(split)).iterator());
+        .parallelize(new ArrayList<>(IntStream.range(0, stretches.size()).boxed().toList()), splits)
+        .mapPartitions(
+            split -> {
+              List<Stretch> own = new ArrayList<>();
+              split.forEachRemaining(index -> own.add(stretches.get(index)));
+              return List.<BatchReader<ValueChunk>>of(new Reader(own.iterator())).iterator();
+            });
   }
 
   /** The containers of one file from one key up to another. */

@@ -78,6 +78,28 @@ class IntegerCommandsTest {
   }
 
   @Test
+  void integerColumnsOfAnyWidthNeedNoFlag() {
+    Path ints = dir.resolve("ints");
+    Path longs = dir.resolve("longs");
+    Path report = dir.resolve("report.json");
+    TestSpark.session().sql("VALUES 1, 2, 5, NULL AS t(id)").write().parquet(ints.toString());
+    TestSpark.session().sql("VALUES 2L, 5L, 4294967297L, NULL AS t(id)").write().parquet(longs.toString());
+
+    assertThat(Cli.ok("subtract", ints, longs, "--report", report).lines()).containsExactly("1");
+    assertThat(Cli.json(report).get("method").asText()).isEqualTo("bitmap");
+    assertThat(Cli.json(report).findValuesAsText("missingKeys")).containsExactly("1", "1");
+  }
+
+  @Test
+  void aSavedSetChoosesWholeRows() throws IOException {
+    Path set = RoaringOracle.write(dir.resolve("set.roaring"), 7);
+    Path people = lines("people.csv", "id,name 007,Ann 8,Bo 7,Cy");
+
+    assertThat(Cli.ok("bitmap", "query", set, people, "--key", "id", "--rows").lines())
+        .containsExactlyInAnyOrder("id,name", "007,Ann", "7,Cy");
+  }
+
+  @Test
   void aLineThatIsNoIntegerIsABadRecord() {
     Path words = lines("words.txt", "1 2 1e3");
     Path large = lines("large.txt", "5 9223372036854775808");
