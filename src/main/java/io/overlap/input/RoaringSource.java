@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,8 @@ final class RoaringSource extends IntegerFileSource {
       }
     }
     int splits = (int) Math.max(1, Math.min(stretches.size(), estimatedBytes() / splitBytes + 1));
-    // The stretches travel in the closure: as elements they would meet Kryo, which fails on Storage.
+    // The stretches travel in the closure: as elements they would meet Kryo, which fails on
+    // Storage.
     return run.spark()
         .parallelize(new ArrayList<>(IntStream.range(0, stretches.size()).boxed().toList()), splits)
         .mapPartitions(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.testing.Cli;
 import io.overlap.testing.RoaringOracle;
 import io.overlap.testing.SharedData;
+import io.overlap.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +84,10 @@ class IntegerCommandsTest {
     Path longs = dir.resolve("longs");
     Path report = dir.resolve("report.json");
     TestSpark.session().sql("VALUES 1, 2, 5, NULL AS t(id)").write().parquet(ints.toString());
-    TestSpark.session().sql("VALUES 2L, 5L, 4294967297L, NULL AS t(id)").write().parquet(longs.toString());
+    TestSpark.session()
+        .sql("VALUES 2L, 5L, 4294967297L, NULL AS t(id)")
+        .write()
+        .parquet(longs.toString());
 
     assertThat(Cli.ok("subtract", ints, longs, "--report", report).lines()).containsExactly("1");
     assertThat(Cli.json(report).get("method").asText()).isEqualTo("bitmap");
