@@ -1,5 +1,7 @@
 package io.overlap.api;
 
+import org.jspecify.annotations.Nullable;
+
 import io.overlap.input.InputFiles;
 import io.overlap.job.KeyPredicate;
 import io.overlap.kernel.RoaringInput;
@@ -26,21 +28,21 @@ import org.apache.hadoop.fs.Path;
 public final class BitmapHandle {
   private final Overlap overlap;
   private final String location;
-  private final RoaringFormat format;
+  private final @Nullable RoaringFormat format;
   private final boolean overwrites;
 
   BitmapHandle(Overlap overlap, String location) {
     this(
         overlap.with(overlap.options().withIntegers()),
         location,
-        RoaringFormat.ofFileName(location),
+        null,
         false);
     if (location.isEmpty()) {
       throw new UsageException("The bitmap's name is empty. Give its file.");
     }
   }
 
-  private BitmapHandle(Overlap overlap, String location, RoaringFormat format, boolean overwrites) {
+  private BitmapHandle(Overlap overlap, String location, @Nullable RoaringFormat format, boolean overwrites) {
     this.overlap = overlap;
     this.location = location;
     this.format = format;
@@ -60,7 +62,7 @@ public final class BitmapHandle {
   /** Writes the file, as the distinct values of one or more inputs. This runs Spark jobs. */
   public Report build(List<Input> members) {
     OutputFormat written =
-        format == RoaringFormat.ROARING ? OutputFormat.ROARING : OutputFormat.ROARING64;
+        layoutOf(location) == RoaringFormat.ROARING ? OutputFormat.ROARING : OutputFormat.ROARING64;
     if (location.endsWith("/")
         || Compression.of(location) != Compression.NONE
         || OutputFormat.of(location).orElse(written) != written) {
@@ -90,7 +92,7 @@ public final class BitmapHandle {
 
   /** Broadcasts it for use as a {@code Column}, or refuses if it is too large for that. */
   public Membership broadcast() {
-    return new Membership(KeyPredicate.ofBitmap(overlap.engine(), location, format));
+    return new Membership(KeyPredicate.ofBitmap(overlap.engine(), location, savedLayout()));
   }
 
   /** Opens the file, for its figures and for single values. It starts no Spark. */
@@ -105,11 +107,26 @@ public final class BitmapHandle {
     Path path = files.get(0).getPath();
     FSDataInputStream in = storage.fileSystem(path).open(path);
     return IntegerSetFile.of(
-        new RoaringInput(Storage.display(path), format, files.get(0).getLen(), in::readFully), in);
+        new RoaringInput(Storage.display(path), layoutOf(path.getName()), files.get(0).getLen(), in::readFully), in);
   }
 
   private SetOperation query(Input keys, Selection selection) {
-    Input saved = Input.of(location).withFormat(format.toString());
+    Input saved = Input.of(location).withFormat(savedLayout().toString());
     return new SetOperation(overlap.request("bitmap query", List.of(keys, saved)), selection);
+  }
+
+  /** The location may be a folder or a glob, whose own name tells nothing. */
+  private RoaringFormat savedLayout() {
+    try {
+      List<FileStatus> files = InputFiles.list(overlap.engine().driverStorage(), location).files();
+      return layoutOf(files.isEmpty() ? location : files.get(0).getPath().getName());
+    } catch (UsageException unlisted) {
+      // Whatever reads the set fails in the same way, and by then it can report that.
+      return layoutOf(location);
+    }
+  }
+
+  private RoaringFormat layoutOf(String fileName) {
+    return format == null ? RoaringFormat.ofFileName(fileName) : format;
   }
 }

@@ -28,14 +28,15 @@ final class BitmapFile {
   }
 
   BitmapHandle handle(Overlap overlap) {
-    return overlap.bitmap(location).withFormat(format());
+    BitmapHandle named = overlap.bitmap(location);
+ return format == null ? named : named.withFormat(format);
   }
 
   /** Reads the file in this process. */
   <T> T read(Console console, Reading<T> reading) {
     try (IntegerSetFile file =
         console.isPlainlyLocal(location) && Files.isRegularFile(Path.of(location))
-            ? IntegerSetFile.open(Path.of(location), format())
+            ? IntegerSetFile.open(Path.of(location), localFormat())
             : handle(console.overlap()).open()) {
       return reading.from(file);
     } catch (IOException failure) {
@@ -44,7 +45,7 @@ final class BitmapFile {
     }
   }
 
-  private RoaringFormat format() {
+  private RoaringFormat localFormat() {
     return format == null ? RoaringFormat.ofFileName(location) : format;
   }
 }

@@ -146,6 +146,16 @@ class IntegerCommandsTest {
   }
 
   @Test
+  void aSetInAFolderHasTheLayoutOfItsFilesName() throws IOException {
+    Path folder = Files.createDirectory(dir.resolve("wide"));
+    RoaringOracle.write(folder.resolve("part-00000.roaring64"), -4, 9);
+
+    assertThat(Cli.ok("bitmap", "info", folder).lines()).contains("minimum  -4");
+    assertThat(Cli.ok("bitmap", "query", folder + "/*", "--value", 9).lines()).containsExactly("9");
+    assertThat(sorted("bitmap", "query", folder, lines("a.txt", "-4 5"))).isEqualTo("-4");
+  }
+
+  @Test
   void savedSetsAreCombinedAsBits() throws IOException {
     Path evens = RoaringOracle.write(dir.resolve("evens.roaring"), multiples(2));
     Path thirds = RoaringOracle.write(dir.resolve("thirds.roaring64"), multiples(3));
