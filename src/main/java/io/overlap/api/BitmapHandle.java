@@ -1,7 +1,5 @@
 package io.overlap.api;
 
-import org.jspecify.annotations.Nullable;
-
 import io.overlap.input.InputFiles;
 import io.overlap.job.KeyPredicate;
 import io.overlap.kernel.RoaringInput;
@@ -20,6 +18,7 @@ import java.util.List;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A saved integer set, on any Hadoop file system. The keys of every input are read as integers. For
@@ -32,17 +31,14 @@ public final class BitmapHandle {
   private final boolean overwrites;
 
   BitmapHandle(Overlap overlap, String location) {
-    this(
-        overlap.with(overlap.options().withIntegers()),
-        location,
-        null,
-        false);
+    this(overlap.with(overlap.options().withIntegers()), location, null, false);
     if (location.isEmpty()) {
       throw new UsageException("The bitmap's name is empty. Give its file.");
     }
   }
 
-  private BitmapHandle(Overlap overlap, String location, @Nullable RoaringFormat format, boolean overwrites) {
+  private BitmapHandle(
+      Overlap overlap, String location, @Nullable RoaringFormat format, boolean overwrites) {
     this.overlap = overlap;
     this.location = location;
     this.format = format;
@@ -107,7 +103,9 @@ public final class BitmapHandle {
     Path path = files.get(0).getPath();
     FSDataInputStream in = storage.fileSystem(path).open(path);
     return IntegerSetFile.of(
-        new RoaringInput(Storage.display(path), layoutOf(path.getName()), files.get(0).getLen(), in::readFully), in);
+        new RoaringInput(
+            Storage.display(path), layoutOf(path.getName()), files.get(0).getLen(), in::readFully),
+        in);
   }
 
   private SetOperation query(Input keys, Selection selection) {

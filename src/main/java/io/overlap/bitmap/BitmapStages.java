@@ -7,11 +7,11 @@ import io.overlap.kernel.ValueChunk;
 import io.overlap.kernel.ValuePacker;
 import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.Ledger;
 import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -21,20 +21,7 @@ public final class BitmapStages {
   private final Run run;
   private final BitmapPlan plan;
   private final Selection selection;
-  private final Ledger<Outcome> outcomes;
-
-  /** How one bucket went. */
-  private static final class Outcome implements Serializable {
-    private static final long serialVersionUID = 1L;
-
-    final int depth;
-    final long peakBytes;
-
-    Outcome(ValueSettler settler) {
-      depth = settler.depth();
-      peakBytes = settler.peakBytes();
-    }
-  }
+  private final Ledger<BucketOutcome> outcomes;
 
   public BitmapStages(Run run, BitmapPlan plan, Selection selection) {
     this.run = run;
@@ -58,13 +45,7 @@ public final class BitmapStages {
 
   /** How the buckets that were settled so far went. */
   public BucketFigures figures() {
-    List<Outcome> all = outcomes.value();
-    return new BucketFigures(
-        plan.buckets(),
-        plan.memoryBytes(),
-        (int) all.stream().filter(outcome -> outcome.depth > 0).count(),
-        all.stream().mapToInt(outcome -> outcome.depth).max().orElse(0),
-        all.stream().mapToLong(outcome -> outcome.peakBytes).max().orElse(0));
+    return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
   }
 
   private JavaRDD<Block> pack(int side, Scan scan) {
@@ -83,7 +64,7 @@ public final class BitmapStages {
       Selection selection,
       int sides,
       long budgetBytes,
-      Ledger<Outcome> outcomes) {
+      Ledger<BucketOutcome> outcomes) {
     return shuffled.mapPartitionsWithIndex(
         (bucket, blocks) -> {
           var settler = new ValueSettler(selection, sides, budgetBytes);
@@ -92,7 +73,7 @@ public final class BitmapStages {
               () -> {
                 ValueChunk values = settler.next();
                 if (values == null) {
-                  outcomes.record(bucket, new Outcome(settler));
+                  outcomes.record(bucket, settler.outcome());
                 }
                 return values;
               });

@@ -10,6 +10,7 @@ import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.ValueBlocks;
 import io.overlap.kernel.ValueCells;
 import io.overlap.kernel.ValueChunk;
+import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.TaskMemory;
 import io.overlap.spark.Tasks;
 import java.io.IOException;
@@ -67,12 +68,8 @@ final class ValueSettler {
     return bits;
   }
 
-  int depth() {
-    return loose.deepestOnDisk();
-  }
-
-  long peakBytes() {
-    return memory.peakBytes();
+  BucketOutcome outcome() {
+    return new BucketOutcome(loose.deepestOnDisk(), memory.peakBytes());
   }
 
   private void addBits(int side, Block block) {

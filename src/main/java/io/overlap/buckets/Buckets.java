@@ -6,6 +6,7 @@ import io.overlap.kernel.KeyHash;
 import io.overlap.kernel.Selection;
 import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.KeyBlocks;
 import io.overlap.spark.Ledger;
 import io.overlap.spark.Run;
@@ -26,7 +27,7 @@ public final class Buckets {
   private final BucketPlan plan;
   private final Selection selection;
   private final KeyHash keyHash;
-  private final Ledger<Settler.Outcome> outcomes;
+  private final Ledger<BucketOutcome> outcomes;
 
   public Buckets(Run run, BucketPlan plan, Selection selection) {
     this(run, plan, selection, KeyHash.FAST);
@@ -87,13 +88,7 @@ public final class Buckets {
 
   /** How the buckets that were settled so far went. */
   public BucketFigures figures() {
-    List<Settler.Outcome> all = outcomes.value();
-    return new BucketFigures(
-        plan.buckets(),
-        plan.memoryBytes(),
-        (int) all.stream().filter(outcome -> outcome.depth > 0).count(),
-        all.stream().mapToInt(outcome -> outcome.depth).max().orElse(0),
-        all.stream().mapToLong(outcome -> outcome.peakBytes).max().orElse(0));
+    return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
   }
 
   private static final class SettleTask implements Serializable {
@@ -102,10 +97,10 @@ public final class Buckets {
     private final Selection selection;
     private final KeyHash keyHash;
     private final long budgetBytes;
-    private final Ledger<Settler.Outcome> outcomes;
+    private final Ledger<BucketOutcome> outcomes;
 
     SettleTask(
-        Selection selection, KeyHash keyHash, long budgetBytes, Ledger<Settler.Outcome> outcomes) {
+        Selection selection, KeyHash keyHash, long budgetBytes, Ledger<BucketOutcome> outcomes) {
       this.selection = selection;
       this.keyHash = keyHash;
       this.budgetBytes = budgetBytes;

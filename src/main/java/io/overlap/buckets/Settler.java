@@ -8,12 +8,12 @@ import io.overlap.kernel.KeySet;
 import io.overlap.kernel.KeyUnpacker;
 import io.overlap.kernel.Selection;
 import io.overlap.model.OverlapException;
+import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.ScratchFiles;
 import io.overlap.spark.ScratchFiles.BlockFile;
 import io.overlap.spark.TaskMemory;
 import io.overlap.spark.Tasks;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -42,19 +42,6 @@ final class Settler {
   private int deepest;
 
   private record Part(BlockFile file, int depth) {}
-
-  /** How one bucket went. */
-  static final class Outcome implements Serializable {
-    private static final long serialVersionUID = 1L;
-
-    final int depth;
-    final long peakBytes;
-
-    Outcome(int depth, long peakBytes) {
-      this.depth = depth;
-      this.peakBytes = peakBytes;
-    }
-  }
 
   Settler(Selection selection, KeyHash keyHash, long budgetBytes) {
     this.selection = selection;
@@ -90,8 +77,8 @@ final class Settler {
     }
   }
 
-  Outcome outcome() {
-    return new Outcome(deepest, memory.peakBytes());
+  BucketOutcome outcome() {
+    return new BucketOutcome(deepest, memory.peakBytes());
   }
 
   private KeyBatch keepSelected(KeyBatch keys) {

@@ -29,7 +29,7 @@ final class BitmapFile {
 
   BitmapHandle handle(Overlap overlap) {
     BitmapHandle named = overlap.bitmap(location);
- return format == null ? named : named.withFormat(format);
+    return format == null ? named : named.withFormat(format);
   }
 
   /** Reads the file in this process. */

@@ -9,47 +9,27 @@ import io.overlap.kernel.ValueBatch;
 import io.overlap.model.Input;
 import io.overlap.model.Printable;
 import io.overlap.spark.Run;
-import io.overlap.spark.Storage;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Text files in which each line is a signed 64-bit decimal. */
 final class IntegerTextSource extends IntegerFileSource {
-  private final Run run;
-  private final Input input;
-  private final InputFiles files;
-  private final int maxKeyBytes;
+  private final TextSource text;
 
   IntegerTextSource(Run run, Input input, InputFiles files, int maxKeyBytes) {
     super(input, files);
-    this.run = run;
-    this.input = input;
-    this.files = files;
-    this.maxKeyBytes = maxKeyBytes;
+    text = new TextSource(run, input, files, maxKeyBytes);
   }
 
   @Override
   public long estimatedBytes() {
-    return Splits.estimatedBytes(files.files());
+    return text.estimatedBytes();
   }
 
   @Override
   public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
-    return Splits.readers(
-        run,
-        files.files(),
-        splitBytes,
-        PieceStream.cut(input.encoding()),
-        opener(run.storage(), input, maxKeyBytes));
-  }
-
-  private static Splits.PieceOpener<ValueBatch> opener(
-      Storage storage, Input input, int maxKeyBytes) {
-    return (piece, counts) -> {
-      var limit = new LineReader.LineLimit(maxKeyBytes, "--max-key-size");
-      return new Parser(new LineReader(storage, piece, input, limit, counts), new ValueBatch());
-    };
+    return text.readers(splitBytes, lines -> new Parser(lines, new ValueBatch()));
   }
 
   private record Parser(LineReader reader, ValueBatch batch) implements BatchReader<ValueBatch> {

@@ -5,6 +5,7 @@ import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import io.overlap.spark.Storage;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -50,19 +51,28 @@ final class TextSource implements Source {
 
   @Override
   public JavaRDD<BatchReader<KeyBatch>> keyReaders(long splitBytes) {
+    return readers(splitBytes, KeyReader::new);
+  }
+
+  /** Makes something of a piece's lines, inside a task. */
+  interface LineUse<B> extends Serializable {
+    BatchReader<B> over(LineReader lines);
+  }
+
+  <B> JavaRDD<BatchReader<B>> readers(long splitBytes, LineUse<B> use) {
     return Splits.readers(
         run,
         files.files(),
         splitBytes,
         PieceStream.cut(input.encoding()),
-        opener(run.storage(), input, maxKeyBytes));
+        opener(run.storage(), input, maxKeyBytes, use));
   }
 
-  private static Splits.PieceOpener<KeyBatch> opener(
-      Storage storage, Input input, int maxKeyBytes) {
+  private static <B> Splits.PieceOpener<B> opener(
+      Storage storage, Input input, int maxKeyBytes, LineUse<B> use) {
     return (piece, counts) -> {
       var limit = new LineReader.LineLimit(maxKeyBytes, "--max-key-size");
-      return new KeyReader(new LineReader(storage, piece, input, limit, counts));
+      return use.over(new LineReader(storage, piece, input, limit, counts));
     };
   }
 
