@@ -112,7 +112,9 @@ public final class Approximation {
     long passed = keep == Keep.POSSIBLE ? resultCount : droppedLast.value();
     long failed = keep == Keep.POSSIBLE ? droppedLast.value() : resultCount;
     double rate = lastRate();
-    Long matches = rate < 1 ? Math.max(0, Math.round(passed - failed * rate / (1 - rate))) : null;
+    // With several filters, a key that failed the last may have passed the others by chance too.
+    boolean isKnown = rate < 1 && filters.size() == 1;
+    Long matches = isKnown ? Math.max(0, Math.round(passed - failed * rate / (1 - rate))) : null;
     return new BloomFigures(filters, matches, null, null);
   }
 

@@ -59,7 +59,10 @@ public final class FilterBuildJob {
     FilterRoom.of(job.run()).requireShardsFit(model.shape(), 1);
     KeyForm read = BloomMethod.keyForm(job);
     var form = new KeyForm(read.columns(), model.keyForm().integer(), read.normalize());
-    Built built = build(new FilterTerms(model.shape(), form, model.promisedFpp()));
+    Built built =
+        build(
+            new FilterTerms(model.shape(), form, model.promisedFpp())
+                .withColumnNames(model.columnNames()));
     destination.checkFill(built.draft().header().info());
     return built;
   }
@@ -106,9 +109,10 @@ public final class FilterBuildJob {
     // A size alone promises nothing for the keys that are added later, so the usual rate applies.
     boolean bySizeAlone = options.hasFixedSize() && options.expectedKeys() == null;
     return new FilterTerms(
-        shape,
-        BloomMethod.keyForm(job),
-        bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp);
+            shape,
+            BloomMethod.keyForm(job),
+            bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp)
+        .withColumnNames(job.key().names());
   }
 
   /** An estimate, raised by three of its standard errors. */

@@ -3,27 +3,42 @@ package io.overlap.job;
 import static io.overlap.model.Printable.counted;
 
 import io.overlap.bloom.StoredFilter;
-import io.overlap.model.KeyForm;
+import io.overlap.model.Input;
+import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
+import io.overlap.store.format.FilterTerms;
+import java.util.List;
 import java.util.Objects;
 
 /** Has a job read keys in the form that a saved filter records. */
 final class KeyInheritance {
   private KeyInheritance() {}
 
-  /** The request with the key type and normalisation of its filter. It starts no Spark. */
+  /** The request with its filter's key columns, type and normalisation. It starts no Spark. */
   static Request applyTo(Request request) {
     if (request.filter() == null) {
       return request;
     }
-    KeyForm form = StoredFilter.open(request.engine().driverStorage(), request.filter()).keyForm();
+    var filter = StoredFilter.open(request.engine().driverStorage(), request.filter());
+    boolean holdsIntegers = filter.keyForm().integer();
+    if (request.options().integers() && !holdsIntegers) {
+      throw new UsageException(
+          ("The key type of the filter %s is %s, in which 007 is not 7. Leave out --integers, or"
+                  + " build the filter with it.")
+              .formatted(filter.name(), filter.keyForm().typeName()));
+    }
     return request.with(
-        request.inputs().stream()
-            .map(
-                input ->
-                    input.hasOwnNormalization() ? input : input.withNormalization(form.normalize()))
-            .toList(),
-        form.integer() ? request.options().withIntegers() : request.options());
+        request.inputs().stream().map(input -> inherit(input, filter.header().terms())).toList(),
+        holdsIntegers ? request.options().withIntegers() : request.options());
+  }
+
+  private static Input inherit(Input input, FilterTerms terms) {
+    boolean hasOwnKey = !input.key().isEmpty() || input.keyExpression().isPresent();
+    Input keyed =
+        hasOwnKey || terms.columnNames().isEmpty() ? input : input.withKey(terms.columnNames());
+    return input.hasOwnNormalization()
+        ? keyed
+        : keyed.withNormalization(terms.keyForm().normalize());
   }
 
   /** Opens the request's filter for tasks, and refuses it if the inputs' keys cannot be in it. */
@@ -40,6 +55,14 @@ final class KeyInheritance {
                   job.sources().get(0).name(),
                   job.key().size(),
                   job.key().names()));
+    }
+    List<Normalization> steps = job.request().inputs().get(0).normalization();
+    if (!steps.isEmpty() && !steps.equals(filter.keyForm().normalize())) {
+      job.run()
+          .warn(
+              ("The filter %s was built with --normalize %s. Keys that are normalised otherwise may"
+                      + " not match those in it, or those of later queries.")
+                  .formatted(filter.name(), filter.keyForm().stepNames()));
     }
     return filter;
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filters those that were probed, in the order of their inputs, or the one that was saved
  * @param estimatedIntersection about how many distinct keys of the first input truly match, in an
- *     approximate intersect or subtract
+ *     approximate subtract, or intersect of two inputs
  * @param removedKeys the distinct keys that {@code remove} took out
  * @param skippedKeys the distinct keys that {@code remove} left alone, as they were not members
  */

@@ -22,6 +22,7 @@ import java.util.List;
  *     members may have been lost
  * @param keyType {@code text}, {@code integer} or, for several columns, one such as {@code 2
  *     columns}
+ * @param keyColumns the names of the columns in order, if a job built it from several
  * @param normalize the steps applied to each key, in order
  */
 public record FilterInfo(
@@ -40,9 +41,11 @@ public record FilterInfo(
     long exceptions,
     boolean unverifiedRemovals,
     String keyType,
+    List<String> keyColumns,
     List<String> normalize) {
-  /** Copies the list. */
+  /** Copies the lists. */
   public FilterInfo {
+    keyColumns = List.copyOf(keyColumns);
     normalize = List.copyOf(normalize);
   }
 }

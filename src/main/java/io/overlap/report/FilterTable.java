@@ -7,6 +7,7 @@ import io.overlap.model.FilterKind;
 import io.overlap.model.FilterPlan;
 import io.overlap.model.Printable;
 import io.overlap.model.Sizes;
+import java.util.List;
 import java.util.Locale;
 
 /** A filter, or the plan for one, as text for a person. */
@@ -29,7 +30,7 @@ public final class FilterTable {
         + row("seed", Long.toString(filter.seed()))
         + row("shards", filter.shards())
         + row("size", Sizes.format(filter.bytes()))
-        + row("key", filter.keyType())
+        + row("key", filter.keyType() + columnNames(filter))
         + row(
             "normalize",
             filter.normalize().isEmpty() ? "none" : String.join(",", filter.normalize()))
@@ -49,6 +50,11 @@ public final class FilterTable {
             Sizes.format(filter.bytes()),
             counted(filter.shards(), "shard"),
             Printable.percent(filter.expectedFpp()));
+  }
+
+  private static String columnNames(FilterInfo filter) {
+    List<String> names = filter.keyColumns();
+    return names.isEmpty() ? "" : ": " + Printable.escaped(String.join(", ", names));
   }
 
   private static String countingRows(FilterInfo filter) {

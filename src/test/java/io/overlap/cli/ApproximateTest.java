@@ -101,6 +101,7 @@ class ApproximateTest {
     JsonNode report = intersect(0.01, "--with", KeyLists.file(folder, 20_000, 31_000));
 
     assertThat(report.at("/bloom/filters").size()).isEqualTo(2);
+    assertThat(report.get("bloom").has("estimatedIntersection")).isFalse();
   }
 
   @Test

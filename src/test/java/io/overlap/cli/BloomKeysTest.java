@@ -91,6 +91,42 @@ class BloomKeysTest {
     assertThat(query("--value=ab,c", "--value=a,bc")).containsExactly("ab,c");
   }
 
+  @Test
+  void defaultColumnsPairByName() {
+    build(Cli.file(folder, "members.csv", "prénom,last\nann,lee\n"));
+    Path swapped = Cli.file(folder, "swapped.csv", "last,age,prénom\nlee,3,ann\nray,4,bob\n");
+    Path renamed = Cli.file(folder, "renamed.csv", "a,b\nlee,ann\n");
+    Path other = folder.resolve("other");
+    Path united = folder.resolve("united");
+
+    assertThat(query(swapped, "--output-format=csv")).containsExactly("prénom,last", "ann,lee");
+    assertThat(query(renamed, "--key=b,a", "--count")).containsExactly("1");
+    assertThat(Cli.fails(2, "bloom", "query", filter, renamed)).contains("prénom");
+    assertThat(Cli.ok("bloom", "info", filter).out()).contains("2 columns: prénom, last");
+
+    Cli.ok("bloom", "build", swapped, "--key=last,prénom", "--expected-keys=1000", "-o", other);
+    assertThat(Cli.fails(2, "bloom", "union", filter, other, "-o", united))
+        .contains("key columns ([prénom, last] and [last, prénom])");
+    Cli.ok("bloom", "build", swapped, "--like", filter, "-o", other, "--overwrite");
+    Cli.ok("bloom", "union", filter, other, "-o", united);
+    assertThat(Cli.ok("bloom", "query", united, "--value=bob,ray").out()).isEqualTo("bob,ray\n");
+  }
+
+  @Test
+  void anotherFormOfKeyIsNeverTakenQuietly() {
+    Path keys = Cli.file(folder, "keys.txt", "007\n");
+    build(keys, "--normalize=lower");
+
+    assertThat(Cli.fails(2, "bloom", "add", filter, keys, "--in-place", "--integers"))
+        .contains("is text", "--integers");
+    assertThat(
+            Cli.fails(
+                2, "bloom", "build", keys, "--like", filter, "--integers", "-o", filter + "2"))
+        .contains("is text", "--integers");
+    assertThat(Cli.ok("bloom", "add", filter, keys, "--in-place", "--normalize=trim").err())
+        .contains("Warning", "built with --normalize lower");
+  }
+
   /** A dataset that gives new keys each time that it is read. */
   private static Input everChanging() {
     ROWS_READ.set(0);

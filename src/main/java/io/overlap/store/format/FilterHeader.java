@@ -2,6 +2,7 @@ package io.overlap.store.format;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.FilterExceptions;
 import io.overlap.kernel.FilterFill;
@@ -31,6 +32,7 @@ public final class FilterHeader implements Serializable {
       List.of(FilterKind.BLOCKED, FilterKind.CLASSIC, FilterKind.COUNTING);
   private static final int INTEGER_KEYS = 1;
   private static final int UNVERIFIED_REMOVALS = 2;
+  private static final int NAMED_COLUMNS = 4;
 
   private static final int PREFIX_BYTES = 16;
   private static final int FIXED_BYTES = 56;
@@ -67,20 +69,25 @@ public final class FilterHeader implements Serializable {
   }
 
   int length() {
-    return FIXED_BYTES + steps().length + shards.length * SUMMARY_BYTES + Integer.BYTES;
+    return FIXED_BYTES
+        + steps().length
+        + names().length
+        + shards.length * SUMMARY_BYTES
+        + Integer.BYTES;
   }
 
   public byte[] toBytes() {
     FilterShape shape = terms.shape();
     int flags =
         (terms.keyForm().integer() ? INTEGER_KEYS : 0)
-            | (terms.unverifiedRemovals() ? UNVERIFIED_REMOVALS : 0);
+            | (terms.unverifiedRemovals() ? UNVERIFIED_REMOVALS : 0)
+            | (terms.columnNames().isEmpty() ? 0 : NAMED_COLUMNS);
     ByteBuffer out = ByteBuffer.allocate(length()).order(LITTLE_ENDIAN);
     out.put(MAGIC).putInt(VERSION).putInt(length());
     out.put((byte) KIND_CODES.indexOf(shape.kind())).put((byte) shape.hashes());
     out.putShort((short) flags).putInt(shape.shards());
     out.putLong(shape.cells()).putLong(shape.seed()).putDouble(terms.promisedFpp());
-    out.putInt(terms.keyForm().columns()).putInt(steps().length).put(steps());
+    out.putInt(terms.keyForm().columns()).putInt(steps().length).put(steps()).put(names());
     for (ShardSummary shard : shards) {
       out.putLong(shard.fill().usedCells()).putLong(shard.fill().saturatedCells());
       out.putDouble(shard.fill().rate()).putInt(shard.exceptions()).putInt(shard.fingerprint());
@@ -137,25 +144,39 @@ public final class FilterHeader implements Serializable {
   private static FilterHeader parse(ByteBuffer in) {
     FilterKind kind = KIND_CODES.get(within(in.get(), KIND_CODES.size() - 1, "kind"));
     int hashes = in.get();
-    int flags = within(in.getShort(), INTEGER_KEYS | UNVERIFIED_REMOVALS, "flags");
+    int flags = within(in.getShort(), INTEGER_KEYS | UNVERIFIED_REMOVALS | NAMED_COLUMNS, "flags");
     int shardCount = in.getInt();
     var shape = new FilterShape(kind, in.getLong(), hashes, in.getLong(), shardCount);
     double promisedFpp = in.getDouble();
     int columns = in.getInt();
-    byte[] steps = new byte[within(in.getInt(), in.remaining(), "length of steps")];
-    in.get(steps);
-    var keyForm =
-        new KeyForm(
-            columns, (flags & INTEGER_KEYS) != 0, Normalization.parse(new String(steps, US_ASCII)));
+    var keyForm = new KeyForm(columns, (flags & INTEGER_KEYS) != 0, Normalization.parse(text(in)));
+    List<String> names = new ArrayList<>();
+    while ((flags & NAMED_COLUMNS) != 0 && names.size() < columns) {
+      names.add(text(in));
+    }
     List<ShardSummary> shards = new ArrayList<>();
     while (in.hasRemaining()) {
       var fill = new FilterFill(in.getLong(), in.getLong(), in.getDouble());
       int exceptions = within(in.getInt(), FilterExceptions.MAX_ENTRIES, "exceptions");
       shards.add(new ShardSummary(fill, exceptions, in.getInt()));
     }
-    var terms = new FilterTerms(shape, keyForm, promisedFpp);
+    var terms = new FilterTerms(shape, keyForm, promisedFpp).withColumnNames(names);
     return new FilterHeader(
         (flags & UNVERIFIED_REMOVALS) == 0 ? terms : terms.afterUnverifiedRemoval(), shards);
+  }
+
+  private static String text(ByteBuffer in) {
+    byte[] bytes = new byte[within(in.getInt(), in.remaining(), "length of a text")];
+    in.get(bytes);
+    return new String(bytes, UTF_8);
+  }
+
+  private byte[] names() {
+    List<byte[]> names = terms.columnNames().stream().map(name -> name.getBytes(UTF_8)).toList();
+    int length = names.stream().mapToInt(name -> Integer.BYTES + name.length).sum();
+    ByteBuffer out = ByteBuffer.allocate(length).order(LITTLE_ENDIAN);
+    names.forEach(name -> out.putInt(name.length).put(name));
+    return out.array();
   }
 
   private static int within(int value, int most, String field) {

@@ -7,6 +7,7 @@ import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** What is known about a filter besides its contents. */
@@ -20,13 +21,19 @@ public final class FilterTerms implements Serializable {
   private final KeyForm keyForm;
   private final double promisedFpp;
   private final boolean unverifiedRemovals;
+  private final String[] columnNames;
 
   public FilterTerms(FilterShape shape, KeyForm keyForm, double promisedFpp) {
-    this(shape, keyForm, promisedFpp, false);
+    this(shape, keyForm, promisedFpp, false, new String[0]);
   }
 
   private FilterTerms(
-      FilterShape shape, KeyForm keyForm, double promisedFpp, boolean unverifiedRemovals) {
+      FilterShape shape,
+      KeyForm keyForm,
+      double promisedFpp,
+      boolean unverifiedRemovals,
+      String[] columnNames) {
+    this.columnNames = columnNames;
     this.shape = shape;
     this.keyForm = keyForm;
     this.promisedFpp = promisedFpp;
@@ -34,7 +41,18 @@ public final class FilterTerms implements Serializable {
   }
 
   public FilterTerms afterUnverifiedRemoval() {
-    return new FilterTerms(shape, keyForm, promisedFpp, true);
+    return new FilterTerms(shape, keyForm, promisedFpp, true, columnNames);
+  }
+
+  /** These terms with a name for each column of the key. A key of one column needs none. */
+  public FilterTerms withColumnNames(List<String> names) {
+    String[] kept = keyForm.columns() > 1 ? names.toArray(String[]::new) : new String[0];
+    return new FilterTerms(shape, keyForm, promisedFpp, unverifiedRemovals, kept);
+  }
+
+  /** The names of the key's columns in order, or none if they were not recorded. */
+  public List<String> columnNames() {
+    return List.of(columnNames);
   }
 
   public FilterShape shape() {
@@ -59,6 +77,11 @@ public final class FilterTerms implements Serializable {
     if (!keyForm.typeName().equals(other.keyForm.typeName())) {
       differences.add(
           "key type (%s and %s)".formatted(keyForm.typeName(), other.keyForm.typeName()));
+    }
+    if (columnNames.length > 0
+        && other.columnNames.length > 0
+        && !Arrays.equals(columnNames, other.columnNames)) {
+      differences.add("key columns (%s and %s)".formatted(columnNames(), other.columnNames()));
     }
     if (!keyForm.normalize().equals(other.keyForm.normalize())) {
       differences.add(
@@ -85,6 +108,7 @@ public final class FilterTerms implements Serializable {
         exceptions,
         unverifiedRemovals,
         keyForm.typeName(),
+        columnNames(),
         keyForm.normalize().stream().map(Normalization::toString).toList());
   }
 }
