@@ -79,7 +79,12 @@ public final class Approximation {
           options.expectedKeys() != null
               ? options.expectedKeys()
               : KeySample.of(List.of(members)).get(0).estimatedRows(members.bytes());
-      bytes += FilterSizing.shape(options, keys).bytes();
+      FilterShape shape = FilterSizing.shape(options, keys);
+      // Rows overstate the keys, so only a given number or size is sure to be refused.
+      if (options.expectedKeys() != null || options.hasFixedSize()) {
+        FilterSizing.requireWithinLimit(shape, options, keys);
+      }
+      bytes += shape.bytes();
     }
     return bytes;
   }

@@ -58,7 +58,7 @@ public final class FilterBuildJob {
     FilterTerms model = KeyInheritance.openFilter(job).header().terms();
     FilterRoom.of(job.run()).requireShardsFit(model.shape(), 1);
     KeyForm read = BloomMethod.keyForm(job);
-    var form = new KeyForm(read.columns(), model.keyForm().integer(), read.normalize());
+    var form = new KeyForm(model.keyForm().columns(), model.keyForm().integer(), read.normalize());
     Built built =
         build(
             new FilterTerms(model.shape(), form, model.promisedFpp())

@@ -46,7 +46,10 @@ final class KeyInheritance {
     var filter =
         StoredFilter.open(job.run().storage(), Objects.requireNonNull(job.request().filter()));
     int columns = filter.keyForm().columns();
-    if (job.key().size() != columns) {
+    boolean hasNoBytes =
+        job.sources().stream()
+            .allMatch(source -> source.files().filter(files -> files.bytes() == 0).isPresent());
+    if (job.key().size() != columns && !hasNoBytes) {
       throw new UsageException(
           "A key of the filter %s has %s, and the key of %s has %d: %s. Choose them with --key."
               .formatted(

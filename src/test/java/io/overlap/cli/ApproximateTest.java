@@ -125,5 +125,7 @@ class ApproximateTest {
     assertThat(Cli.fails(2, command, "--approx", "--fpp", 1)).contains("between 0 and 1");
     assertThat(Cli.fails(2, command, "--approx", "--fpp=1e-6", "--expected-keys=1e12"))
         .contains("TiB", "--max-filter-size", "exact method");
+    assertThat(Cli.fails(2, command, "--approx", "--expected-keys=1e12", "--explain"))
+        .contains("--max-filter-size");
   }
 }

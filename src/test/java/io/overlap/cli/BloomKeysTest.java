@@ -103,6 +103,8 @@ class BloomKeysTest {
     assertThat(query(renamed, "--key=b,a", "--count")).containsExactly("1");
     assertThat(Cli.fails(2, "bloom", "query", filter, renamed)).contains("prénom");
     assertThat(Cli.ok("bloom", "info", filter).out()).contains("2 columns: prénom, last");
+    Path empty = Cli.file(folder, "empty.csv", "");
+    assertThat(Cli.ok("bloom", "add", filter, empty, "--in-place").err()).contains("is empty");
 
     Cli.ok("bloom", "build", swapped, "--key=last,prénom", "--expected-keys=1000", "-o", other);
     assertThat(Cli.fails(2, "bloom", "union", filter, other, "-o", united))
