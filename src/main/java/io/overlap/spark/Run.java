@@ -95,7 +95,7 @@ public final class Run implements AutoCloseable {
     atEnd(
         () -> {
           if (broadcast.isValid()) {
-            broadcast.destroy();
+            broadcast.destroy(waitsForCleanUps());
           }
         });
     return broadcast;
@@ -103,7 +103,7 @@ public final class Run implements AutoCloseable {
 
   /** Keeps {@code rdd} on the executors' disks once computed. Its elements must not be reused. */
   public <T> JavaRDD<T> keep(JavaRDD<T> rdd) {
-    atEnd(() -> rdd.unpersist(false));
+    atEnd(() -> rdd.unpersist(waitsForCleanUps()));
     return rdd.persist(StorageLevel.DISK_ONLY());
   }
 
@@ -144,9 +144,16 @@ public final class Run implements AutoCloseable {
     atEnd(
         () -> {
           if (spark.sc().cleaner().isDefined()) {
-            spark.sc().cleaner().get().doCleanupShuffle(shuffle.shuffleId(), false);
+            spark.sc().cleaner().get().doCleanupShuffle(shuffle.shuffleId(), waitsForCleanUps());
           }
         });
+  }
+
+  // Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
+  // instead
+  // fail a finished job for an executor that has gone.
+  private boolean waitsForCleanUps() {
+    return spark.isLocal();
   }
 
   Total newShuffleTotal() {

@@ -13,6 +13,7 @@ import io.overlap.model.OverlapException;
 import io.overlap.model.Report;
 import io.overlap.testing.RemoteFiles;
 import io.overlap.testing.TestSpark;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,10 +119,12 @@ class UnreliableStorageTest {
 
   @Test
   void leavesTheSessionAsItFoundIt() {
+    List<File> scratch = TestSpark.scratchFiles();
     var spark = TestSpark.session().sparkContext();
     int kept = spark.getPersistentRDDs().size();
     spark.setJobDescription("the caller's");
     overlap.union(input()).writeTo(remote("keys.txt").withSorting());
+    assertThat(scratch).containsAll(TestSpark.scratchFiles());
     assertThat(spark.getLocalProperty("spark.job.description")).isEqualTo("the caller's");
     spark.setJobDescription(null);
     assertThat(spark.getPersistentRDDs().size()).isEqualTo(kept);

@@ -13,7 +13,6 @@ import io.overlap.spark.Run;
 import io.overlap.testing.Batches;
 import io.overlap.testing.TestSpark;
 import java.io.File;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.junit.jupiter.api.Test;
@@ -190,12 +188,9 @@ class BucketsTest {
         .toList();
   }
 
-  private static List<Path> scratchFiles() {
-    File folder = SparkEnv.get().blockManager().diskBlockManager().localDirs()[0];
-    return Arrays.stream(folder.listFiles())
-        .flatMap(inner -> Arrays.stream(inner.listFiles()))
+  private static List<File> scratchFiles() {
+    return TestSpark.scratchFiles().stream()
         .filter(file -> file.getName().startsWith("temp_local_"))
-        .map(File::toPath)
         .toList();
   }
 }

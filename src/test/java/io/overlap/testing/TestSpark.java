@@ -1,5 +1,9 @@
 package io.overlap.testing;
 
+import java.io.File;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.SparkSession;
 
 /** The one Spark that all tests share. It retries a failed task once, as a cluster would. */
@@ -18,6 +22,14 @@ public final class TestSpark {
           .getOrCreate();
 
   private TestSpark() {}
+
+  /** The shuffle, cache and scratch files that Spark holds now. */
+  public static List<File> scratchFiles() {
+    return Arrays.stream(SparkEnv.get().blockManager().diskBlockManager().localDirs())
+        .flatMap(folder -> Arrays.stream(folder.listFiles()))
+        .flatMap(folder -> Arrays.stream(folder.listFiles()))
+        .toList();
+  }
 
   public static SparkSession session() {
     return SESSION;
