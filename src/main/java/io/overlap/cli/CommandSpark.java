@@ -61,9 +61,10 @@ final class CommandSpark implements AutoCloseable {
     conf = new SparkConf();
     settings.forEach(conf::set);
     DEFAULTS.forEach(conf::setIfMissing);
-    StrictReads.settings().forEach(name -> conf.set(name, "false"));
-    // Unless told a name, spark-submit gives the main class's.
-    if (conf.get("spark.app.name", Main.class.getName()).equals(Main.class.getName())) {
+    StrictReads.settings().forEach(setting -> conf.set(setting, "false"));
+    // Unless told a name, spark-submit gives the main class's or the jar's.
+    String name = conf.get("spark.app.name", Main.class.getName());
+    if (name.equals(Main.class.getName()) || name.endsWith(".jar")) {
       conf.setAppName(command);
     }
     if (conf.get("spark.master").startsWith("local")) {

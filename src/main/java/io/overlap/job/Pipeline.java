@@ -34,7 +34,7 @@ public final class Pipeline {
     var pipeline = new Pipeline(request);
     try {
       return pipeline.complete(body);
-    } catch (Exception | OutOfMemoryError failure) {
+    } catch (Exception | OutOfMemoryError | LinkageError failure) {
       throw pipeline.fail(failure);
     }
   }

@@ -50,7 +50,7 @@ public final class PartFiles {
 
   private static long save(
       Run run, JavaRDD<Chunk> parts, Encoded result, Compression compression, Path folder) {
-    var settings = new Configuration(run.storage().configuration());
+    Configuration settings = run.storage().configurationFor(folder);
     PartFormat.configure(settings, result, compression);
     settings.setBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false);
     Total records = new Total(run);

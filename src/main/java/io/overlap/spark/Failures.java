@@ -40,6 +40,9 @@ public final class Failures {
     if (root instanceof OutOfMemoryError) {
       return ". Raise OVERLAP_MEMORY, or on a cluster the memory of the executors or the driver.";
     }
+    if (reason.contains("module java.base does not")) {
+      return ". Give the driver the --add-opens options that conf/standalone.conf lists.";
+    }
     return reason.contains("No space left on device")
         ? ". Free some, or move the scratch files with --conf spark.local.dir=FOLDER."
         : "";

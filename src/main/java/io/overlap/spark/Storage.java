@@ -34,35 +34,35 @@ public final class Storage implements Serializable {
 
   static Storage shared(Run run) {
     Broadcast<SerializableConfiguration> shared =
-        run.broadcast(new SerializableConfiguration(adapted(run.spark().hadoopConfiguration())));
+        run.broadcast(
+            new SerializableConfiguration(new Configuration(run.spark().hadoopConfiguration())));
     return new Storage(() -> shared.value().value());
   }
 
   static Storage onDriver(Configuration base) {
-    Configuration configuration = adapted(base);
+    var configuration = new Configuration(base);
     return new Storage(() -> configuration);
   }
 
-  private static Configuration adapted(Configuration base) {
-    var configuration = new Configuration(base);
-    configuration.setClass("fs.file.impl", LocalFiles.class, FileSystem.class);
-    configuration.setBoolean("fs.file.impl.disable.cache", true);
+  /** A copy of the settings, with which to work on {@code path}. */
+  public Configuration configurationFor(Path path) {
+    var configuration = new Configuration(settings.get());
+    // Other file systems use the local one too, as S3 does for buffers, and cannot load this class.
+    if (isLocal(path)) {
+      configuration.setClass("fs.file.impl", LocalFiles.class, FileSystem.class);
+      configuration.setBoolean("fs.file.impl.disable.cache", true);
+    }
     return configuration;
-  }
-
-  /** Shared by all tasks of an executor: copy it before changing it. */
-  public Configuration configuration() {
-    return settings.get();
   }
 
   /** The file system of a path from {@link #resolve}. Shared, so never closed. */
   public FileSystem fileSystem(Path path) throws IOException {
     if (!isLocal(path)) {
-      return path.getFileSystem(configuration());
+      return path.getFileSystem(settings.get());
     }
     if (localFiles == null) {
       // The raw one never builds the name of a .crc file, which fails on names with a colon.
-      localFiles = FileSystem.getLocal(configuration()).getRawFileSystem();
+      localFiles = FileSystem.getLocal(configurationFor(path)).getRawFileSystem();
     }
     return localFiles;
   }
@@ -74,7 +74,7 @@ public final class Storage implements Serializable {
           SCHEME.matcher(location).lookingAt()
               ? new Path(location)
               : new Path(null, null, location);
-      Path absolute = path.getFileSystem(configuration()).makeQualified(path);
+      Path absolute = path.getFileSystem(settings.get()).makeQualified(path);
       return isLocal(absolute) ? withLinksBeforeDots(location).orElse(absolute) : absolute;
     } catch (UnsupportedFileSystemException unknown) {
       throw new UsageException(

@@ -99,6 +99,8 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (origin.files().isPresent()) {
       options.put("mergeSchema", Boolean.toString(origin.dataFiles().size() > 1));
+    }
+    if (origin.dataFiles().stream().anyMatch(file -> Storage.isLocal(file.getPath()))) {
       options.put("fs.file.impl", LocalFiles.class.getName());
       options.put("fs.file.impl.disable.cache", "true");
     }
