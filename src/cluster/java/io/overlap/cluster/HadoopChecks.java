@@ -1,0 +1,147 @@
+package io.overlap.cluster;
+
+import static io.overlap.testing.Cli.fails;
+import static io.overlap.testing.Cli.file;
+import static io.overlap.testing.Cli.ok;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.overlap.cluster.remote.MortalHdfs;
+import io.overlap.testing.Cli;
+import io.overlap.testing.RemoteFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Jobs on YARN, and publishing on HDFS. */
+class HadoopChecks {
+  private static Hadoop hadoop;
+  private static String earlier;
+  private static String later;
+
+  @BeforeAll
+  static void start() throws Exception {
+    hadoop = new Hadoop();
+    earlier = "file:" + file(hadoop.folder(), "earlier.txt", "earlier\n");
+    later = "file:" + file(hadoop.folder(), "later.txt", "later\n");
+  }
+
+  @AfterAll
+  static void stop() {
+    hadoop.close();
+  }
+
+  @Test
+  void everyOperationOnSpark4InClusterModeUnderJavaSerialization() throws Exception {
+    try (Application app = hadoop.submit(Spark.FOUR).inClusterMode().application()) {
+      Operations.checkAll(app, "/four");
+      assertThat(app.finish()).isZero();
+    }
+  }
+
+  @Test
+  void everyOperationOnSpark3InClientModeUnderKryo() throws Exception {
+    try (Application app = hadoop.submit(Spark.THREE).withKryo().application()) {
+      Operations.checkAll(app, hadoop.root() + "/three");
+      assertThat(app.finish()).isZero();
+    }
+  }
+
+  // YARN would fail a driver that exits, and one that starts no Spark.
+  @Test
+  void aRunInClusterModeThatHasNothingToDoSucceeds() throws Exception {
+    String out = hadoop.root() + "/skipped";
+    ok("union", earlier, "-o", out);
+    try (Child submit =
+        hadoop
+            .submit(Spark.THREE)
+            .inClusterMode()
+            .command("union", earlier, "-o", out, "--skip-existing", "--report", "/skipped.json")) {
+      assertThat(submit.exitCode()).as(submit::tail).isZero();
+    }
+    assertThat(read("/skipped.json")).contains("\"skipped\"");
+  }
+
+  @Test
+  void aRunInClusterModeThatFailsGivesYarnItsReason() throws Exception {
+    try (Child submit =
+        hadoop
+            .submit(Spark.FOUR)
+            .inClusterMode()
+            .command("union", "/absent", "-o", "/failed", "--report", "/failed.json")) {
+      assertThat(submit.exitCode()).as(submit::tail).isOne();
+      assertThat(submit.log()).contains("Overlap ended with code 2. No file matches /absent");
+    }
+    assertThat(read("/failed.json")).contains("\"failed\"");
+    assertThat(list("/")).doesNotContain("failed");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, true, earlier",
+    "2, false, earlier",
+    "3, false, earlier",
+    "4, false, earlier",
+    "5, false, earlier",
+    "6, true, later"
+  })
+  void theNextRunClearsUpAfterADriverKilledAtAStepOfPublishing(
+      int step, boolean isMarked, String survivor) throws Exception {
+    String folder = hadoop.root() + "/killed-" + step;
+    String out = folder + "/out";
+    ok("union", earlier, "-o", out);
+    try (Child driver =
+        new Submit(Spark.FOUR, "local", hadoop.folder())
+            .set("spark.hadoop.fs.hdfs.impl", MortalHdfs.class.getName())
+            .set("spark.hadoop.dfs.replication", 1)
+            .set("spark.hadoop." + MortalHdfs.LAST_STEP, step)
+            .command("union", later, "-o", out, "--overwrite")) {
+      assertThat(driver.exitCode()).as(driver::tail).isEqualTo(MortalHdfs.KILLED);
+    }
+    assertThat(hadoop.files().exists(new Path(out, "_SUCCESS"))).isEqualTo(isMarked);
+
+    assertThat(fails(2, "union", later, "-o", out)).contains("already exists");
+    assertThat(ok("union", out, "--require-success").lines()).containsExactly(survivor);
+    ok("union", later, "-o", out, "--overwrite");
+    assertThat(list(folder)).containsExactly("out");
+  }
+
+  @Test
+  void theSlowerOfTwoRunsForOneOutputFails() throws Exception {
+    String out = hadoop.root() + "/race/out";
+    var quick = new CompletableFuture<Cli>();
+    var isFirstOpening = new AtomicBoolean(true);
+    RemoteFiles.beforeOpen(
+        path -> {
+          if (isFirstOpening.getAndSet(false)) {
+            quick.completeAsync(() -> Cli.run("union", earlier, "-o", out)).join();
+          }
+        });
+    String slow = RemoteFiles.name(hadoop.folder().resolve("later.txt"));
+    assertThat(fails(1, "union", slow, "-o", out, "--overwrite")).contains("Another run took over");
+    RemoteFiles.removeHooks();
+    assertThat(ok("union", out, "--require-success").lines()).containsExactly("earlier");
+    assertThat(list("/race")).containsExactly("out");
+  }
+
+  private static String read(String file) throws IOException {
+    try (InputStream in = hadoop.files().open(new Path(file))) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  private static List<String> list(String folder) throws IOException {
+    return Stream.of(hadoop.files().listStatus(new Path(folder)))
+        .map(entry -> entry.getPath().getName())
+        .toList();
+  }
+}

@@ -1,0 +1,135 @@
+package io.overlap.cluster;
+
+import static io.overlap.testing.Cli.file;
+import static io.overlap.testing.Cli.json;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.overlap.cluster.remote.Fault;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Faults that need a process of their own, and no cluster. */
+class LocalModeChecks {
+  private static final String LISTENING = "0A";
+  private static final Set<String> LOOPBACK =
+      Set.of("0100007F", "0000000000000000FFFF00000100007F");
+
+  private Path folder;
+  private Path scratch;
+  private Submit submit;
+
+  @BeforeEach
+  void makeFolders() throws Exception {
+    folder = Child.folder("local");
+    scratch = Files.createDirectory(folder.resolve("scratch"));
+    submit = new Submit(Spark.FOUR, "local", folder).set("spark.local.dir", scratch);
+  }
+
+  @Test
+  void ctrlCLeavesNoScratchFilesAndTheEarlierOutput() throws Exception {
+    Path keys = file(folder, "keys.txt", randomKeys(10_000));
+    Path out = file(folder, "data/out/part-00000.txt", "earlier\n").getParent();
+    file(out, "_SUCCESS", "");
+    Path report = out.resolveSibling("report.json");
+    Fault.STALL_WHILE_WRITING.arm(folder);
+    // A shell starts its background jobs with SIGINT ignored, and their children inherit that.
+    submit.withFaults().under("env", "--default-signal=INT");
+
+    try (Child job =
+        submit.command(
+            "union",
+            keys,
+            "--buckets=64",
+            "-o",
+            "faulty://" + out,
+            "--overwrite",
+            "--report",
+            report)) {
+      job.await(() -> !Fault.STALL_WHILE_WRITING.isArmed(folder));
+      assertThat(scratch).isNotEmptyDirectory();
+      new ProcessBuilder("sh", "-c", "kill -INT " + job.process().pid()).start().waitFor();
+      assertThat(job.exitCode()).as(job::tail).isEqualTo(130);
+    }
+    assertThat(scratch).isEmptyDirectory();
+    assertThat(out.getParent().toFile().list()).containsExactlyInAnyOrder("out", "report.json");
+    assertThat(out.toFile().list()).containsExactlyInAnyOrder("part-00000.txt", "_SUCCESS");
+    assertThat(json(report).get("status").asText()).isIn("running", "failed");
+  }
+
+  @Test
+  void listensOnLoopbackAloneAndOpensNoUi() throws Exception {
+    Path keys = file(folder, "b.txt", "x\n");
+    Fault.STALL_WHILE_READING.arm(folder);
+    try (Child job =
+        submit.withFaults().unset("spark.ui.enabled").command("union", "faulty://" + keys)) {
+      job.await(() -> !Fault.STALL_WHILE_READING.isArmed(folder));
+      // One for the driver's messages, and one for its blocks.
+      assertThat(listeningAddresses(job.process().pid())).hasSize(2).isSubsetOf(LOOPBACK);
+    }
+  }
+
+  @Test
+  void aFullDiskFailsTheJobAndKeepsTheEarlierOutput() throws Exception {
+    var probe = new ProcessBuilder("sh", "-c", "unshare -rm mount -t tmpfs none scratch");
+    try (var mounting = new Child(probe, folder)) {
+      assumeTrue(mounting.exitCode() == 0, "This user cannot mount a small private disk.");
+    }
+    Path data = Files.createDirectory(folder.resolve("data"));
+    String mount =
+        "mount -t tmpfs -o size=12m none scratch && mount -t tmpfs -o size=256k none data";
+    submit.under("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", "sh");
+    Path large = file(folder, "large.txt", randomKeys(1_500_000));
+    Path medium = file(folder, "medium.txt", randomKeys(50_000));
+    String out = data + "/out";
+
+    try (Application app = submit.set("spark.shuffle.compress", false).application()) {
+      app.ok("union", file(folder, "small.txt", "earlier\n"), "-o", out);
+      assertThat(app.fails(1, "union", medium, "-o", out, "--overwrite"))
+          .contains("No space left on device");
+      assertThat(app.fails(1, "occurs", "--times=2", large, "-o", out, "--overwrite"))
+          .contains("No space left on device", "spark.local.dir");
+      assertThat(app.parts(out)).containsExactly("earlier");
+      assertThat(app.ok("ls", out)).contains("_SUCCESS");
+    }
+    Files.delete(large);
+  }
+
+  private static String randomKeys(int count) {
+    return new Random(1).longs(count).mapToObj(key -> key + "\n").collect(joining());
+  }
+
+  private static List<String> listeningAddresses(long pid) throws Exception {
+    List<String> open = new ArrayList<>();
+    try (Stream<Path> descriptors = Files.list(Path.of("/proc/" + pid + "/fd"))) {
+      descriptors.forEach(link -> open.add(targetOf(link)));
+    }
+    List<String> addresses = new ArrayList<>();
+    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
+      for (String line : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
+        String[] fields = line.strip().split("\\s+", -1);
+        if (fields[3].equals(LISTENING) && open.contains("socket:[" + fields[9] + "]")) {
+          addresses.add(fields[1].substring(0, fields[1].indexOf(':')));
+        }
+      }
+    }
+    return addresses;
+  }
+
+  private static String targetOf(Path link) {
+    try {
+      return Files.readSymbolicLink(link).toString();
+    } catch (IOException closedSince) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package io.overlap.cluster;
+
+class Spark4Checks extends StandaloneChecks {
+  Spark4Checks() {
+    super(Spark.FOUR);
+  }
+}
