@@ -214,6 +214,19 @@ final class CsvRecords {
     return bounds[2 * cell] == bounds[2 * cell + 1];
   }
 
+  /**
+   * Whether a cell is spaces and then text in quotes, so that the quotes may or may not be data.
+   */
+  boolean hasSpaceBeforeQuotes(int cell) {
+    int from = bounds[2 * cell];
+    int last = bounds[2 * cell + 1] - 1;
+    int at = from;
+    while (at < last && buffer[at] == ' ') {
+      at++;
+    }
+    return at > from && at < last && isQuoted(at, last) && buffer[last] == QUOTE;
+  }
+
   /** Whether the record is an empty line or nothing but separators. */
   boolean isBlank() {
     // A lone "" is how a file of one column writes an empty cell.

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a piece of a CSV file that holds whole records. An empty cell is null, "" is not. */
 final class CsvRows implements Records {
+  private static final String PLAIN_QUOTES =
+      "If quotes are plain text in this file, add --option quote=none";
+
   private final CsvLayout layout;
   private final CsvHeader header;
   private final int width;
@@ -110,7 +113,7 @@ final class CsvRows implements Records {
     int count = records.cellCount();
     if (count == width
         || (count > width && count <= header.maxCells && records.filledCells() <= width)) {
-      return null;
+      return doubtAboutQuotes();
     }
     return ("%s where the %s has %d. Put quotes around cells that hold %s, name another separator"
             + " with --delimiter, pass over title lines with --skip-lines")
@@ -121,12 +124,21 @@ final class CsvRows implements Records {
             header.dialect);
   }
 
+  private @Nullable String doubtAboutQuotes() {
+    for (int cell : cells) {
+      if (records.hasSpaceBeforeQuotes(cell)) {
+        return "a space comes before a cell's opening quote. Remove it. " + PLAIN_QUOTES;
+      }
+    }
+    return null;
+  }
+
   private String describe(CsvRecords.Flaw flaw) {
-    String quotes = "If quotes are plain text in this file, add --option quote=none";
     return switch (flaw) {
-      case UNCLOSED_QUOTE -> "a quote opens a cell and never closes. " + quotes;
+      case UNCLOSED_QUOTE -> "a quote opens a cell and never closes. " + PLAIN_QUOTES;
       case TEXT_AFTER_QUOTE ->
-          "text follows a cell's closing quote. A quote inside quotes must be doubled. " + quotes;
+          "text follows a cell's closing quote. A quote inside quotes must be doubled. "
+              + PLAIN_QUOTES;
       case TOO_LONG ->
           "a record is longer than %s%s. Raise --max-record-size"
               .formatted(

@@ -109,6 +109,10 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
       options.put("ignoreCorruptFiles", "false");
       options.put("ignoreMissingFiles", "false");
     }
+    if (origin.format().equals(JDBC)) {
+      // Without a fetch size, some drivers hold the whole table in memory.
+      options.put("fetchsize", "10000");
+    }
     options.putAll(origin.input().options());
     return options;
   }

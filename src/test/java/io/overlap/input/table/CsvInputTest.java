@@ -133,6 +133,7 @@ class CsvInputTest {
         List.of("Title,,\nid,name,x\n1,Ann,y\n", "", "line 2", "--skip-lines"),
         List.of("Title\nid;name\n1;Ann\n2;Bo\n", "", "\"Title\"", "--skip-lines"),
         List.of("1,5;2,5\n3,5;4,5\n", "--no-header", "',' or by ';'", "--delimiter"),
+        List.of("id, name\n1, \"Ann\"\n", "--key name", "line 2", "a space comes before"),
         List.of("id,id\n1,2\n", "--key id", "several columns named \"id\""),
         List.of("id\n\"a\" b\n", "", "line 2", "--option quote=none"),
         List.of("id\n1\n\"2\n3\n4\n", "--bad-records skip", "line 3", "never closes"),

@@ -75,6 +75,18 @@ class KeyOptionsTest {
   }
 
   @Test
+  void rawIntegersAreATableOfOneColumn() {
+    Path values =
+        Cli.file(
+            folder, "a.u32le", new byte[] {7, 0, 0, 0, -1, -1, -1, -1, 7, 0, 0, 0, 2, 0, 0, 0});
+    Path ids = Cli.file(folder, "b.csv", "id,n\n+007,1\n2,2\n");
+
+    assertThat(Cli.ok("union", values, "--where", "key > 7").lines()).containsExactly("4294967295");
+    assertThat(Cli.ok("intersect", values, ids, "--key", "id", "--integers", "--rows").lines())
+        .containsExactly("7", "7", "2");
+  }
+
+  @Test
   void aRandomConditionChoosesTheRowsOnce() {
     String numbers =
         IntStream.range(0, 20_000).mapToObj(i -> i + "\n").collect(Collectors.joining());
