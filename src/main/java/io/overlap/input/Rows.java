@@ -1,6 +1,7 @@
 package io.overlap.input;
 
 import io.overlap.kernel.RowBatch;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.types.StructType;
@@ -14,6 +15,9 @@ public interface Rows {
 
   /** The character between cells, if the rows come from CSV or TSV. */
   Optional<Character> delimiter();
+
+  /** The cells of the header of CSV as they stand, by the name of their column. */
+  Map<String, byte[]> headerCells();
 
   /** Whether the source names its columns, which text and CSV without a header do not. */
   boolean hasColumnNames();

@@ -52,10 +52,10 @@ public interface Source {
   }
 
   /**
-   * Its rows as one string column that holds each line untouched, if it is JSON Lines and the lines
-   * hold all of its columns.
+   * If it is JSON Lines, its rows as a string column that holds each line, followed by the columns
+   * {@code beside}, if it has them. A line is untouched, but gains its other partition columns.
    */
-  default Optional<Rows> jsonLines() {
+  default Optional<Rows> jsonLines(List<String> beside) {
     return Optional.empty();
   }
 

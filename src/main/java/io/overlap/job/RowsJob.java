@@ -53,7 +53,9 @@ public final class RowsJob {
       destinations.add(new Destination(job, output));
     }
     Optional<Rows> lines =
-        outputs.stream().allMatch(this::takesJsonLines) ? source.jsonLines() : Optional.empty();
+        outputs.stream().allMatch(this::takesJsonLines)
+            ? source.jsonLines(outputs.get(0).partitionColumns())
+            : Optional.empty();
     Rows rows = lines.orElseGet(source::rows);
     List<Layout> layouts =
         outputs.stream()
@@ -86,7 +88,7 @@ public final class RowsJob {
   }
 
   private boolean takesJsonLines(Output output) {
-    return output.partitionColumns().isEmpty()
+    return output.partitionColumns().equals(outputs.get(0).partitionColumns())
         && (output.onlyCounts()
             || output.format().orElse(usualFormat(output)) == OutputFormat.JSONL);
   }
@@ -107,7 +109,8 @@ public final class RowsJob {
     var header = rows.hasColumnNames() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
     String quote = job.request().inputs().get(0).options().getOrDefault(Formats.QUOTE_OPTION, "\"");
     var quoting = quote.equals("\"") ? CsvLines.Quoting.RFC_4180 : CsvLines.Quoting.NONE;
-    return layout.withLines(new CsvLines(usual, rows.delimiter().get(), header, quoting));
+    return layout.withLines(
+        new CsvLines(usual, rows.delimiter().get(), header, quoting, rows.headerCells()));
   }
 
   /** The first input's format, or the nearest to it that can go to {@code output}. */

@@ -7,7 +7,9 @@ import io.overlap.model.OutputFormat;
 import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Cells;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -37,12 +39,20 @@ public final class CsvLines implements LineFormat {
   private final Quoting quoting;
   private final byte[] delimiter;
   private final Header header;
+  private final HashMap<String, byte[]> headerCells;
 
   public CsvLines(OutputFormat format, char delimiter) {
-    this(format, delimiter, Header.NAMES, Quoting.RFC_4180);
+    this(format, delimiter, Header.NAMES, Quoting.RFC_4180, Map.of());
   }
 
-  public CsvLines(OutputFormat format, char delimiter, Header header, Quoting quoting) {
+  /** {@code headerCells} spell the names of some columns otherwise. */
+  public CsvLines(
+      OutputFormat format,
+      char delimiter,
+      Header header,
+      Quoting quoting,
+      Map<String, byte[]> headerCells) {
+    this.headerCells = new HashMap<>(headerCells);
     this.quoting = quoting;
     this.format = format;
     this.delimiter = String.valueOf(delimiter).getBytes(UTF_8);
@@ -62,9 +72,11 @@ public final class CsvLines implements LineFormat {
     }
     if (header == Header.NAMES) {
       for (int i = 0; i < names.size(); i++) {
-        byte[] name = names.get(i).getBytes(UTF_8);
+        byte[] name = headerCells.getOrDefault(names.get(i), names.get(i).getBytes(UTF_8));
         separate(i, out);
-        appendText(name, 0, name.length, out);
+        if (name.length > 0) {
+          appendText(name, 0, name.length, out);
+        }
       }
       endLine(out);
     }

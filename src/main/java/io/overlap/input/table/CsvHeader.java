@@ -1,7 +1,9 @@
 package io.overlap.input.table;
 
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What the top of one CSV file says about its records. */
 final class CsvHeader implements Serializable {
@@ -40,6 +42,17 @@ final class CsvHeader implements Serializable {
     this.dataStart = dataStart;
     charactersAbove = head.charactersBefore(dataStart);
     linesAbove = head.linesBefore(dataStart);
+  }
+
+  /** The bytes of each name in the header's line, which {@code head} holds. */
+  Map<String, byte[]> cellsIn(CsvHead head) {
+    var records = new CsvRecords(head.bytes(), start, dialect);
+    CsvSniffer.advance(records);
+    Map<String, byte[]> cells = new HashMap<>();
+    for (int i = 0; i < names.length; i++) {
+      cells.put(names[i], records.cell(i).getBytes().clone());
+    }
+    return cells;
   }
 
   List<String> names() {

@@ -242,7 +242,8 @@ final class CsvSniffer {
     return widths;
   }
 
-  private static boolean advance(CsvRecords records) {
+  /** Moves on in records that are all in memory. */
+  static boolean advance(CsvRecords records) {
     try {
       return records.next();
     } catch (IOException impossible) {

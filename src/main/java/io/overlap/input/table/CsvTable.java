@@ -4,6 +4,7 @@ import io.overlap.input.BatchReader;
 import io.overlap.input.FilePiece;
 import io.overlap.input.Origin;
 import io.overlap.input.Splits;
+import io.overlap.model.Formats;
 import io.overlap.model.Input;
 import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
@@ -27,7 +28,7 @@ final class CsvTable implements Table {
   private final CsvHeader header;
   private final CsvLayout layout;
   private final PartitionColumns partitions;
-  private final List<String> notes;
+  private final CsvHead head;
   private final Map<Long, CsvCuts> cutsBySplitBytes = new HashMap<>();
 
   private CsvTable(
@@ -35,12 +36,12 @@ final class CsvTable implements Table {
       CsvHeader header,
       CsvLayout layout,
       PartitionColumns partitions,
-      List<String> notes) {
+      CsvHead head) {
     this.origin = origin;
     this.header = header;
     this.layout = layout;
     this.partitions = partitions.without(header.names());
-    this.notes = notes;
+    this.head = head;
   }
 
   /** Empty if every file is blank. The header is looked for by the names {@code wanted}. */
@@ -76,10 +77,29 @@ final class CsvTable implements Table {
               .formatted(
                   place, ColumnNames.listed(stored), ColumnNames.listed(sniffer.likelyNames())));
     }
+    // Another input's names may be mere data here, so only --key finds a header under other lines.
+    if (input.key().isEmpty()) {
+      found = found.filter(candidate -> candidate.start == head.lineStarts().get(0));
+    }
     CsvHeader header = found.orElseGet(sniffer::first);
+    warnOfGuess(origin, head, header);
     List<String> landmarks = found.isPresent() ? stored : givenNames(header);
     var layout = new CsvLayout(origin, file, header, landmarks);
-    return new CsvTable(origin, header, layout, partitions, notes(input, head, header));
+    return new CsvTable(origin, header, layout, partitions, head);
+  }
+
+  /** With no header to confirm it, another separator may be a part of every key. */
+  private static void warnOfGuess(Origin origin, CsvHead head, CsvHeader header) {
+    char usual = origin.format().equals(Formats.TSV) ? '\t' : ',';
+    if (!origin.input().hasHeader()
+        && head.separators().length() > 1
+        && header.dialect.delimiter() != usual) {
+      origin
+          .run()
+          .warn(
+              "Split the lines of %s at %s, which is a guess. Confirm it with --delimiter, or keep them whole with --delimiter ','."
+                  .formatted(origin.input().location(), header.dialect));
+    }
   }
 
   private static List<String> givenNames(CsvHeader header) {
@@ -98,8 +118,7 @@ final class CsvTable implements Table {
     if (header.start > head.lineStarts().get(0)) {
       return List.of(
           "Took line %d of %s, %s, as its header, and passed over the lines above it."
-                  .formatted(head.linesBefore(header.start) + 1, input.location(), line)
-              + (input.key().isEmpty() ? " If they are data, add --no-header." : ""));
+              .formatted(head.linesBefore(header.start) + 1, input.location(), line));
     }
     return input.key().isEmpty()
         ? List.of(
@@ -125,7 +144,12 @@ final class CsvTable implements Table {
 
   @Override
   public List<String> notes() {
-    return notes;
+    return notes(origin.input(), head, header);
+  }
+
+  @Override
+  public Map<String, byte[]> headerCells() {
+    return hasColumnNames() ? header.cellsIn(head) : Map.of();
   }
 
   @Override

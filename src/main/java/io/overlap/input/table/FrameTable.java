@@ -123,7 +123,9 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
     if (partitions.names().isEmpty() && !origin.input().options().containsKey("basePath")) {
       return ListedFiles.read(spark, origin.format(), options(origin), origin.dataFiles());
     }
-    DataFrameReader reader = spark.read().options(options(origin)).format(origin.format());
+    DataFrameReader reader = spark.read().format(origin.format());
+    PartitionColumns.globBase(origin).ifPresent(base -> reader.option("basePath", base.toString()));
+    reader.options(options(origin));
     String[] roots =
         origin.files().orElseThrow().roots().stream()
             .map(root -> root.getPath().toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0"))

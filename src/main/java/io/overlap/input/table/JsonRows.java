@@ -1,19 +1,19 @@
 package io.overlap.input.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.overlap.input.table.LineRecords.BadLineException;
+import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.Printable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +39,9 @@ final class JsonRows implements LineRecords.Parser {
   private final Field root = new Field("");
   private final int fieldCount;
   private final InternalRow row;
+  private final StructType typed;
+  private final String addedFields;
+  private final KeyBuffer extended = new KeyBuffer();
   private long line;
 
   private static final class Field {
@@ -52,9 +55,16 @@ final class JsonRows implements LineRecords.Parser {
     }
   }
 
-  /** Puts the line in field 0 of {@code row}, and what is at {@code paths} in those that follow. */
-  JsonRows(List<List<String>> paths, InternalRow row) {
+  /**
+   * Puts the line in field 0 of {@code row}, then the text at each of {@code paths}, then the
+   * fields {@code typed}, which are all or none.
+   *
+   * @param addedFields JSON to go before each line's closing brace
+   */
+  JsonRows(List<List<String>> paths, StructType typed, String addedFields, InternalRow row) {
     this.row = row;
+    this.typed = typed;
+    this.addedFields = addedFields;
     fieldCount = paths.size();
     for (int i = 0; i < fieldCount; i++) {
       Field field = root;
@@ -68,7 +78,7 @@ final class JsonRows implements LineRecords.Parser {
   @Override
   public @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException {
     line++;
-    for (int i = 1; i <= fieldCount; i++) {
+    for (int i = 1; i <= fieldCount + typed.length(); i++) {
       row.setNullAt(i);
     }
     try (JsonParser parser = JSON.createParser(bytes, offset, length)) {
@@ -83,11 +93,42 @@ final class JsonRows implements LineRecords.Parser {
       if (parser.nextToken() != null) {
         throw new BadLineException("more follows the first JSON object" + WAY_OUT);
       }
+      readTyped(bytes, offset, length);
     } catch (IOException malformed) {
       throw new BadLineException("not valid JSON (%s)%s".formatted(reason(malformed), WAY_OUT));
     }
-    row.update(0, UTF8String.fromBytes(bytes, offset, length));
+    row.update(
+        0,
+        addedFields.isEmpty()
+            ? UTF8String.fromBytes(bytes, offset, length)
+            : withAddedFields(bytes, offset, length));
     return row;
+  }
+
+  private void readTyped(byte[] bytes, int offset, int length) throws IOException {
+    if (typed.length() > 0) {
+      try (JsonParser parser = JSON.createParser(bytes, offset, length)) {
+        parser.nextToken();
+        JsonValues.readObject(parser, typed, row, 1 + fieldCount);
+      }
+    }
+  }
+
+  private UTF8String withAddedFields(byte[] bytes, int offset, int length) {
+    int brace = lastNonBlank(bytes, offset + length);
+    extended.truncate(0);
+    extended.append(bytes, offset, brace - offset);
+    extended.append(bytes[lastNonBlank(bytes, brace)] == '{' ? addedFields : "," + addedFields);
+    extended.append(bytes, brace, offset + length - brace);
+    return UTF8String.fromBytes(extended.bytes(), 0, extended.length());
+  }
+
+  private static int lastNonBlank(byte[] bytes, int endExclusive) {
+    int at = endExclusive - 1;
+    while (bytes[at] == ' ' || bytes[at] == '\t') {
+      at--;
+    }
+    return at;
   }
 
   private void readObject(JsonParser parser, Field object) throws IOException, BadLineException {
@@ -117,13 +158,7 @@ final class JsonRows implements LineRecords.Parser {
       throw bad(field, "is nested, which a key cannot be");
     }
     if (parser.currentToken() != JsonToken.VALUE_NULL) {
-      String text = parser.getText();
-      byte[] encoded = text.getBytes(UTF_8);
-      // Half of a surrogate pair would become a question mark, and so equal to other keys.
-      if (!text.equals(new String(encoded, UTF_8))) {
-        throw bad(field, "holds half of a surrogate pair");
-      }
-      row.update(field.ordinal, UTF8String.fromBytes(encoded));
+      row.update(field.ordinal, JsonValues.encoded(parser, parser.getText()));
     }
   }
 

@@ -1,25 +1,18 @@
 package io.overlap.input.table;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.overlap.input.BatchReader;
 import io.overlap.input.Origin;
 import io.overlap.input.Splits;
-import io.overlap.model.Input;
 import io.overlap.spark.KeyTypes;
-import io.overlap.spark.Run;
-import io.overlap.spark.Tasks;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -35,13 +28,12 @@ final class JsonTable implements Table {
   static final String HIDDEN = "_overlap_";
 
   private static final String LINE = HIDDEN + "line";
-  private static final String RECORD = HIDDEN + "record";
 
   private final Origin origin;
   private final StructType sampled;
   private final PartitionColumns partitions;
   private final boolean sampleSuffices;
-  private @Nullable StructType inferred;
+  private @Nullable JsonShape shape;
 
   private JsonTable(Origin origin, StructType sampled, List<String> wanted) {
     this.origin = origin;
@@ -56,12 +48,13 @@ final class JsonTable implements Table {
 
   /** Empty if every file is blank. */
   static Optional<JsonTable> open(Origin origin, List<String> wanted) {
-    return JsonSample.of(origin).map(sampled -> new JsonTable(origin, sampled, wanted));
+    return JsonSurvey.ofFirstRecords(origin)
+        .map(first -> new JsonTable(origin, first.keyFields(), wanted));
   }
 
   @Override
   public StructType columns() {
-    return withPartitions(sampleSuffices ? sampled : inferred());
+    return withPartitions(sampleSuffices ? sampled : shape().keyFields());
   }
 
   @Override
@@ -71,19 +64,28 @@ final class JsonTable implements Table {
 
   @Override
   public Reading rows(Query query) {
-    return reading(query, Arrays.asList(withPartitions(inferred()).fieldNames()));
+    return reading(query, allNames());
   }
 
   @Override
-  public Optional<Reading> jsonLines(Query query) {
-    return partitions.names().isEmpty()
-        ? Optional.of(reading(query, List.of(LINE)))
-        : Optional.empty();
+  public Optional<Reading> jsonLines(Query query, List<String> beside) {
+    List<String> names =
+        beside.stream().allMatch(partitions::has) ? partitions.names() : allNames();
+    List<String> row = new ArrayList<>(List.of(LINE));
+    for (String name : beside) {
+      int index = ColumnNames.indexOf(names, name, origin.input().location());
+      if (index < 0) {
+        return Optional.empty();
+      }
+      row.add(names.get(index));
+    }
+    return Optional.of(reading(query, row));
   }
 
+  /** The reader's rows are the line, the key's fields as text, any typed fields, and partitions. */
   private Reading reading(Query query, List<String> row) {
     List<List<String>> paths = new ArrayList<>();
-    List<String> fields = new ArrayList<>(List.of(LINE));
+    List<String> texts = new ArrayList<>(List.of(LINE));
     List<String> key = new ArrayList<>();
     for (List<String> path : query.keyPaths()) {
       if (partitions.names().contains(path.get(0))) {
@@ -91,19 +93,31 @@ final class JsonTable implements Table {
       } else {
         checkNotNested(path);
         key.add(HIDDEN + paths.size());
-        fields.add(HIDDEN + paths.size());
+        texts.add(HIDDEN + paths.size());
         paths.add(List.copyOf(path));
       }
     }
-    fields.addAll(partitions.names());
-    Feed feed = feed(fields, List.copyOf(paths));
+    boolean needsTypes =
+        query.hasSql()
+            || row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name));
+    StructType typed = needsTypes ? shape().typedFields() : new StructType();
+    StructType schema =
+        withPartitions(
+            new StructType(
+                Stream.of(ColumnNames.strings(texts), typed)
+                    .flatMap(part -> Arrays.stream(part.fields()))
+                    .toArray(StructField[]::new)));
+    List<String> spliced =
+        partitions.names().stream()
+            .filter(name -> row.contains(LINE) && !row.contains(name))
+            .toList();
+    Feed feed =
+        feed(schema, parsers(schema.length(), List.copyOf(paths), typed, partitions, spliced));
     if (!query.hasSql() && List.of(LINE).containsAll(row)) {
-      return new Reading(feed, row.size(), key.stream().map(fields::indexOf).toList());
+      return new Reading(feed, row.size(), key.stream().map(schema::fieldIndex).toList());
     }
-    StructType schema = inferred();
     return Reading.keyLast(
-        feed.then(
-            frame -> query.select(query.filter(parsed(frame, schema)), columns(row), columns(key))),
+        feed.then(frame -> query.select(query.filter(frame), columns(row), columns(key))),
         row.size());
   }
 
@@ -112,27 +126,17 @@ final class JsonTable implements Table {
     for (String name : path) {
       type = ((StructType) type).apply(name).dataType();
     }
-    if (!type.equals(DataTypes.DoubleType)) {
-      KeyTypes.column(String.join(".", path), type);
-    }
+    KeyTypes.column(String.join(".", path), type);
   }
 
   private static List<Column> columns(List<String> names) {
     return names.stream().map(name -> ColumnNames.column(List.of(name))).toList();
   }
 
-  private static Dataset<Row> parsed(Dataset<Row> lines, StructType schema) {
-    Column record = functions.from_json(functions.col(LINE), schema, Map.of("mode", "FAILFAST"));
-    List<Column> all = new ArrayList<>(List.of(functions.col(RECORD + ".*")));
-    all.addAll(columns(Arrays.asList(lines.columns())));
-    return lines.withColumn(RECORD, record).select(all.toArray(Column[]::new));
-  }
-
-  private Feed feed(List<String> fields, List<List<String>> paths) {
-    LineRecords.ParserFactory parsers = parsers(fields.size(), paths, partitions);
+  private Feed feed(StructType schema, LineRecords.ParserFactory parsers) {
     return new RecordFeed(
         origin.run(),
-        ColumnNames.strings(fields),
+        schema,
         Splits.estimatedBytes(origin.dataFiles()),
         new RecordFeed.Splitter() {
           @Override
@@ -142,12 +146,21 @@ final class JsonTable implements Table {
         });
   }
 
+  /** The partition columns {@code spliced} are added to each line as fields. */
   private static LineRecords.ParserFactory parsers(
-      int width, List<List<String>> paths, PartitionColumns partitions) {
+      int width,
+      List<List<String>> paths,
+      StructType typed,
+      PartitionColumns partitions,
+      List<String> spliced) {
     return piece -> {
       var row = new GenericInternalRow(width);
       partitions.fill(row, piece.path());
-      return new JsonRows(paths, row);
+      var added = JsonNodeFactory.instance.objectNode();
+      spliced.forEach(
+          name -> partitions.value(piece.path(), name).ifPresent(value -> added.put(name, value)));
+      String object = added.toString();
+      return new JsonRows(paths, typed, object.substring(1, object.length() - 1), row);
     };
   }
 
@@ -159,46 +172,14 @@ final class JsonTable implements Table {
     return all;
   }
 
-  /** The fields of all records, typed by Spark, with those of the first records in their order. */
-  private StructType inferred() {
-    if (inferred == null) {
-      Input input = origin.input();
-      StructType sorted =
-          SparkErrors.opening(
-              input,
-              "Cannot tell the columns of " + input.location(),
-              () -> origin.run().step("Finding the columns of JSON Lines", this::inferBySpark));
-      inferred = ordered(sorted, sampled);
+  private List<String> allNames() {
+    return Arrays.asList(withPartitions(shape().keyFields()).fieldNames());
+  }
+
+  private JsonShape shape() {
+    if (shape == null) {
+      shape = JsonSurvey.ofAllRecords(origin);
     }
-    return inferred;
-  }
-
-  private StructType inferBySpark() {
-    Run run = origin.run();
-    long bytes = Splits.estimatedBytes(origin.dataFiles());
-    long splitBytes = Math.max(8 << 20, bytes / (4L * run.capacity().cores()));
-    JavaRDD<String> lines =
-        LineRecords.readers(
-                origin,
-                splitBytes,
-                parsers(1 + partitions.names().size(), List.of(), partitions),
-                Batchers.firstFields())
-            .flatMap(reader -> Tasks.iterate(Tasks.closeAtEnd(reader)::next));
-    return run.session()
-        .read()
-        .option("prefersDecimal", true)
-        .option("mode", "FAILFAST")
-        .json(run.session().createDataset(lines.rdd(), Encoders.STRING()))
-        .schema();
-  }
-
-  private static StructType ordered(StructType sorted, StructType pattern) {
-    List<String> first = Arrays.asList(pattern.fieldNames());
-    return new StructType(
-        Arrays.stream(sorted.fields())
-            .sorted(
-                Comparator.comparingLong(
-                    field -> Integer.toUnsignedLong(first.indexOf(field.name()))))
-            .toArray(StructField[]::new));
+    return shape;
   }
 }

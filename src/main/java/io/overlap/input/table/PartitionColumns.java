@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -20,6 +21,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** The columns that folders such as {@code day=2024-01-31}, inside an input, give their files. */
 final class PartitionColumns implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
   private final HashSet<Path> roots;
   private final String[] names;
@@ -34,10 +37,31 @@ final class PartitionColumns implements Serializable {
     origin.files().orElseThrow().roots().stream()
         .filter(FileStatus::isDirectory)
         .forEach(root -> roots.add(root.getPath()));
+    Optional<Path> base = globBase(origin);
+    if (base.isPresent()) {
+      roots.clear();
+      roots.add(base.get());
+    }
     var unnamed = new PartitionColumns(roots, List.of());
     Set<String> names = new LinkedHashSet<>();
     origin.dataFiles().forEach(file -> names.addAll(unnamed.valuesOf(file.getPath()).keySet()));
     return new PartitionColumns(roots, List.copyOf(names));
+  }
+
+  /** If the input is a glob, the folder above its first wildcard. */
+  static Optional<Path> globBase(Origin origin) {
+    Path pattern = origin.run().storage().resolve(origin.input().location());
+    List<FileStatus> matches = origin.files().orElseThrow().roots();
+    Path base = pattern;
+    while (WILDCARD.matcher(base.toUri().getPath()).find() && !isAbove(base, matches)) {
+      base = base.getParent();
+    }
+    return base.equals(pattern) ? Optional.empty() : Optional.of(base);
+  }
+
+  /** Whether the wildcards in {@code folder} are plain characters of its name. */
+  private static boolean isAbove(Path folder, List<FileStatus> matches) {
+    return matches.stream().allMatch(match -> (match.getPath() + "/").startsWith(folder + "/"));
   }
 
   List<String> names() {

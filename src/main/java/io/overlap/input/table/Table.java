@@ -1,6 +1,7 @@
 package io.overlap.input.table;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
@@ -12,6 +13,11 @@ interface Table {
   /** Whether the input itself names the columns, so that they can pair with others by name. */
   default boolean hasColumnNames() {
     return true;
+  }
+
+  /** How the header of CSV spells the name of each column. */
+  default Map<String, byte[]> headerCells() {
+    return Map.of();
   }
 
   default Optional<Character> delimiter() {
@@ -29,8 +35,8 @@ interface Table {
   /** A reading of whole rows. */
   Reading rows(Query query);
 
-  /** A reading of JSON Lines with each line as its row. */
-  default Optional<Reading> jsonLines(Query query) {
+  /** A reading of JSON Lines whose row is each line, then the columns {@code beside}. */
+  default Optional<Reading> jsonLines(Query query, List<String> beside) {
     return Optional.empty();
   }
 }

@@ -12,6 +12,7 @@ import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Formats;
 import io.overlap.model.KeySchema;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
@@ -134,8 +135,8 @@ final class TableSource implements Source {
   }
 
   @Override
-  public Optional<Rows> jsonLines() {
-    return table.jsonLines(query).map(TableRows::new);
+  public Optional<Rows> jsonLines(List<String> beside) {
+    return table.jsonLines(query, beside).map(TableRows::new);
   }
 
   private final class TableRows implements Rows {
@@ -158,6 +159,11 @@ final class TableSource implements Source {
     @Override
     public Optional<Character> delimiter() {
       return table.delimiter();
+    }
+
+    @Override
+    public Map<String, byte[]> headerCells() {
+      return table.headerCells();
     }
 
     @Override

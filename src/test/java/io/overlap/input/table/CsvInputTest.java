@@ -114,6 +114,35 @@ class CsvInputTest {
   }
 
   @Test
+  void withNoKeyAnotherInputsColumnNameIsMereData() {
+    Path words = csv("word\napple\nkey\nzoo\n");
+    Path lines = Cli.file(folder, "a.txt", "apple\nkey\nzoo\npear\n");
+
+    assertThat(Cli.ok("subtract", lines, words).lines()).containsExactly("pear");
+  }
+
+  @Test
+  void aSeparatorThatNoHeaderConfirmsIsNamedInAWarning() {
+    Path ids = csv("auth0|111\nauth0|222\n");
+
+    assertThat(Cli.ok("union", ids, "--no-header", "--key", 1).err())
+        .contains("Warning", "at '|'", "--delimiter");
+    assertThat(keys(ids, "--no-header", "--delimiter", ","))
+        .containsExactly("auth0|111", "auth0|222");
+  }
+
+  @Test
+  void rowsKeepTheBytesOfTheirHeader() {
+    byte[] text = ",id,Größe,\" note \"\n0,1,groß,x\n".getBytes(ISO_8859_1);
+    Path file = Cli.file(folder, "a.csv", text);
+
+    assertThat(
+            Cli.ok("intersect", file, file, "--key", "id", "--encoding", "bytes", "--rows")
+                .outBytes())
+        .isEqualTo(text);
+  }
+
+  @Test
   void withNoHeaderColumnsGoByPosition() {
     Path file = csv("Title\n1;Ann\n2;Bo\n");
 

@@ -74,13 +74,54 @@ class JsonInputTest {
   }
 
   @Test
-  void partitionFoldersAreColumns() {
-    Cli.file(folder, "in/day=1/a.jsonl", "{\"id\":5,\"tags\":[\"a\"]}");
-    Cli.file(folder, "in/day=2/a.jsonl", "{\"id\":5}");
-    Path days = Cli.file(folder, "days.txt", "1");
+  void typedRowsKeepStringsAndEveryDigit() {
+    Path file =
+        jsonl(
+            "{'zip':'00501','n':5,'v':1e3,'big':0.1234567890123456789,'any':{'x':[1.10]},'o':{'l':[true]}}",
+            "{'zip':'1,5','n':'','v':2,'big':1e300,'any':9007199254740993,'o':null}");
+    Path zips = Cli.file(folder, "zips.txt", "00501\n1,5\n");
 
-    assertThat(Cli.ok("intersect", folder.resolve("in"), days, "--key", "day", "--rows").lines())
-        .containsExactly("{\"id\":5,\"tags\":[\"a\"],\"day\":\"1\"}");
+    assertThat(
+            Cli.ok(
+                    "intersect",
+                    file,
+                    zips,
+                    "--left-key-expr",
+                    "trim(zip)",
+                    "--left-where",
+                    "v > 1",
+                    "--rows",
+                    "--output-format",
+                    "tsv")
+                .out()
+                .replace("\"", ""))
+        .isEqualTo(
+            """
+            zip\tn\tv\tbig\tany\to
+            00501\t5\t1000\t0.1234567890123456789\t{x:[1.10]}\t{l:[true]}
+            1,5\t\t2\t1e300\t9007199254740993\t
+            """);
+  }
+
+  @Test
+  void linesInPartitionFoldersGainOnlyThoseColumns() {
+    String line = "{\"id\": 9007199254740993, \"meta\": {} }";
+    Cli.file(folder, "in/day=1/a.jsonl", line + "\n{ }");
+    Cli.file(folder, "in/day=2/a.jsonl", "{\"id\":0.5}");
+    List<Object> command =
+        List.of(
+            "intersect",
+            folder.resolve("in/day=*"),
+            Cli.file(folder, "days.txt", "1"),
+            "--key",
+            "day",
+            "--rows");
+
+    assertThat(Cli.ok(command).lines())
+        .containsExactly(
+            "{\"id\": 9007199254740993, \"meta\": {} ,\"day\":\"1\"}", "{ \"day\":\"1\"}");
+    Cli.ok(command, "-o", folder.resolve("out"), "--partition-by", "day");
+    assertThat(Cli.partLines(folder.resolve("out/day=1"))).containsExactly(line, "{ }");
   }
 
   @ParameterizedTest

@@ -68,6 +68,9 @@ class SparkInputTest {
     assertThat(Cli.ok("union", table, "--key", "id", "--where", "year > 2024").lines())
         .containsExactly("2");
 
+    assertThat(Cli.ok("union", table + "/zip=0*").lines())
+        .containsExactly("id,zip,year", "1,007,2024");
+
     spark.sql("select 3 as id").write().mode("append").parquet(table.toString());
     assertThat(Cli.fails(2, "union", table, "--key", "id"))
         .contains("outside the partition folders");
