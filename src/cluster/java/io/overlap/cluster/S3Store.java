@@ -69,6 +69,8 @@ final class S3Store implements AutoCloseable {
         .set(s3a + "endpoint", address("s3"))
         .set(s3a + "endpoint.region", "us-east-1")
         .set(s3a + "path.style.access", true)
+        // SeaweedFS refuses to copy a multipart object under the ETag that S3A gives for it.
+        .set(s3a + "change.detection.mode", "none")
         .set(
             s3a + "aws.credentials.provider",
             "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
