@@ -1,25 +1,25 @@
 package io.overlap.input.table;
 
-import io.overlap.input.BatchReader;
-import io.overlap.input.FilePiece;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.io.IOException;
-import org.apache.spark.api.java.JavaRDD;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.overlap.kernel.KeyBatch;
+import io.overlap.input.BatchReader;
+import io.overlap.input.FilePiece;
 import io.overlap.input.LineReader;
+import io.overlap.input.Origin;
+import io.overlap.input.Splits;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.model.UsageException;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import io.overlap.input.Origin;
-import io.overlap.spark.Run;
-import io.overlap.input.Splits;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
-import io.overlap.spark.Tasks;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.overlap.model.UsageException;
-
 
 /** Learns the shape of JSON Lines, from its first records or from all. */
 final class JsonSurvey {
