@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.overlap.generator.Generator;
 import io.overlap.generator.Manifest;
 import io.overlap.generator.Rows;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;

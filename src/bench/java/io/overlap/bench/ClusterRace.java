@@ -4,7 +4,7 @@ import io.overlap.generator.Counts;
 import io.overlap.generator.Generator;
 import io.overlap.generator.Workload;
 import io.overlap.model.OverlapException;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

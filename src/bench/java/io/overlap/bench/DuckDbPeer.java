@@ -1,7 +1,7 @@
 package io.overlap.bench;
 
 import io.overlap.generator.Format;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.overlap.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.overlap.bench;
 
 import io.overlap.generator.Format;
-import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

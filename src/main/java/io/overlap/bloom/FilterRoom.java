@@ -3,8 +3,8 @@ package io.overlap.bloom;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterSizing;
 import io.overlap.model.FilterOptions;
-import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Sizes;
 import io.overlap.spark.Capacity;
 import io.overlap.spark.Run;
 

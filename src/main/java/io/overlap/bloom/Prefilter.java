@@ -6,7 +6,7 @@ import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.model.PrefilterMode;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import io.overlap.spark.Run;
 import java.util.ArrayList;
 import java.util.Comparator;

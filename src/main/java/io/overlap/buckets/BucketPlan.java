@@ -1,9 +1,9 @@
 package io.overlap.buckets;
 
 import io.overlap.model.Options;
-import io.overlap.model.Printable;
-import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
 import io.overlap.spark.Capacity;
 
 /**

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.api.Overlap;
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
 import io.overlap.model.Report;
+import io.overlap.model.internal.Printable;
 import io.overlap.report.Summary;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -54,7 +54,7 @@ final class Console implements AutoCloseable {
   }
 
   private String masked(String text) {
-    return Input.withoutSecrets(inputsWithSecrets, text);
+    return Printable.withoutSecrets(inputsWithSecrets, text);
   }
 
   /** Sets the name under which Spark will list the application. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.report.Summary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,6 +1,6 @@
 package io.overlap.cli;
 
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import picocli.CommandLine.ITypeConverter;
 
 /** Reads a size such as {@code 5m} as bytes. */

@@ -1,9 +1,9 @@
 package io.overlap.input;
 
-import io.overlap.model.Formats;
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

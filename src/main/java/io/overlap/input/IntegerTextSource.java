@@ -7,7 +7,7 @@ import io.overlap.kernel.Decimals.Outcome;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;

@@ -5,7 +5,7 @@ import io.overlap.kernel.Decimals;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.ValueBatch;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
 import java.io.Serializable;

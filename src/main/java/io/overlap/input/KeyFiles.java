@@ -1,8 +1,8 @@
 package io.overlap.input;
 
-import io.overlap.model.Formats;
 import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
+import io.overlap.model.internal.Formats;
 import io.overlap.spark.Run;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.RegionTally;

@@ -1,6 +1,6 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.bloom.Approximation;
 import io.overlap.bloom.FilterDraft;

@@ -1,15 +1,15 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.ShardedFilter;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOutput;
-import io.overlap.model.Printable;
 import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.output.Publication;
 import io.overlap.report.FilterTable;
 import io.overlap.report.FilterWarnings;

@@ -1,6 +1,6 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.input.InputFiles;
 import io.overlap.input.Source;

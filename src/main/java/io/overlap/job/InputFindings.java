@@ -1,12 +1,12 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.input.InputFiles;
 import io.overlap.input.ReadCounts;
 import io.overlap.input.Scan;
-import io.overlap.model.Printable;
 import io.overlap.model.Report.InputFigures;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.util.Optional;
 

@@ -1,12 +1,12 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
-import static io.overlap.model.Printable.excerpt;
+import static io.overlap.model.internal.Printable.counted;
+import static io.overlap.model.internal.Printable.excerpt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.overlap.job;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.udf;
@@ -13,10 +13,10 @@ import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.KeyForm;
-import io.overlap.model.Printable;
 import io.overlap.model.RoaringFormat;
-import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
 import io.overlap.spark.Engine;
 import io.overlap.spark.Run;
 import io.overlap.spark.Storage;

@@ -2,10 +2,10 @@ package io.overlap.job;
 
 import static io.overlap.job.InputNames.REGION_COLUMN;
 
-import io.overlap.model.KeySchema;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.output.Layout;
 import io.overlap.output.Result;
 import io.overlap.output.ResultRows;

@@ -17,7 +17,7 @@ import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.Selection;
 import io.overlap.model.PrefilterMode;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;

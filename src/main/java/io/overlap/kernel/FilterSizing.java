@@ -2,8 +2,8 @@ package io.overlap.kernel;
 
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOptions;
-import io.overlap.model.Sizes;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Sizes;
 import java.util.Locale;
 import java.util.Optional;
 

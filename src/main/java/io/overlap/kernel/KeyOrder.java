@@ -2,8 +2,8 @@ package io.overlap.kernel;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.overlap.model.KeyColumn;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeyColumn;
+import io.overlap.model.internal.KeySchema;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -1,18 +1,16 @@
 package io.overlap.model;
 
+import io.overlap.model.internal.Formats;
 import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One side of an operation, and how to read it. Immutable: each {@code with} returns a copy. */
@@ -73,8 +71,10 @@ public final class Input implements Serializable, Cloneable {
   }
 
   /**
-   * Sets the format: one of {@link Formats}, or the name of any other Spark data source. By default
-   * the files' suffix tells, and files with no known suffix are text.
+   * Sets the format: {@code text}, {@code csv}, {@code tsv}, {@code jsonl}, {@code parquet}, {@code
+   * orc}, {@code u32le}, {@code i64le}, {@code roaring}, {@code roaring64}, {@code table}, or the
+   * name of any other Spark data source. By default the files' suffix tells, and files with no
+   * known suffix are text.
    */
   public Input withFormat(String name) {
     String stripped = required("--format", name).strip();
@@ -225,22 +225,6 @@ public final class Input implements Serializable, Cloneable {
   /** The options for Spark's data source, whose names match in any letter case. */
   public Map<String, String> options() {
     return Collections.unmodifiableMap(options);
-  }
-
-  /** {@code message} with the values of the inputs' options, and any URL's credentials, masked. */
-  public static String withoutSecrets(List<Input> inputs, String message) {
-    String masked = message;
-    var longestFirst = Comparator.comparingInt(String::length).reversed();
-    Stream<String> values = inputs.stream().flatMap(input -> input.options.values().stream());
-    for (String value : values.sorted(longestFirst).toList()) {
-      // A value such as 1 is not masked inside other words, nor one such as a comma at all.
-      if (value.chars().anyMatch(Character::isLetterOrDigit) || value.length() > 2) {
-        String quoted = Pattern.quote(value);
-        String pattern = value.length() > 5 ? quoted : "(?<![\\w-])" + quoted + "(?![\\w-])";
-        masked = masked.replaceAll(pattern, "***");
-      }
-    }
-    return Printable.withoutCredentials(masked);
   }
 
   private static String required(String option, String value) {

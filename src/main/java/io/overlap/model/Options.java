@@ -1,5 +1,6 @@
 package io.overlap.model;
 
+import io.overlap.model.internal.Sizes;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;

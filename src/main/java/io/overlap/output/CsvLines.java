@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.OutputFormat;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Cells;
 import java.util.HashMap;
 import java.util.List;

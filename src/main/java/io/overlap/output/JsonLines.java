@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.kernel.Utf8;
 import io.overlap.model.OutputFormat;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Cells;
 import java.util.List;
 

@@ -4,7 +4,7 @@ import io.overlap.kernel.Block;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyOrder;
 import io.overlap.kernel.RowBatch;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.KeyBlocks;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;

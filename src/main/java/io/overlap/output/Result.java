@@ -2,7 +2,7 @@ package io.overlap.output;
 
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.RegionTally;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.Run;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;

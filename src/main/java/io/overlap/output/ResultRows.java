@@ -1,7 +1,7 @@
 package io.overlap.output;
 
 import io.overlap.kernel.KeyBatch;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.InternalRows;
 import io.overlap.spark.KeyDecoder;
 import io.overlap.spark.KeyTypes;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.OutputFormat;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 

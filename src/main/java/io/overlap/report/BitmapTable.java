@@ -1,7 +1,7 @@
 package io.overlap.report;
 
 import io.overlap.model.BitmapInfo;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.Comparison;
 import io.overlap.model.Report;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;

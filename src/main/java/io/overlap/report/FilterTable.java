@@ -1,12 +1,12 @@
 package io.overlap.report;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterPlan;
-import io.overlap.model.Printable;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
 import java.util.List;
 import java.util.Locale;
 

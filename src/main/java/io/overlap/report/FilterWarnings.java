@@ -1,7 +1,7 @@
 package io.overlap.report;
 
 import io.overlap.model.FilterInfo;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import java.util.ArrayList;
 import java.util.List;
 

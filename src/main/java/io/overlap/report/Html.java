@@ -1,6 +1,6 @@
 package io.overlap.report;
 
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;

@@ -1,10 +1,10 @@
 package io.overlap.report;
 
-import static io.overlap.model.Printable.counted;
+import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.model.Plan;
-import io.overlap.model.Printable;
-import io.overlap.model.Sizes;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
 import java.util.Locale;
 
 /** A plan for a terminal. */

@@ -1,6 +1,6 @@
 package io.overlap.report;
 
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.io.PrintStream;
 import java.util.Locale;

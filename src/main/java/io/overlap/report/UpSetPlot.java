@@ -2,7 +2,7 @@ package io.overlap.report;
 
 import io.overlap.model.Comparison;
 import io.overlap.model.Comparison.Region;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,7 @@
 package io.overlap.spark;
 
 import io.overlap.kernel.Block;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaPairRDD;

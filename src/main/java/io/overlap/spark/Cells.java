@@ -4,7 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.to_json;
 
 import io.overlap.kernel.KeyBuffer;
-import io.overlap.model.KeyColumn;
+import io.overlap.model.internal.KeyColumn;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;

@@ -2,8 +2,8 @@ package io.overlap.spark;
 
 import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.util.List;
 
@@ -29,7 +29,7 @@ public final class Failures {
         root.getMessage() == null ? "" : root.getMessage().lines().findFirst().orElse("");
     String kind =
         root.getClass() == IOException.class ? "" : root.getClass().getSimpleName() + ": ";
-    String masked = Input.withoutSecrets(inputs, reason);
+    String masked = Printable.withoutSecrets(inputs, reason);
     boolean hasSecrets =
         !masked.equals(reason) || inputs.stream().anyMatch(input -> !input.options().isEmpty());
     return new OverlapException(

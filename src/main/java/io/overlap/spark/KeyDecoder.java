@@ -1,7 +1,7 @@
 package io.overlap.spark;
 
 import io.overlap.kernel.KeyParts;
-import io.overlap.model.KeySchema;
+import io.overlap.model.internal.KeySchema;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 

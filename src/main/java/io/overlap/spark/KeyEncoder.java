@@ -3,8 +3,8 @@ package io.overlap.spark;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.kernel.KeyParts;
 import io.overlap.kernel.Normalizer;
-import io.overlap.model.KeySchema;
 import io.overlap.model.Normalization;
+import io.overlap.model.internal.KeySchema;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 

@@ -1,8 +1,8 @@
 package io.overlap.spark;
 
-import io.overlap.model.KeyColumn;
-import io.overlap.model.KeySchema;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.KeyColumn;
+import io.overlap.model.internal.KeySchema;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;

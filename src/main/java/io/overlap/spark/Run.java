@@ -1,6 +1,6 @@
 package io.overlap.spark;
 
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package io.overlap.spark;
 
 import io.overlap.kernel.KeyBuffer;
-import io.overlap.model.KeySchema;
 import io.overlap.model.Normalization;
+import io.overlap.model.internal.KeySchema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

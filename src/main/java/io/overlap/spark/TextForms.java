@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.overlap.kernel.Decimals;
 import io.overlap.kernel.KeyBuffer;
-import io.overlap.model.KeyColumn;
+import io.overlap.model.internal.KeyColumn;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

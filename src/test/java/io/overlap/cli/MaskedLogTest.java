@@ -3,6 +3,7 @@ package io.overlap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.model.Input;
+import io.overlap.model.internal.Printable;
 import java.io.StringWriter;
 import java.util.List;
 import org.apache.logging.log4j.Level;
@@ -25,7 +26,7 @@ class MaskedLogTest {
     Configurator.setRootLevel(Level.ERROR);
     List<Input> inputs = List.of(Input.of("t").withOption("password", "open-sesame"));
 
-    var masked = new MaskedLog(text -> Input.withoutSecrets(inputs, text));
+    var masked = new MaskedLog(text -> Printable.withoutSecrets(inputs, text));
     try {
       root.error("Reading s3a://ann:pw@bucket/x");
       root.error("Failed", new IllegalStateException("Refused open-sesame"));

@@ -17,9 +17,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.overlap.model.KeySchema;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.KeySchema;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

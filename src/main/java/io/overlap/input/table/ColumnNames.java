@@ -1,8 +1,8 @@
 package io.overlap.input.table;
 
 import io.overlap.kernel.Normalizer;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.text.Normalizer.Form;
 import java.util.ArrayList;
 import java.util.Arrays;

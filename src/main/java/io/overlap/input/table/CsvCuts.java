@@ -6,7 +6,7 @@ import io.overlap.input.FilePiece;
 import io.overlap.input.Origin;
 import io.overlap.input.Splits;
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
 import java.io.BufferedInputStream;

@@ -1,8 +1,8 @@
 package io.overlap.input.table;
 
-import io.overlap.model.Formats;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import java.io.Serializable;
 
 /**

@@ -2,10 +2,10 @@ package io.overlap.input.table;
 
 import io.overlap.kernel.Normalizer;
 import io.overlap.kernel.Utf8;
-import io.overlap.model.Formats;
 import io.overlap.model.Input;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

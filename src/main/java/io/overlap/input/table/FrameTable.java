@@ -2,9 +2,9 @@ package io.overlap.input.table;
 
 import io.overlap.input.InputFiles;
 import io.overlap.input.Origin;
-import io.overlap.model.Formats;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import io.overlap.spark.FileScans;
 import io.overlap.spark.ListedFiles;
 import io.overlap.spark.LocalFiles;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.overlap.input.table.LineRecords.BadLineException;
 import io.overlap.kernel.KeyBuffer;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

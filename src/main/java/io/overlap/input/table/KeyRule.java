@@ -2,9 +2,9 @@ package io.overlap.input.table;
 
 import io.overlap.input.ReadSettings;
 import io.overlap.model.Input;
-import io.overlap.model.KeyColumn;
-import io.overlap.model.KeySchema;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.KeyColumn;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.KeyEncoder;
 import io.overlap.spark.KeyTypes;
 import java.io.Serializable;

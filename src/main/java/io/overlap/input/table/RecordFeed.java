@@ -2,7 +2,7 @@ package io.overlap.input.table;
 
 import io.overlap.input.BatchReader;
 import io.overlap.input.ReadCounts;
-import io.overlap.model.Printable;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.RowProgram;
 import io.overlap.spark.Run;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.overlap.input.table;
 
 import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
-import io.overlap.model.Printable;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -53,7 +53,8 @@ final class SparkErrors {
     // Masking comes first, so that shortening cannot leave half of a secret.
     return what
         + ": "
-        + Printable.escaped(shortened(Input.withoutSecrets(List.of(input), fullReason(failure))))
+        + Printable.escaped(
+            shortened(Printable.withoutSecrets(List.of(input), fullReason(failure))))
         + ".";
   }
 

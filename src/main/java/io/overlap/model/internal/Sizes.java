@@ -1,5 +1,6 @@
-package io.overlap.model;
+package io.overlap.model.internal;
 
+import io.overlap.model.UsageException;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;

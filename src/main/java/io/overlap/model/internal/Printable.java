@@ -1,10 +1,14 @@
-package io.overlap.model;
+package io.overlap.model.internal;
 
+import io.overlap.model.Input;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Users' text made fit for a message, a table or a report. */
 public final class Printable {
@@ -44,6 +48,22 @@ public final class Printable {
     return SECRET_PARAMETER
         .matcher(USER_AND_PASSWORD.matcher(text).replaceAll("***@"))
         .replaceAll("$1***");
+  }
+
+  /** {@code message} with the values of the inputs' options, and any URL's credentials, masked. */
+  public static String withoutSecrets(List<Input> inputs, String message) {
+    String masked = message;
+    var longestFirst = Comparator.comparingInt(String::length).reversed();
+    Stream<String> values = inputs.stream().flatMap(input -> input.options().values().stream());
+    for (String value : values.sorted(longestFirst).toList()) {
+      // A value such as 1 is not masked inside other words, nor one such as a comma at all.
+      if (value.chars().anyMatch(Character::isLetterOrDigit) || value.length() > 2) {
+        String quoted = Pattern.quote(value);
+        String pattern = value.length() > 5 ? quoted : "(?<![\\w-])" + quoted + "(?![\\w-])";
+        masked = masked.replaceAll(pattern, "***");
+      }
+    }
+    return withoutCredentials(masked);
   }
 
   /** A share as a percentage of three significant digits, such as {@code 0.982%}. */

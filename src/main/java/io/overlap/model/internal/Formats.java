@@ -1,5 +1,6 @@
-package io.overlap.model;
+package io.overlap.model.internal;
 
+import io.overlap.model.Compression;
 import java.util.Optional;
 import java.util.Set;
 
@@ -62,7 +63,8 @@ public final class Formats {
     return SUFFIXES.contains(format);
   }
 
-  static String canonical(String name) {
+  /** The format of which {@code name} is another spelling, or else {@code name}. */
+  public static String canonical(String name) {
     return switch (name) {
       case "txt" -> TEXT;
       case "tab" -> TSV;

@@ -1,5 +1,6 @@
-package io.overlap.model;
+package io.overlap.model.internal;
 
+import io.overlap.model.UsageException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;

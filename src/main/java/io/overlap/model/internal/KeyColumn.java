@@ -1,4 +1,4 @@
-package io.overlap.model;
+package io.overlap.model.internal;
 
 import java.io.Serializable;
 import java.util.Locale;
