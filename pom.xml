@@ -15,6 +15,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spark.version>4.3.0</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
+    <spark.line>spark4</spark.line>
+    <!-- Shading moves the project's base to the folder of the reduced POM. -->
+    <checkout>${project.basedir}</checkout>
     <jmh.version>1.37</jmh.version>
     <test.jvm.options>@${project.basedir}/conf/jvm.options -Xmx2g -XX:TieredStopAtLevel=1
       -Dlog4j2.configurationFile=${project.basedir}/conf/log4j2.properties</test.jvm.options>
@@ -100,6 +103,10 @@
     </resources>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
@@ -236,8 +243,7 @@
         <version>3.5.6</version>
         <configuration>
           <argLine>${test.jvm.options}</argLine>
-          <!-- Shading moves the project's base to the folder of the reduced POM. -->
-          <workingDirectory>${project.basedir}</workingDirectory>
+          <workingDirectory>${checkout}</workingDirectory>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>
@@ -253,12 +259,123 @@
   </build>
 
   <profiles>
+    <!-- The archive, and the sources and Javadoc jars. -Dquick leaves them out. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <sourceFileIncludes>
+                <include>io/overlap/api/*.java</include>
+                <include>io/overlap/store/*.java</include>
+                <include>io/overlap/model/*.java</include>
+              </sourceFileIncludes>
+              <show>public</show>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <excludedScopes>test</excludedScopes>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <sortArtifactByName>true</sortArtifactByName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>shell-completion</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>io.overlap.cli.Completion</mainClass>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>${project.build.directory}/overlap-completion.bash</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>${project.basedir}/src/archive/layout.xml</descriptor>
+                  </descriptors>
+                  <finalName>overlap-${project.version}-${spark.line}</finalName>
+                  <outputDirectory>${project.basedir}/target</outputDirectory>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Builds target/overlap-spark3.jar, from classes of its own, beside the jar for Spark 4. -->
     <profile>
       <id>spark3</id>
       <properties>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
+        <spark.line>spark3</spark.line>
       </properties>
       <build>
         <directory>${project.basedir}/target/spark3</directory>
@@ -282,6 +399,30 @@
             <configuration>
               <skipITs>true</skipITs>
             </configuration>
+          </plugin>
+          <plugin>
+            <!-- Under a name of its own, so that it never replaces the jar for Spark 4. -->
+            <artifactId>maven-install-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-install</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <phase>install</phase>
+                <goals>
+                  <goal>install-file</goal>
+                </goals>
+                <configuration>
+                  <file>${project.basedir}/target/overlap-spark3.jar</file>
+                  <groupId>${project.groupId}</groupId>
+                  <artifactId>overlap-spark3</artifactId>
+                  <version>${project.version}</version>
+                  <packaging>jar</packaging>
+                  <generatePom>true</generatePom>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

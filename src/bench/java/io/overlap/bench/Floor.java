@@ -25,7 +25,7 @@ final class Floor {
     List<Input> inputs =
         trial.sides().stream().map(side -> Input.of(trial.input(side).toString())).toList();
     Options options = Options.defaults().withReportFile(trial.report().toString());
-    try (SparkSession spark = SparkPeer.local(trial).getOrCreate()) {
+    try (SparkSession spark = SparkPeer.local().getOrCreate()) {
       Pipeline.run(
           new Request(Engine.of(spark), "floor", inputs, options),
           job ->

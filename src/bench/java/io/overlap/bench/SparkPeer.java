@@ -39,17 +39,17 @@ final class SparkPeer {
     }
   }
 
-  static SparkSession.Builder local(Trial trial) {
+  static SparkSession.Builder local() {
     return SparkSession.builder()
         .master("local[" + Trial.CORES + "]")
         .config("spark.ui.enabled", false)
         .config("spark.driver.host", "127.0.0.1")
-        .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.sql.warehouse.dir", trial.scratch().resolve("warehouse").toString());
+        .config("spark.driver.bindAddress", "127.0.0.1");
   }
 
   private static SparkSession start(Trial trial, long rows) {
-    return local(trial)
+    return local()
+        .config("spark.sql.warehouse.dir", trial.scratch().resolve("warehouse").toString())
         .config(
             "spark.sql.shuffle.partitions", Math.max(DEFAULT_PARTITIONS, rows / ROWS_PER_PARTITION))
         .getOrCreate();

@@ -81,17 +81,23 @@ enum Tool {
   }
 
   private static ProcessBuilder java(Class<?> peer, Trial trial, String sql) throws IOException {
+    List<String> command = javaCommand(peer, trial.memory());
+    command.addAll(trial.arguments());
+    command.add(sql);
+    return new ProcessBuilder(command);
+  }
+
+  /** The command that starts a main class as the launcher would. */
+  static List<String> javaCommand(Class<?> peer, String memory) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + HOME.resolve("conf/jvm.options"));
-    command.add("-Xmx" + Sizes.parse(trial.memory()));
+    command.add("-Xmx" + Sizes.parse(memory));
     command.add("-XX:+UseParallelGC");
     command.add("-Dlog4j2.configurationFile=" + HOME.resolve("conf/log4j2.properties"));
     command.addAll(classOptions());
     command.add(peer.getName());
-    command.addAll(trial.arguments());
-    command.add(sql);
-    return new ProcessBuilder(command);
+    return command;
   }
 
   /** Peers start from the launcher's class archive too, which needs Spark's jars to come first. */

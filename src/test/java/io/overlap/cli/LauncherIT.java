@@ -2,7 +2,6 @@ package io.overlap.cli;
 
 import static io.overlap.testing.Cli.file;
 import static io.overlap.testing.Cli.json;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,13 +21,10 @@ import org.junit.jupiter.api.io.TempDir;
 class LauncherIT {
   @TempDir Path folder;
 
-  private record Ran(int exitCode, String out, String err) {}
-
   @BeforeEach
   void linkLauncher() throws IOException {
     Files.createSymbolicLink(
         folder.resolve("overlap"), Path.of("scripts/overlap").toAbsolutePath());
-    Files.createDirectory(folder.resolve("scratch"));
   }
 
   @Test
@@ -47,7 +43,7 @@ class LauncherIT {
   @Test
   void endsQuietlyWhenPipedToHeadUnderKryoAndAnAsciiLocale() throws Exception {
     file(folder, "a", numbers(100_000));
-    Ran ran =
+    Shell ran =
         shell(
             """
             name=$'caf\\303\\251 1:2.txt'
@@ -66,7 +62,7 @@ class LauncherIT {
   @Test
   void runsOnManyCoresWithTheSmallestHeapAndTripsAGuard() throws Exception {
     file(folder, "a", numbers(2_000_000));
-    Ran ran =
+    Shell ran =
         shell(
             "OVERLAP_MEMORY=512m OVERLAP_MASTER='local[64]' ./overlap union a --split-size 100k --max-result 9 -o out --report report.json");
     assertThat(ran.exitCode()).as(ran.err()).isEqualTo(3);
@@ -77,7 +73,7 @@ class LauncherIT {
 
   @Test
   void saysSoWhenATaskRunsOutOfMemory() throws Exception {
-    Ran ran =
+    Shell ran =
         shell(
             "truncate -s 255m a; OVERLAP_MEMORY=512m ./overlap union a --max-key-size 256m --split-size 1g --report report.json");
     assertThat(ran.exitCode()).as(ran.err()).isOne();
@@ -103,16 +99,7 @@ class LauncherIT {
     return IntStream.range(0, count).mapToObj(number -> number + "\n").collect(joining());
   }
 
-  private Ran shell(String script) throws IOException, InterruptedException {
-    Path err = folder.resolve("stderr");
-    var builder =
-        new ProcessBuilder("bash", "-o", "pipefail", "-c", script)
-            .directory(folder.toFile())
-            .redirectError(err.toFile());
-    builder.environment().keySet().removeIf(name -> name.startsWith("OVERLAP_"));
-    builder.environment().put("TMPDIR", folder.resolve("scratch").toString());
-    Process process = builder.start();
-    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-    return new Ran(process.waitFor(), out, Files.readString(err));
+  private Shell shell(String script) throws IOException, InterruptedException {
+    return Shell.run(folder, script);
   }
 }

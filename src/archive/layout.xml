@@ -1,0 +1,73 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>${checkout}/scripts/overlap</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${checkout}/target/${project.build.finalName}.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
+      <source>${project.build.directory}/overlap-completion.bash</source>
+      <outputDirectory>conf</outputDirectory>
+    </file>
+    <file>
+      <source>${project.build.directory}/notices/THIRD-PARTY.txt</source>
+      <outputDirectory>notices</outputDirectory>
+    </file>
+    <file>
+      <source>${checkout}/src/archive/README.md</source>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>${checkout}/conf</directory>
+      <outputDirectory>conf</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/data-gen/samples</directory>
+      <outputDirectory>samples</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/docs</directory>
+      <outputDirectory>docs</outputDirectory>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <!-- Spark needs its own RoaringBitmap, beside the one that the jar relocates. -->
+    <dependencySet>
+      <scope>compile</scope>
+      <useProjectArtifact>false</useProjectArtifact>
+      <outputDirectory>lib/spark</outputDirectory>
+      <excludes>
+        <exclude>info.picocli:picocli</exclude>
+        <exclude>com.dynatrace.hash4j:hash4j</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <scope>compile</scope>
+      <useProjectArtifact>false</useProjectArtifact>
+      <outputDirectory>notices/spark</outputDirectory>
+      <includes>
+        <include>org.apache.spark:spark-core_${scala.binary.version}</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>META-INF/LICENSE</include>
+          <include>META-INF/NOTICE</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
+</assembly>
