@@ -10,6 +10,7 @@ import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.ValueBlocks;
 import io.overlap.kernel.ValueCells;
 import io.overlap.kernel.ValueChunk;
+import io.overlap.kernel.ValueSieve;
 import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.TaskMemory;
 import io.overlap.spark.Tasks;
@@ -28,6 +29,7 @@ final class ValueSettler {
   private final TaskMemory memory;
   private final DenseCells dense;
   private final LooseValues loose;
+  private final int sides;
   private final ValueBlocks decoder = new ValueBlocks();
   private final OffsetCodec codec = new OffsetCodec(ValueCells.BITS);
   private final int[] offsets = new int[OffsetCodec.CAPACITY];
@@ -35,22 +37,17 @@ final class ValueSettler {
 
   ValueSettler(Selection selection, int sides, long budgetBytes) {
     this.selection = selection;
+    this.sides = sides;
     memory = TaskMemory.open(budgetBytes);
     dense = new DenseCells(selection, sides, memory);
     loose = new LooseValues(selection, memory);
   }
 
   void load(Iterator<Block> blocks) {
-    while (blocks.hasNext()) {
-      Tasks.checkNotKilled();
-      Block block = blocks.next();
-      int side = ValueBlocks.sideOf(block);
-      switch (ValueBlocks.formOf(block)) {
-        case LIST -> addLoose(side, decoder.list(block));
-        case BITS -> addBits(side, block);
-        case OFFSETS -> addOffsets(side, block);
-      }
+    if (selection.needsFirstSide()) {
+      siftWhileSparse(blocks);
     }
+    blocks.forEachRemaining(this::add);
   }
 
   /** The next kept values, or null at the end, when all memory is released. */
@@ -70,6 +67,32 @@ final class ValueSettler {
 
   BucketOutcome outcome() {
     return new BucketOutcome(loose.deepestOnDisk(), memory.peakBytes());
+  }
+
+  /** Only a bucket that is all lists, and fits, is sifted: a value's match may be in any block. */
+  private void siftWhileSparse(Iterator<Block> blocks) {
+    var sieve = new ValueSieve(selection, sides, memory);
+    while (blocks.hasNext()) {
+      Block block = blocks.next();
+      if (ValueBlocks.formOf(block) != ValueBlocks.Form.LIST
+          || !sieve.tryHold(ValueBlocks.sideOf(block), decoder.list(block))) {
+        sieve.drainTo((values, side) -> addLoose(side, values));
+        add(block);
+        return;
+      }
+    }
+    sieve.sift();
+    sieve.drainTo((values, side) -> addLoose(side, values));
+  }
+
+  private void add(Block block) {
+    Tasks.checkNotKilled();
+    int side = ValueBlocks.sideOf(block);
+    switch (ValueBlocks.formOf(block)) {
+      case LIST -> addLoose(side, decoder.list(block));
+      case BITS -> addBits(side, block);
+      case OFFSETS -> addOffsets(side, block);
+    }
   }
 
   private void addBits(int side, Block block) {

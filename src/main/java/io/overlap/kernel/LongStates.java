@@ -84,10 +84,13 @@ public final class LongStates {
     return count > 0;
   }
 
-  /** Stafford's "Mix13" finalizer. */
   private long hash(long value) {
-    long mixed = value + seed;
-    mixed = (mixed ^ mixed >>> 30) * 0xBF58476D1CE4E5B9L;
+    return mix(value + seed);
+  }
+
+  /** Stafford's "Mix13" finalizer. */
+  static long mix(long value) {
+    long mixed = (value ^ value >>> 30) * 0xBF58476D1CE4E5B9L;
     mixed = (mixed ^ mixed >>> 27) * 0x94D049BB133111EBL;
     return mixed ^ mixed >>> 31;
   }

@@ -27,6 +27,11 @@ public final class ValuePacker implements ValueSink {
   private static final int PATIENCE = 64;
   private static final int BLOCKS_BEFORE_COLLAPSE = 32;
 
+  // Where under one value in this many gets a slot, the contest costs more than it saves, and the
+  // next few batches stay out of it.
+  private static final int SPARSE_SHARE = 32;
+  private static final int LISTED_BATCHES = 7;
+
   private final ValueBlockWriter writer;
   private final Selection oneSide;
   private final long allowedBytes;
@@ -41,6 +46,7 @@ public final class ValuePacker implements ValueSink {
   private final int[] fullBlocks = new int[SLOTS];
   private final @Nullable BitPlanes[] collapsed = new BitPlanes[SLOTS];
   private long usedBytes;
+  private int batchesToList;
 
   public ValuePacker(
       Selection selection, int side, int buckets, long bufferBytes, Consumer<Block> blocks) {
@@ -59,12 +65,24 @@ public final class ValuePacker implements ValueSink {
 
   @Override
   public void add(ValueBatch batch) {
+    if (batchesToList > 0) {
+      batchesToList--;
+      writer.add(batch);
+    } else if (addBySlot(batch) > batch.size() - batch.size() / SPARSE_SHARE) {
+      batchesToList = LISTED_BATCHES;
+    }
+  }
+
+  /** Returns how many of the values found no slot. */
+  private int addBySlot(ValueBatch batch) {
+    int listed = 0;
     long[] values = batch.values();
     for (int i = 0, size = batch.size(); i < size; i++) {
       long value = values[i];
       int slot = slotOf(ValueCells.of(value));
       if (cells[slot] != ValueCells.of(value) && !claim(slot, ValueCells.of(value))) {
         writer.add(value);
+        listed++;
         continue;
       }
       int count = staged[slot];
@@ -77,6 +95,7 @@ public final class ValuePacker implements ValueSink {
         }
       }
     }
+    return listed;
   }
 
   @Override

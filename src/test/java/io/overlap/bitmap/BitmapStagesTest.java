@@ -41,6 +41,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every selection on every shape, against the collections of java.util. */
 class BitmapStagesTest {
@@ -130,6 +131,24 @@ class BitmapStagesTest {
 
     assertThat(inOrderGiven(sorted)).isEqualTo(ascending(setOf(values)));
     assertThat(RoaringOracle.read(file)).isEqualTo(ascending(setOf(values)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {CRAMPED, 600 << 10, ROOMY})
+  void sparseValuesMatchWhetherOrNotTheSieveCanHoldThemAll(long budget) throws IOException {
+    long[] first = IntegerShape.RANDOM_64.draw(30_000, 1);
+    long[] second = IntegerShape.RANDOM_64.draw(30_000, 2);
+    List<Scan> scans = scans(List.of(first, second));
+    Set<Long> common = setOf(first);
+    common.retainAll(setOf(second));
+    Set<Long> own = setOf(first);
+    own.removeAll(common);
+    var intersect = new BitmapStages(run, new BitmapPlan(1, 1, budget), Selection.intersect(2));
+    var subtract = new BitmapStages(run, new BitmapPlan(1, 1, budget), Selection.subtract());
+
+    assertThat(collect(intersect.select(scans))).isEqualTo(ascending(common));
+    assertThat(collect(subtract.select(scans))).isEqualTo(ascending(own));
+    assertThat(subtract.figures().peakTaskMemoryBytes()).isLessThanOrEqualTo(budget);
   }
 
   @Test
