@@ -30,7 +30,7 @@ public final class ValuePacker implements ValueSink {
   // Where under one value in this many gets a slot, the contest costs more than it saves, and the
   // next few batches stay out of it.
   private static final int SPARSE_SHARE = 32;
-  private static final int LISTED_BATCHES = 7;
+  private static final int LISTED_BATCHES = 3;
 
   private final ValueBlockWriter writer;
   private final Selection oneSide;
