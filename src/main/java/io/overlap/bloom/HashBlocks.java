@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends the hashes of keys to their shards: eight bytes a key, whatever its length. */
 final class HashBlocks implements Tasks.Producer<Block> {
   static final int MAX_BLOCK_HASHES = KeyBatch.CAPACITY;
-  private static final long MAX_BUFFER_BYTES = 32 << 20;
+  
 
   private final Iterator<KeyBatch> batches;
   private final FilterShape shape;
@@ -42,7 +42,7 @@ final class HashBlocks implements Tasks.Producer<Block> {
 
   /** A partition for each shard. */
   static JavaRDD<Block> shuffle(Run run, JavaRDD<KeyBatch> keys, FilterShape shape) {
-    long bufferBytes = Math.min(MAX_BUFFER_BYTES, run.capacity().taskMemoryBytes() / 8);
+    long bufferBytes = run.capacity().blockBufferBytes();
     JavaRDD<Block> blocks =
         keys.mapPartitions(batches -> Tasks.iterate(new HashBlocks(batches, shape, bufferBytes)));
     return BlockShuffle.shuffle(run, blocks, shape.shards());

@@ -46,7 +46,7 @@ public record KeyFeed(JavaRDD<KeyBatch> keys, long bytes, Rereading rereading) {
     return new KeyFeed(some, (long) (bytes * share), isRepeatable() ? Rereading.COSTLY : rereading);
   }
 
-  public boolean isRepeatable() {
+  boolean isRepeatable() {
     return rereading != Rereading.UNSAFE;
   }
 

@@ -110,7 +110,7 @@ final class KeySample implements Serializable {
    * samples cannot tell, it is the share that was seen to match.
    */
   double guessShareIn(KeySample other, long otherRows) {
-    var others = new Occurrences(other.hashes);
+    var others = new SeenHashes(other.hashes);
     long matches = 0;
     for (long hash : hashes) {
       matches += others.contains(hash) ? 1 : 0;
@@ -124,11 +124,11 @@ final class KeySample implements Serializable {
   }
 
   /** A set of hashes in a plain array, as boxes would cost a tenth of a second in a cold JVM. */
-  private static final class Occurrences {
+  private static final class SeenHashes {
     private final long[] slots;
     long repeated;
 
-    Occurrences(long[] hashes) {
+    SeenHashes(long[] hashes) {
       slots = new long[Integer.highestOneBit(hashes.length + 1) * 4];
       for (long hash : hashes) {
         int slot = slotOf(hash);

@@ -57,8 +57,7 @@ public final class Prefilter {
   }
 
   /**
-   * Decides, and builds the filter if it is wanted. There must be two sides or more. To filter
-   * anything else by the keys of one side, such as rows, make that side the first of a subtract.
+   * Decides, and builds the filter if it is wanted. There must be two sides or more.
    */
   public static Prefilter choose(
       Run run, PrefilterMode mode, Selection.Kind kind, List<KeyFeed> sides) {
@@ -94,17 +93,15 @@ public final class Prefilter {
         prefilter.costs().shuffledBytes(LEAST_SHARE));
   }
 
-  /** The filter of the keys of {@link #memberSide}, if it is to be used. */
-  public Optional<BroadcastFilter> filter() {
-    return Optional.ofNullable(filter);
-  }
+  
 
   /** The sides, to be read in place of those that were given: one may have been copied to disk. */
   public List<KeyFeed> sides() {
     return List.copyOf(sides);
   }
 
-  public int memberSide() {
+  /** The side that the filter is built from. */
+  private int memberSide() {
     return order.get(0);
   }
 

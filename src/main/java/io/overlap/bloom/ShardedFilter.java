@@ -127,7 +127,7 @@ public final class ShardedFilter implements JobFilter {
   }
 
   /** Runs a job over all shards. */
-  public FilterFill fill() {
+  FilterFill fill() {
     return FilterFill.ofShards(shards.map(FilterShard::fill).collect());
   }
 

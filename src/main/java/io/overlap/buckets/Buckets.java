@@ -64,7 +64,7 @@ public final class Buckets {
     return BlockShuffle.shuffle(run, run.spark().union(sides), plan.buckets());
   }
 
-  public JavaRDD<KeyBatch> settle(JavaRDD<Block> shuffled) {
+  private JavaRDD<KeyBatch> settle(JavaRDD<Block> shuffled) {
     var task = new SettleTask(selection, keyHash, plan.memoryBytes(), outcomes);
     return shuffled.mapPartitionsWithIndex(
         (bucket, blocks) -> task.settle(bucket, blocks, Collections.emptyIterator()), false);

@@ -71,7 +71,7 @@ public final class CompareJob {
     Publication page =
         job.publication(location, Publication.Shape.FILE, Publication.Existing.REPLACE);
     if (!options.pageOverwrites()) {
-      checkHoldsNothingElse(page.fileSystem(), job.run().storage().resolve(location));
+      checkHoldsNothingElse(job.run().storage(), job.run().storage().resolve(location));
     }
     job.beforePublishing(
         () -> {
@@ -82,16 +82,11 @@ public final class CompareJob {
         });
   }
 
-  private static void checkHoldsNothingElse(FileSystem fileSystem, Path page) throws IOException {
-    if (!fileSystem.exists(page)) {
-      return;
-    }
-    try (InputStream in = fileSystem.open(page)) {
-      String start = new String(in.readNBytes(ComparisonPage.START.length()), UTF_8);
+  private static void checkHoldsNothingElse(Storage storage, Path page) throws IOException {
+    String start = storage.startOf(page, ComparisonPage.START.length());
       if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
         throw new UsageException(
             Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
       }
-    }
   }
 }

@@ -37,10 +37,10 @@ record Comparer(Job job, InputNames names, RegionTally tally) {
   }
 
   private SetFigures set(int input) {
-    ReadCounts read = job.scans().get(input).counts();
+    long keyedRows = InputFindings.keyedRows(job.scans().get(input));
     long distinct = tally.countInAllOf(1 << input);
     return new SetFigures(
-        names.of(input), distinct, read.rows - read.missingKeys - read.badRecords - distinct);
+        names.of(input), distinct, keyedRows - distinct);
   }
 
   private Region region(int state) {

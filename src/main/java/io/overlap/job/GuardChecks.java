@@ -37,7 +37,7 @@ final class GuardChecks {
 
   static void onInputs(Guards guards, List<InputFigures> inputs) {
     for (InputFigures input : inputs) {
-      long keyed = input.rows() - input.missingKeys() - input.badRecords();
+      long keyed = InputFindings.keyedRows(input);
       if (keyed < guards.minInputRows()) {
         throw tripped(
             "--min-input-rows " + guards.minInputRows(),

@@ -26,10 +26,25 @@ final class InputFindings {
         counts.badRecords);
   }
 
+  /** The rows that held a key. */
+  static long keyedRows(InputFigures input) {
+    return input.rows() - input.missingKeys() - input.badRecords();
+  }
+
+  static long keyedRows(Scan scan) {
+    return keyedRows(figures(scan));
+  }
+
+  /** The rows with a missing key that {@code --rows} can write, which some blank lines are not. */
+  static long keylessRows(Scan scan) {
+    ReadCounts counts = scan.counts();
+    return counts.missingKeys - counts.blankLines;
+  }
+
   static void warn(Run run, Scan scan) {
     String name = scan.source().name();
     ReadCounts counts = scan.counts();
-    if (counts.rows == counts.missingKeys + counts.badRecords) {
+    if (keyedRows(scan) == 0) {
       run.warn(name + " is empty: it holds no key.");
     }
     if (counts.badRecords > 0) {

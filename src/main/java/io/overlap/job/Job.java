@@ -33,7 +33,7 @@ public final class Job implements AutoCloseable {
 
   /** A step that a later moment of the job takes. */
   @FunctionalInterface
-  public interface Action {
+  interface Action {
     void run() throws IOException;
   }
 
@@ -47,7 +47,7 @@ public final class Job implements AutoCloseable {
     return run;
   }
 
-  public Options options() {
+  Options options() {
     return request.options();
   }
 
@@ -56,17 +56,17 @@ public final class Job implements AutoCloseable {
     return scans;
   }
 
-  public List<Source> sources() {
+  List<Source> sources() {
     return scans.stream().map(Scan::source).toList();
   }
 
   /** The columns of the result's keys. */
-  public KeySchema key() {
+  KeySchema key() {
     return KeySchema.common(sources().stream().map(Source::key).toList());
   }
 
   /** The plan for shuffling about {@code bytes} of keys. */
-  public BucketPlan plan(long bytes) {
+  BucketPlan plan(long bytes) {
     return BucketPlan.of(bytes, run.capacity(), options());
   }
 
@@ -74,7 +74,7 @@ public final class Job implements AutoCloseable {
    * Readies one of the request's written paths, or refuses it; call this before the heavy work. The
    * job publishes what is staged there, and adds {@code _report.json} to a folder.
    */
-  public Publication publication(
+  Publication publication(
       String location, Publication.Shape shape, Publication.Existing existing) throws IOException {
     var publication =
         new Publication(run.storage(), run.storage().resolve(location), shape, existing);
@@ -83,17 +83,17 @@ public final class Job implements AutoCloseable {
   }
 
   /** Adds a step for when the result has been computed, such as taking figures for the report. */
-  public void whenComputed(Action action) {
+  void whenComputed(Action action) {
     whenComputed.add(action);
   }
 
   /** Adds a step for when the guards have passed and the report is complete. */
-  public void beforePublishing(Action action) {
+  void beforePublishing(Action action) {
     beforePublishing.add(action);
   }
 
   /** Adds a step for when every path has been published, such as printing. */
-  public void afterPublishing(Action action) {
+  void afterPublishing(Action action) {
     afterPublishing.add(action);
   }
 
@@ -148,7 +148,7 @@ public final class Job implements AutoCloseable {
     runAll(beforePublishing);
     for (Publication publication : publications) {
       if (publication.fileSystem().getFileStatus(publication.staged()).isDirectory()) {
-        Path file = new Path(publication.staged(), "_report.json");
+        Path file = new Path(publication.staged(), ReportFile.NAME_IN_FOLDER);
         ReportFile.write(publication.fileSystem(), file, report.build(Status.OK));
       }
       publication.checkReplaceable();

@@ -72,7 +72,7 @@ final class Receipts {
       FileStatus output = fileSystem.getFileStatus(place);
       if (output.isDirectory()) {
         return fileSystem.exists(new Path(place, "_SUCCESS"))
-            ? read(new Path(place, "_report.json"), Report.class)
+            ? read(new Path(place, ReportFile.NAME_IN_FOLDER), Report.class)
             : Optional.empty();
       }
       return read(receiptOf(place), Receipt.class)

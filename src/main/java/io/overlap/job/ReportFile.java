@@ -17,6 +17,9 @@ import org.apache.hadoop.fs.Path;
 
 /** The file that {@code --report} names. A reader finds it whole, or not at all. */
 final class ReportFile {
+  /** The name of the copy that a published folder holds. */
+  static final String NAME_IN_FOLDER = "_report.json";
+
   private static final Pattern REPORT_START = Pattern.compile("\\{\\s*\"status\"");
   private static final int START_BYTES = 64;
 
@@ -40,7 +43,7 @@ final class ReportFile {
     try (var file =
         new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)) {
       if (report.status() == Report.Status.RUNNING) {
-        checkHoldsNothingElse(file.fileSystem());
+        checkHoldsNothingElse();
       }
       try {
         write(file.fileSystem(), file.staged(), report);
@@ -60,18 +63,13 @@ final class ReportFile {
   }
 
   // It is replaced without --overwrite, and before the files of the inputs are known.
-  private void checkHoldsNothingElse(FileSystem fileSystem) throws IOException {
-    if (!fileSystem.exists(path)) {
-      return;
-    }
-    try (InputStream in = fileSystem.open(path)) {
-      String start = new String(in.readNBytes(START_BYTES), UTF_8);
+  private void checkHoldsNothingElse() throws IOException {
+    String start = storage.startOf(path, START_BYTES);
       if (!start.isBlank() && !REPORT_START.matcher(start).lookingAt()) {
         throw new UsageException(
             "%s is not an earlier report, so --report leaves it alone. Choose another name."
                 .formatted(Storage.display(path)));
       }
-    }
   }
 
   void delete() throws IOException {

@@ -38,12 +38,12 @@ public record Request(
         engine, operation, inputs, options, plus(alsoRead, location), written, filter);
   }
 
-  public Request writing(String location) {
+  Request writing(String location) {
     return new Request(
         engine, operation, inputs, options, alsoRead, plus(written, location), filter);
   }
 
-  public Request writing(Output output) {
+  Request writing(Output output) {
     return output.location().map(this::writing).orElse(this);
   }
 

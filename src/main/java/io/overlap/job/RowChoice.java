@@ -149,7 +149,7 @@ final class RowChoice {
   }
 
   private void warnOfMissingKeys() {
-    long missing = first().counts().missingKeys - first().counts().blankLines;
+    long missing = InputFindings.keylessRows(first());
     if (subtracts && missing > 0) {
       run.warn(
           "Kept %s of %s whose key is missing, as a missing key matches nothing."

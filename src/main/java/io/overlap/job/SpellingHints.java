@@ -29,7 +29,7 @@ final class SpellingHints {
     boolean nothingMatched =
         switch (selection.kind()) {
           case INTERSECT -> resultCount == 0;
-          case SUBTRACT -> resultCount == keyedRows(job.scans().get(0));
+          case SUBTRACT -> resultCount == InputFindings.keyedRows(job.scans().get(0));
           default -> false;
         };
     warn(job, other -> nothingMatched);
@@ -38,9 +38,9 @@ final class SpellingHints {
   /** The same for a result of whole rows, in which a subtract keeps those with a missing key. */
   static void warnOfRows(Job job, Selection selection, long rowCount) {
     boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
-    ReadCounts counts = job.scans().get(0).counts();
+    long keyless = InputFindings.keylessRows(job.scans().get(0));
     warn(
-        job, selection, subtracts ? rowCount - (counts.missingKeys - counts.blankLines) : rowCount);
+        job, selection, subtracts ? rowCount - keyless : rowCount);
   }
 
   /** Warns of each later input that is suspected of being spelled unlike the first, and is. */
@@ -62,17 +62,14 @@ final class SpellingHints {
   }
 
   private static boolean isWorthSampling(Scan scan) {
-    return scan.source().isRepeatable() && keyedRows(scan) > 0;
+    return scan.source().isRepeatable() && InputFindings.keyedRows(scan) > 0;
   }
 
   private static boolean isInteger(Scan scan) {
     return scan.source().hasIntegerKeys();
   }
 
-  private static long keyedRows(Scan scan) {
-    ReadCounts counts = scan.counts();
-    return counts.rows - counts.missingKeys - counts.badRecords;
-  }
+  
 
   private static List<byte[]> sample(Job job, int input) {
     JavaRDD<byte[]> heads = job.scans().get(input).keys().mapPartitions(SpellingHints::head);

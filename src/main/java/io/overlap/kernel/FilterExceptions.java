@@ -91,7 +91,7 @@ public final class FilterExceptions implements Serializable {
   }
 
   /** Whether there never was an entry. */
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return entries.length == 0;
   }
 

@@ -62,7 +62,7 @@ public final class Selection implements Serializable {
   }
 
   /** The state of a key that is in every one of {@code sides} sides. */
-  public static int allOf(int sides) {
+  static int allOf(int sides) {
     return -1 >>> (MAX_SIDES - sides);
   }
 

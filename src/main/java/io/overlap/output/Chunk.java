@@ -25,11 +25,11 @@ public final class Chunk implements Serializable {
     return folder;
   }
 
-  public long records() {
+  long records() {
     return records;
   }
 
-  public byte[] bytes() {
+  byte[] bytes() {
     return bytes;
   }
 }

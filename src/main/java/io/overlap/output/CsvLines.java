@@ -41,7 +41,7 @@ public final class CsvLines implements LineFormat {
   private final Header header;
   private final HashMap<String, byte[]> headerCells;
 
-  public CsvLines(OutputFormat format, char delimiter) {
+  CsvLines(OutputFormat format, char delimiter) {
     this(format, delimiter, Header.NAMES, Quoting.RFC_4180, Map.of());
   }
 

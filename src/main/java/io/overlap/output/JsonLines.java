@@ -12,7 +12,7 @@ import io.overlap.spark.Cells;
 import java.util.List;
 
 /** A JSON object a line, with every column in it. */
-public final class JsonLines implements LineFormat {
+final class JsonLines implements LineFormat {
   private static final long serialVersionUID = 1L;
 
   @Override

@@ -26,7 +26,7 @@ public final class KeySort {
   private KeySort() {}
 
   /** Computes {@code keys} at once, to learn their size and range. */
-  public static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys, KeySchema key) {
+  static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys, KeySchema key) {
     JavaRDD<Block> kept = run.keep(KeyBlocks.pack(run, keys));
     return sortPairs(run, KeyBlocks.unpack(kept).flatMapToPair(KeySort::copies), kept, key)
         .mapPartitions(sorted -> batches(sorted, KeySort::addKey));

@@ -34,7 +34,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public record Partitioning(List<String> fileColumns, List<String> folderColumns) {
   /** Finds {@code wanted} among the columns, in any letter case, or refuses. */
-  public static Partitioning of(StructType schema, List<String> wanted) {
+  static Partitioning of(StructType schema, List<String> wanted) {
     List<String> fileColumns = new ArrayList<>(List.of(schema.fieldNames()));
     List<String> folderColumns = new ArrayList<>();
     for (String name : wanted) {
@@ -48,7 +48,7 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
                           "--partition-by names '%s', and the result's other columns are: %s."
                               .formatted(name, String.join(", ", fileColumns))));
       DataType type = schema.apply(found).dataType();
-      if (type instanceof StructType || type instanceof ArrayType || type instanceof MapType) {
+      if (Cells.isNested(type)) {
         throw new UsageException(
             "--partition-by names '%s', which is nested. Choose another column.".formatted(found));
       }

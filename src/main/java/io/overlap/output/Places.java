@@ -41,7 +41,7 @@ public final class Places {
   }
 
   /** {@code path} with the symbolic links in it followed, as far as it exists. */
-  public static Path real(Path path) {
+  static Path real(Path path) {
     if (!Storage.isLocal(path)) {
       return path;
     }

@@ -67,7 +67,7 @@ public final class FilterTable {
   }
 
   private static String row(String label, long number) {
-    return row(label, String.format(Locale.ROOT, "%,d", number));
+    return row(label, Numbers.count(number));
   }
 
   private static String row(String label, Object value) {

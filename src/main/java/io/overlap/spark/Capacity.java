@@ -14,6 +14,7 @@ import org.apache.spark.api.java.JavaSparkContext;
  */
 public record Capacity(int cores, int executorCores, long executorPoolBytes, long driverHeapBytes) {
   private static final long SPARK_RESERVED_BYTES = 300L << 20;
+  private static final long MAX_BLOCK_BUFFER_BYTES = 32 << 20;
   // Standalone executors take all of a worker's cores unless told otherwise, without saying so.
   private static final int ASSUMED_EXECUTOR_CORES = 4;
   // A ceiling on executors is often set far above what a cluster could give.
@@ -53,5 +54,10 @@ public record Capacity(int cores, int executorCores, long executorPoolBytes, lon
   /** One task's share of the pool, less a quarter for broadcasts and Spark's own buffers. */
   public long taskMemoryBytes() {
     return executorPoolBytes / executorCores * 3 / 4;
+  }
+
+  /** The most that a map task's open blocks take together. */
+  public long blockBufferBytes() {
+    return Math.min(MAX_BLOCK_BUFFER_BYTES, taskMemoryBytes() / 8);
   }
 }

@@ -144,7 +144,8 @@ public final class Cells {
     return isNested(type) || type instanceof BooleanType ? Kind.JSON : Kind.TEXT;
   }
 
-  private static boolean isNested(DataType type) {
+  /** Whether values of the type hold other values. */
+  public static boolean isNested(DataType type) {
     return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
   }
 

@@ -22,8 +22,8 @@ public final class Codecs {
   private Codecs() {}
 
   /** Reads all concatenated members, and throws on a stream that is cut short or has a tail. */
-  @SuppressWarnings(
-      "deprecation") // The gzip builder is newer than Spark 3.5's copy of the library.
+  // The gzip builder is newer than Spark 3.5's copy of the library.
+  @SuppressWarnings("deprecation")
   public static InputStream decompress(Compression compression, InputStream in) throws IOException {
     return switch (compression) {
       case NONE -> in;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Turns batches of keys, which are reused, into blocks that Spark can shuffle or keep, and back.
  */
 public final class KeyBlocks {
-  private static final long MAX_BUFFER_BYTES = 32 << 20;
+  
 
   private KeyBlocks() {}
 
@@ -43,7 +43,7 @@ public final class KeyBlocks {
    */
   public static JavaRDD<Block> pack(
       Run run, JavaRDD<KeyBatch> keys, int tag, int buckets, Router router) {
-    long bufferBytes = Math.min(MAX_BUFFER_BYTES, run.capacity().taskMemoryBytes() / 8);
+    long bufferBytes = run.capacity().blockBufferBytes();
     return keys.mapPartitions(
         batches -> Tasks.iterate(new Packing(batches, tag, buckets, router, bufferBytes)));
   }

@@ -136,7 +136,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Adds to what {@link #close} does, latest first. */
-  public void atEnd(Runnable cleanUp) {
+  private void atEnd(Runnable cleanUp) {
     cleanUps.push(cleanUp);
   }
 
@@ -150,8 +150,7 @@ public final class Run implements AutoCloseable {
   }
 
   // Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
-  // instead
-  // fail a finished job for an executor that has gone.
+  // instead fail a finished job for an executor that has gone.
   private boolean waitsForCleanUps() {
     return spark.isLocal();
   }

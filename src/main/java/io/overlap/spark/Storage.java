@@ -1,5 +1,7 @@
 package io.overlap.spark;
 
+import java.nio.charset.StandardCharsets;
+import java.io.InputStream;
 import io.overlap.model.UsageException;
 import java.io.File;
 import java.io.IOException;
@@ -98,6 +100,17 @@ public final class Storage implements Serializable {
             "file",
             null,
             new File(new File(dots.group(1)).getCanonicalFile(), dots.group(2)).getPath()));
+  }
+
+  /** The first bytes of a file as text, by which its kind is known; empty if it does not exist. */
+  public String startOf(Path file, int bytes) throws IOException {
+    FileSystem fileSystem = fileSystem(file);
+    if (!fileSystem.exists(file)) {
+      return "";
+    }
+    try (InputStream in = fileSystem.open(file)) {
+      return new String(in.readNBytes(bytes), StandardCharsets.UTF_8);
+    }
   }
 
   /** {@code name} inside {@code folder}, even if it holds a colon. */

@@ -24,7 +24,7 @@ public final class KeyColumn implements Serializable {
     BINARY;
 
     /** Whether every value of the type is a signed 64-bit integer. */
-    public boolean isInteger() {
+    boolean isInteger() {
       return compareTo(LONG) <= 0;
     }
   }
