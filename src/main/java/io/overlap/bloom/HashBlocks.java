@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Sends the hashes of keys to their shards: eight bytes a key, whatever its length. */
 final class HashBlocks implements Tasks.Producer<Block> {
   static final int MAX_BLOCK_HASHES = KeyBatch.CAPACITY;
-  
 
   private final Iterator<KeyBatch> batches;
   private final FilterShape shape;

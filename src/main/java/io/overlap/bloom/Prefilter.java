@@ -56,9 +56,7 @@ public final class Prefilter {
             .toList();
   }
 
-  /**
-   * Decides, and builds the filter if it is wanted. There must be two sides or more.
-   */
+  /** Decides, and builds the filter if it is wanted. There must be two sides or more. */
   public static Prefilter choose(
       Run run, PrefilterMode mode, Selection.Kind kind, List<KeyFeed> sides) {
     var prefilter = new Prefilter(run, mode, kind, sides);
@@ -92,8 +90,6 @@ public final class Prefilter {
         Math.min(filters * oneFilterBytes, prefilter.room.broadcastBytes()),
         prefilter.costs().shuffledBytes(LEAST_SHARE));
   }
-
-  
 
   /** The sides, to be read in place of those that were given: one may have been copied to disk. */
   public List<KeyFeed> sides() {

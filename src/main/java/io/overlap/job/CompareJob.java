@@ -16,9 +16,7 @@ import io.overlap.output.Result;
 import io.overlap.report.ComparisonPage;
 import io.overlap.spark.Storage;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The job of {@code compare}. Its result, for guards, is the keys that some input lacks. */
@@ -84,9 +82,9 @@ public final class CompareJob {
 
   private static void checkHoldsNothingElse(Storage storage, Path page) throws IOException {
     String start = storage.startOf(page, ComparisonPage.START.length());
-      if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
-        throw new UsageException(
-            Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
-      }
+    if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
+      throw new UsageException(
+          Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
+    }
   }
 }

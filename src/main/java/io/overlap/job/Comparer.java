@@ -2,7 +2,6 @@ package io.overlap.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.ReadCounts;
 import io.overlap.kernel.KeyParts;
 import io.overlap.kernel.RegionTally;
 import io.overlap.model.Comparison;
@@ -39,8 +38,7 @@ record Comparer(Job job, InputNames names, RegionTally tally) {
   private SetFigures set(int input) {
     long keyedRows = InputFindings.keyedRows(job.scans().get(input));
     long distinct = tally.countInAllOf(1 << input);
-    return new SetFigures(
-        names.of(input), distinct, keyedRows - distinct);
+    return new SetFigures(names.of(input), distinct, keyedRows - distinct);
   }
 
   private Region region(int state) {

@@ -74,8 +74,8 @@ public final class Job implements AutoCloseable {
    * Readies one of the request's written paths, or refuses it; call this before the heavy work. The
    * job publishes what is staged there, and adds {@code _report.json} to a folder.
    */
-  Publication publication(
-      String location, Publication.Shape shape, Publication.Existing existing) throws IOException {
+  Publication publication(String location, Publication.Shape shape, Publication.Existing existing)
+      throws IOException {
     var publication =
         new Publication(run.storage(), run.storage().resolve(location), shape, existing);
     publications.add(publication);

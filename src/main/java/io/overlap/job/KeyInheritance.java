@@ -14,7 +14,7 @@ import java.util.Objects;
 final class KeyInheritance {
   private KeyInheritance() {}
 
-  /** The request with its filter's key columns, type and normalisation. It starts no Spark. */
+  /** The request with its filter's key columns, type and normalization. It starts no Spark. */
   static Request applyTo(Request request) {
     if (request.filter() == null) {
       return request;
@@ -63,7 +63,7 @@ final class KeyInheritance {
     if (!steps.isEmpty() && !steps.equals(filter.keyForm().normalize())) {
       job.run()
           .warn(
-              ("The filter %s was built with --normalize %s. Keys that are normalised otherwise may"
+              ("The filter %s was built with --normalize %s. Keys that are normalized otherwise may"
                       + " not match those in it, or those of later queries.")
                   .formatted(filter.name(), filter.keyForm().stepNames()));
     }

@@ -9,7 +9,6 @@ import io.overlap.output.Publication;
 import io.overlap.report.Json;
 import io.overlap.spark.Storage;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileSystem;
@@ -65,11 +64,11 @@ final class ReportFile {
   // It is replaced without --overwrite, and before the files of the inputs are known.
   private void checkHoldsNothingElse() throws IOException {
     String start = storage.startOf(path, START_BYTES);
-      if (!start.isBlank() && !REPORT_START.matcher(start).lookingAt()) {
-        throw new UsageException(
-            "%s is not an earlier report, so --report leaves it alone. Choose another name."
-                .formatted(Storage.display(path)));
-      }
+    if (!start.isBlank() && !REPORT_START.matcher(start).lookingAt()) {
+      throw new UsageException(
+          "%s is not an earlier report, so --report leaves it alone. Choose another name."
+              .formatted(Storage.display(path)));
+    }
   }
 
   void delete() throws IOException {

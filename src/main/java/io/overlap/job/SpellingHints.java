@@ -1,6 +1,5 @@
 package io.overlap.job;
 
-import io.overlap.input.ReadCounts;
 import io.overlap.input.Scan;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Mismatch;
@@ -39,8 +38,7 @@ final class SpellingHints {
   static void warnOfRows(Job job, Selection selection, long rowCount) {
     boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
     long keyless = InputFindings.keylessRows(job.scans().get(0));
-    warn(
-        job, selection, subtracts ? rowCount - keyless : rowCount);
+    warn(job, selection, subtracts ? rowCount - keyless : rowCount);
   }
 
   /** Warns of each later input that is suspected of being spelled unlike the first, and is. */
@@ -68,8 +66,6 @@ final class SpellingHints {
   private static boolean isInteger(Scan scan) {
     return scan.source().hasIntegerKeys();
   }
-
-  
 
   private static List<byte[]> sample(Job job, int input) {
     JavaRDD<byte[]> heads = job.scans().get(input).keys().mapPartitions(SpellingHints::head);

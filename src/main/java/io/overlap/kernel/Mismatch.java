@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * A difference in spelling that may be why two inputs share no key, judged by a sample of each.
  *
  * @param cause what differs
- * @param leftSteps the further normalisation that would mend the first input
+ * @param leftSteps the further normalization that would mend the first input
  * @param rightSteps the same for the second
  */
 public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normalization> rightSteps) {

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 
 /**
- * Applies normalisation steps to the bytes of one key after another, on one thread. ASCII keys
+ * Applies normalization steps to the bytes of one key after another, on one thread. ASCII keys
  * never become strings. In bytes that are not UTF-8, only the ASCII characters are changed.
  */
 public final class Normalizer {
@@ -23,7 +23,7 @@ public final class Normalizer {
     this.steps = steps.stream().map(Normalizer::step).toArray(Step[]::new);
   }
 
-  /** The normalised form of a whole key, which is empty if the key is missing. */
+  /** The normalized form of a whole key, which is empty if the key is missing. */
   public byte[] apply(byte[] key) {
     var buffer = new KeyBuffer();
     buffer.append(key, 0, key.length);

@@ -62,10 +62,6 @@ public final class RoaringIndex implements Serializable {
     return count;
   }
 
-  public long containers() {
-    return containers;
-  }
-
   /** The ascending keys of containers that cut the set into pieces of about equal work. */
   public long[] markedKeys() {
     return Arrays.stream(keys).sorted().toArray();

@@ -8,7 +8,6 @@ import io.overlap.model.FilterPlan;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
 import java.util.List;
-import java.util.Locale;
 
 /** A filter, or the plan for one, as text for a person. */
 public final class FilterTable {

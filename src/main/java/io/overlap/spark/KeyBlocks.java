@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * Turns batches of keys, which are reused, into blocks that Spark can shuffle or keep, and back.
  */
 public final class KeyBlocks {
-  
 
   private KeyBlocks() {}
 

@@ -8,7 +8,7 @@ import io.overlap.model.internal.KeySchema;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Makes keys from the fields of rows, on one thread: text form, normalisation, then joining. */
+/** Makes keys from the fields of rows, on one thread: text form, normalization, then joining. */
 public final class KeyEncoder {
   private final TextForms.Writer[] writers;
   private final int[] ordinals;

@@ -1,11 +1,11 @@
 package io.overlap.spark;
 
-import java.nio.charset.StandardCharsets;
-import java.io.InputStream;
 import io.overlap.model.UsageException;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-/** Internal. Block shuffle, task memory, storage access, and every use of Spark's unstable API. */
+/** Internal. Block shuffle, task memory, storage access, and most uses of Spark's unstable API. */
 @NullMarked
 package io.overlap.spark;
 

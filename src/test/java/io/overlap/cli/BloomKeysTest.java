@@ -46,7 +46,7 @@ class BloomKeysTest {
   }
 
   @Test
-  void normalisationIsInheritedUnlessAnotherIsGiven() {
+  void normalizationIsInheritedUnlessAnotherIsGiven() {
     build(Cli.file(folder, "list.txt", "ann@example.com"), "--normalize=trim,lower,md5");
     String digest = "257c57037d384ae37ea27a07e8a01665";
     Path people =

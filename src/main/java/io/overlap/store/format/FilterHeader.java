@@ -95,11 +95,6 @@ public final class FilterHeader implements Serializable {
     return out.putInt(checksum(out.array())).array();
   }
 
-  /** Whether a stream starts as a filter of any version does. */
-  public static boolean hasMagic(InputStream in) throws IOException {
-    return Arrays.equals(in.readNBytes(MAGIC.length), MAGIC);
-  }
-
   /** Reads exactly the header's bytes. {@code name} is what messages call the filter. */
   public static FilterHeader read(InputStream in, String name) throws IOException {
     byte[] prefix = in.readNBytes(PREFIX_BYTES);

@@ -85,7 +85,7 @@ public final class FilterTerms implements Serializable {
     }
     if (!keyForm.normalize().equals(other.keyForm.normalize())) {
       differences.add(
-          "normalisation (--normalize %s and %s)"
+          "normalization (--normalize %s and %s)"
               .formatted(keyForm.stepNames(), other.keyForm.stepNames()));
     }
     return differences;
