@@ -21,8 +21,9 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A saved integer set, on any Hadoop file system. The keys of every input are read as integers. For
- * a service with no Spark, see {@link io.overlap.store.IntegerSet}.
+ * A bitmap, which is a saved integer set, on any Hadoop file system. The keys of every input are
+ * read as integers. Methods that return a {@link SetOperation} run nothing yet. For a service with
+ * no Spark, see {@link io.overlap.store.IntegerSet}.
  */
 public final class BitmapHandle {
   private final Overlap overlap;
@@ -86,12 +87,20 @@ public final class BitmapHandle {
     return query(keys, Selection.subtract());
   }
 
-  /** Broadcasts it for use as a {@code Column}, or refuses if it is too large for that. */
+  /**
+   * Reads the file now, and broadcasts it for use as a {@code Column}. The caller must close the
+   * result.
+   *
+   * @throws UsageException if it is too large to broadcast
+   */
   public Membership broadcast() {
     return new Membership(KeyPredicate.ofBitmap(overlap.engine(), location, savedLayout()));
   }
 
-  /** Opens the file, for its figures and for single values. It starts no Spark. */
+  /**
+   * Opens the file, for its figures and for single values. It starts no Spark. The caller must
+   * close the result.
+   */
   public IntegerSetFile open() throws IOException {
     Storage storage = overlap.engine().driverStorage();
     List<FileStatus> files = InputFiles.list(storage, location).files();

@@ -41,7 +41,10 @@ public final class CompareOperation {
     return new CompareJob(request, options).writeRegions(folder);
   }
 
-  /** What {@link #writeTo} would do, or {@link #run} for {@link Output#countOnly}. */
+  /**
+   * What {@link #writeTo} would do, or {@link #run} for {@link Output#countOnly}. It lists the
+   * inputs and may sample them by a short Spark job; it writes nothing.
+   */
   public Plan explain(Output output) {
     return Planner.explain(request, Selection.regions(), output);
   }

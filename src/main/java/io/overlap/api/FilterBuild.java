@@ -19,7 +19,7 @@ public final class FilterBuild {
   }
 
   /**
-   * Takes the layout, promised rate, key type and normalisation of a saved filter in place of the
+   * Takes the layout, promised rate, key type and normalization of a saved filter in place of the
    * options, so that the two can be combined.
    */
   public FilterBuild like(String filter) {

@@ -15,8 +15,8 @@ import java.util.List;
 
 /**
  * A saved Bloom filter of any size, on any Hadoop file system. Inputs take the filter's key type,
- * and its normalisation unless they have their own. Methods that return a report run Spark jobs,
- * and publish nothing if they fail.
+ * and its normalization unless they have their own. Methods that return a report run Spark jobs,
+ * and publish nothing if they fail. Those that return a {@link SetOperation} run nothing yet.
  */
 public final class FilterHandle {
   private final Overlap overlap;
@@ -36,7 +36,12 @@ public final class FilterHandle {
         StoredFilter.open(overlap.engine().driverStorage(), location).saved());
   }
 
-  /** Broadcasts it for use as a {@code Column}, or refuses if it is too large for that. */
+  /**
+   * Reads the filter now, and broadcasts it for use as a {@code Column}. The caller must close the
+   * result.
+   *
+   * @throws UsageException if it is too large to broadcast
+   */
   public Membership broadcast() {
     return new Membership(KeyPredicate.ofFilter(overlap.engine(), location));
   }

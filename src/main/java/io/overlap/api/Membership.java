@@ -13,7 +13,7 @@ public final class Membership implements AutoCloseable {
 
   /**
    * Whether a row's key, of one or more columns, is in the bitmap or may be in the filter. It is
-   * never null: a missing key gives false. A filter's normalisation is applied to the key.
+   * never null: a missing key gives false. A filter's normalization is applied to the key.
    */
   public Column matches(Column... key) {
     return predicate.test(key);

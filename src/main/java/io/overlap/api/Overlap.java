@@ -16,8 +16,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The set operations. Each method here only describes one; nothing runs until its result is asked
- * for. Overlap never changes or stops the session that it is given.
+ * The set operations. Each method here only describes one; no Spark job runs until its result is
+ * asked for. Immutable. Overlap never changes or stops the session that it is given.
  */
 public final class Overlap {
   private final Engine engine;

@@ -43,7 +43,7 @@ public final class RowsOperation {
     return RowsJob.write(request, selection, List.of(output, rest));
   }
 
-  /** Computes the rows, for further work in Spark. */
+  /** Computes the rows, for further work in Spark. The caller must close the result. */
   public DatasetResult toDataset() {
     return new DatasetResult(DatasetJob.rows(request, selection));
   }

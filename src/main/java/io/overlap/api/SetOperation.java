@@ -10,8 +10,9 @@ import io.overlap.model.Plan;
 import io.overlap.model.Report;
 
 /**
- * A set operation that is ready to run. Each of its methods runs it anew, as Spark jobs, and throws
- * {@link io.overlap.model.OverlapException} if it fails.
+ * A set operation that is ready to run. Immutable. Each call of {@link #count}, {@link #writeTo} or
+ * {@link #toDataset} runs it anew, as Spark jobs, and throws {@link
+ * io.overlap.model.OverlapException} if it fails.
  */
 public final class SetOperation {
   private final Request request;
@@ -32,12 +33,18 @@ public final class SetOperation {
     return SetJob.writeKeys(request, selection, output);
   }
 
-  /** What {@link #writeTo} would do. It lists the inputs and may sample them; it writes nothing. */
+  /**
+   * What {@link #writeTo} would do. It lists the inputs and may sample them by a short Spark job;
+   * it writes nothing.
+   */
   public Plan explain(Output output) {
     return Planner.explain(request, selection, output);
   }
 
-  /** Computes the keys, a column for each of the key's, for further work in Spark. */
+  /**
+   * Computes the keys, a column for each of the key's, for further work in Spark. The caller must
+   * close the result.
+   */
   public DatasetResult toDataset() {
     return new DatasetResult(DatasetJob.keys(request, selection));
   }

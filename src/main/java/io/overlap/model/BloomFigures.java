@@ -17,12 +17,12 @@ public record BloomFigures(
     @Nullable Long estimatedIntersection,
     @Nullable Long removedKeys,
     @Nullable Long skippedKeys) {
-  /** Copies the list. */
+  /** Internal: copies the list. */
   public BloomFigures {
     filters = List.copyOf(filters);
   }
 
-  /** The figures of a job that only saved or probed one filter. */
+  /** Internal: the figures of a job that only saved or probed one filter. */
   public static BloomFigures of(FilterInfo filter) {
     return new BloomFigures(List.of(filter), null, null, null);
   }

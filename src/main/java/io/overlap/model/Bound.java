@@ -29,18 +29,19 @@ public final class Bound {
     return new Bound(new BigDecimal(form.group(isPercentage ? 2 : 1)), isPercentage);
   }
 
-  /** The limit as an exact number of results, which need not be whole. */
+  /** Internal: the limit as an exact number of results, which need not be whole. */
   public BigDecimal limit(long firstInputRows) {
     return isPercentage
         ? amount.multiply(BigDecimal.valueOf(firstInputRows)).movePointLeft(2)
         : amount;
   }
 
-  /** Whether the limit depends on the first input's rows. */
+  /** Internal: whether the limit depends on the first input's rows. */
   public boolean isPercentage() {
     return isPercentage;
   }
 
+  /** The bound as {@link #parse} takes it. */
   @Override
   public String toString() {
     return amount.toPlainString() + (isPercentage ? "%" : "");

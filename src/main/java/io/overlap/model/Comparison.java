@@ -66,7 +66,7 @@ public record Comparison(List<SetFigures> sets, List<Region> regions, List<Pair>
       @Nullable Double leftInRight,
       @Nullable Double rightInLeft) {
 
-    /** The pair of two sets that have {@code shared} keys in common. */
+    /** Internal: the pair of two sets that have {@code shared} keys in common. */
     public static Pair of(SetFigures left, SetFigures right, long shared) {
       return new Pair(
           left.name(),

@@ -24,7 +24,7 @@ public enum Compression {
     return suffix;
   }
 
-  /** What the suffix of {@code fileName} says, in any letter case. */
+  /** Internal: what the suffix of {@code fileName} says, in any letter case. */
   public static Compression of(String fileName) {
     String name = fileName.toLowerCase(Locale.ROOT);
     for (Compression compression : values()) {
@@ -35,7 +35,7 @@ public enum Compression {
     return NONE;
   }
 
-  /** {@code fileName} in lower case, less its compression suffix. */
+  /** Internal: {@code fileName} in lower case, less its compression suffix. */
   public static String plainName(String fileName) {
     String name = fileName.toLowerCase(Locale.ROOT);
     return name.substring(0, name.length() - of(name).suffix.length());

@@ -43,7 +43,7 @@ public record FilterInfo(
     String keyType,
     List<String> keyColumns,
     List<String> normalize) {
-  /** Copies the lists. */
+  /** Internal: copies the lists. */
   public FilterInfo {
     keyColumns = List.copyOf(keyColumns);
     normalize = List.copyOf(normalize);

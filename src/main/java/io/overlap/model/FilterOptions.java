@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What is asked of a new Bloom filter. At most one of {@code fpp}, {@code bits} and {@code
- * sizeBytes} sets its size; with none, it is sized for a rate of 1%.
+ * sizeBytes} sets its size; with none, it is sized for a rate of 1%. Start from {@link #defaults};
+ * each {@code with} checks its value and returns a copy.
  *
  * @param kind by default blocked, unless that is over 1.3 times the size of classic, or {@code
  *     bits} or {@code hashes} is given
@@ -39,7 +40,7 @@ public record FilterOptions(
   private static final FilterOptions DEFAULTS =
       new FilterOptions(null, null, null, null, null, null, 0, null, 64L << 30);
 
-  /** Refuses values that are out of range or that contradict each other. */
+  /** Internal: refuses values that are out of range or that contradict each other. */
   public FilterOptions {
     if (fpp != null && !(fpp > 0 && fpp < 1)) {
       throw new UsageException(
@@ -120,12 +121,12 @@ public record FilterOptions(
         kind, fpp, bits, sizeBytes, hashes, expectedKeys, seed, shards, maxBytes);
   }
 
-  /** Whether the size is given outright instead of following from a rate. */
+  /** Internal: whether the size is given outright instead of following from a rate. */
   public boolean hasFixedSize() {
     return bits != null || sizeBytes != null;
   }
 
-  /** The rate that was asked for, or the default. */
+  /** Internal: the rate that was asked for, or the default. */
   public double fppOrDefault() {
     return fpp == null ? DEFAULT_FPP : fpp;
   }

@@ -4,13 +4,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a Bloom filter is saved. An earlier filter stays whole until its successor is complete.
+ * Start from {@link #to} or {@link #inPlace}; each {@code with} returns a copy.
  *
  * @param location a path on any Hadoop file system, or null for the filter that is being changed
  * @param overwrites whether something that is already at {@code location} may be replaced
  * @param allowsOverfill whether keys may push the filter past 1.5 times its promised rate
  */
 public record FilterOutput(@Nullable String location, boolean overwrites, boolean allowsOverfill) {
-  /** Refuses an empty location. */
+  /** Internal: refuses an empty location. */
   public FilterOutput {
     if (location != null && location.isEmpty()) {
       throw new UsageException("The output's name is empty. Give a path for the filter.");

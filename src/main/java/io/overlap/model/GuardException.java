@@ -8,7 +8,7 @@ public final class GuardException extends OverlapException {
 
   private final String[] warnings;
 
-  /** The message names the guard and the figure that tripped it. */
+  /** Internal: the message names the guard and the figure that tripped it. */
   public GuardException(String message, List<String> warnings) {
     super(message);
     this.warnings = warnings.toArray(String[]::new);

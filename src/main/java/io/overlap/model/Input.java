@@ -50,8 +50,8 @@ public final class Input implements Serializable, Cloneable {
   }
 
   /**
-   * An input that a program supplies in place of files, such as a {@code Dataset<Row>}. It stays on
-   * the driver: a serialized copy of the input does not hold it.
+   * Internal: an input that a program supplies in place of files, such as a {@code Dataset<Row>}.
+   * It stays on the driver: a serialized copy of the input does not hold it.
    *
    * @param name what messages and the report call it
    */
@@ -162,7 +162,7 @@ public final class Input implements Serializable, Cloneable {
     return location;
   }
 
-  /** What was given to {@link #attached}. */
+  /** Internal: what was given to {@link #attached}. */
   public Optional<Object> attachment() {
     return Optional.ofNullable(attachment);
   }
@@ -202,7 +202,7 @@ public final class Input implements Serializable, Cloneable {
     return normalization == null ? List.of() : List.of(normalization);
   }
 
-  /** Whether the steps were set, even to none. If not, a saved filter's steps apply. */
+  /** Internal: whether the steps were set, even to none. If not, a saved filter's steps apply. */
   public boolean hasOwnNormalization() {
     return normalization != null;
   }

@@ -32,7 +32,10 @@ public record KeyForm(int columns, boolean integer, List<Normalization> normaliz
     return new KeyForm(1, false, List.of(steps));
   }
 
-  /** The key's type as reports give it: {@code text}, {@code integer} or {@code 2 columns}. */
+  /**
+   * Internal: the key's type as reports give it: {@code text}, {@code integer} or {@code 2
+   * columns}.
+   */
   public String typeName() {
     if (columns > 1) {
       return columns + " columns";
@@ -40,7 +43,7 @@ public record KeyForm(int columns, boolean integer, List<Normalization> normaliz
     return integer ? "integer" : "text";
   }
 
-  /** The steps as {@code --normalize} takes them: {@code trim,lower} or {@code none}. */
+  /** Internal: the steps as {@code --normalize} takes them: {@code trim,lower} or {@code none}. */
   public String stepNames() {
     return normalize.isEmpty()
         ? "none"

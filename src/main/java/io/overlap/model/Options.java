@@ -88,7 +88,10 @@ public final class Options implements Cloneable {
     return with(copy -> copy.guards = conditions);
   }
 
-  /** Writes the report as JSON to a file, when the job starts and again when it ends. */
+  /**
+   * Writes the report as JSON to a file, when the job starts and again when it ends. By default it
+   * is only returned, and put in an output folder.
+   */
   public Options withReportFile(String location) {
     return with(copy -> copy.reportLocation = location);
   }

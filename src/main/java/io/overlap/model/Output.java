@@ -55,7 +55,10 @@ public final class Output implements Cloneable {
     return output;
   }
 
-  /** One file on any Hadoop file system, whatever its name ends in. */
+  /**
+   * One file on any Hadoop file system, whatever its name ends in. A known suffix still sets the
+   * format and compression.
+   */
   public static Output toFile(String location) {
     return to(location).with(copy -> copy.oneFileByAnyName = true);
   }
@@ -93,9 +96,9 @@ public final class Output implements Cloneable {
   }
 
   /**
-   * Another place for output of the same form: the same format and compression, unless its name
-   * says otherwise, the same order, the same folders within a folder, and the same leave to
-   * replace.
+   * Internal: another place for output of the same form: the same format and compression, unless
+   * its name says otherwise, the same order, the same folders within a folder, and the same leave
+   * to replace.
    */
   public Output movedTo(String otherLocation) {
     Output other = to(otherLocation);

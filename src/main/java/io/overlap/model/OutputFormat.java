@@ -38,17 +38,19 @@ public enum OutputFormat {
     return suffixes.get(0);
   }
 
-  /** Whether it is Parquet or ORC, which compress inside the file. */
+  /** Internal: whether it is Parquet or ORC, which compress inside the file. */
   public boolean isColumnar() {
     return this == PARQUET || this == ORC;
   }
 
-  /** Whether it is a Roaring bitmap, which holds distinct integers in one file. */
+  /** Internal: whether it is a Roaring bitmap, which holds distinct integers in one file. */
   public boolean isBitmap() {
     return this == ROARING || this == ROARING64;
   }
 
-  /** The format that the suffix of {@code fileName} says, beneath any compression suffix. */
+  /**
+   * Internal: the format that the suffix of {@code fileName} says, beneath any compression suffix.
+   */
   public static Optional<OutputFormat> of(String fileName) {
     String name = Compression.plainName(fileName);
     return Arrays.stream(values())

@@ -93,11 +93,12 @@ public record Report(
    * The size of a result.
    *
    * @param count its keys, or its rows
-   * @param unit what is counted: {@code key} or {@code row}
+   * @param unit what is counted: {@code key}, {@code row} or, of a filter that was saved, {@code
+   *     estimated key}
    * @param rest the number of the first input's other rows, if they were written too
    */
   public record ResultFigures(long count, String unit, @Nullable Long rest) {
-    /** A result of distinct keys. */
+    /** Internal: a result of distinct keys. */
     public static ResultFigures ofKeys(long count) {
       return new ResultFigures(count, "key", null);
     }

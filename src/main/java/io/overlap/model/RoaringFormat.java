@@ -18,7 +18,7 @@ public enum RoaringFormat {
   }
 
   /**
-   * Checks that this layout can hold {@code value}.
+   * Internal: checks that this layout can hold {@code value}.
    *
    * @param destination what is being written, for the message
    * @throws UsageException if it cannot

@@ -54,7 +54,7 @@ public final class BloomFilterFile {
     saved.checkPages();
   }
 
-  /** False if the key is certainly not a member. The filter's normalisation is applied first. */
+  /** False if the key is certainly not a member. The filter's normalization is applied first. */
   public boolean mightContain(String key) throws IOException {
     return mightContain(List.of(key));
   }

@@ -82,6 +82,7 @@ public final class IntegerSetFile implements Closeable {
     return index.describe(input);
   }
 
+  /** Closes the file, after which only {@link #count} may be called. */
   @Override
   public void close() throws IOException {
     file.close();

@@ -1,4 +1,4 @@
-/** Seeded datasets whose set answers are known by construction. */
+/** Internal. Seeded datasets whose set answers are known by construction. */
 @NullMarked
 package io.overlap.generator;
 
