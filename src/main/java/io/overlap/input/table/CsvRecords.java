@@ -19,10 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords {
   private static final int MIN_BUFFER_BYTES = 64 << 10;
 
+  /** A cell takes 8 bytes to find, which a record of nothing but separators would multiply. */
+  static final int MAX_CELLS = 1 << 20;
+
   /** Why a record's cells cannot be trusted. */
   enum Flaw {
     UNCLOSED_QUOTE,
     TEXT_AFTER_QUOTE,
+    TOO_MANY_CELLS,
     TOO_LONG
   }
 
@@ -194,6 +198,10 @@ final class CsvRecords {
 
   private void addCell(int from, int to) {
     if (2 * cellCount == bounds.length) {
+      if (cellCount == MAX_CELLS) {
+        flaw = Flaw.TOO_MANY_CELLS;
+        return;
+      }
       bounds = Arrays.copyOf(bounds, 2 * bounds.length);
     }
     bounds[2 * cellCount] = from;

@@ -139,6 +139,9 @@ final class CsvRows implements Records {
       case TEXT_AFTER_QUOTE ->
           "text follows a cell's closing quote. A quote inside quotes must be doubled. "
               + PLAIN_QUOTES;
+      case TOO_MANY_CELLS ->
+          "a record has more than %s. Name another separator with --delimiter"
+              .formatted(Printable.counted(CsvRecords.MAX_CELLS, "cell"));
       case TOO_LONG ->
           "a record is longer than %s%s. Raise --max-record-size"
               .formatted(

@@ -99,17 +99,20 @@ public final class FilterHeader implements Serializable {
   public static FilterHeader read(InputStream in, String name) throws IOException {
     byte[] prefix = in.readNBytes(PREFIX_BYTES);
     int length = announcedLength(prefix, name);
-    byte[] bytes = Arrays.copyOf(prefix, length);
-    if (in.readNBytes(bytes, PREFIX_BYTES, length - PREFIX_BYTES) < length - PREFIX_BYTES) {
+    byte[] rest = in.readNBytes(length - PREFIX_BYTES);
+    if (rest.length < length - PREFIX_BYTES) {
       throw FilterDamage.cutShort(name);
     }
+    byte[] bytes = ByteBuffer.allocate(length).put(prefix).put(rest).array();
     ByteBuffer header = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     if (header.getInt(length - Integer.BYTES) != checksum(bytes)) {
       throw FilterDamage.of(name, "its header fails its checksum");
     }
     try {
       return parse(header.position(PREFIX_BYTES).limit(length - Integer.BYTES));
-    } catch (IllegalArgumentException | BufferUnderflowException | UsageException e) {
+    } catch (BufferUnderflowException e) {
+      throw FilterDamage.of(name, "its header ends inside a field");
+    } catch (IllegalArgumentException | UsageException e) {
       throw FilterDamage.of(name, "its header is not valid (" + e.getMessage() + ")");
     }
   }
@@ -142,7 +145,7 @@ public final class FilterHeader implements Serializable {
     int flags = within(in.getShort(), INTEGER_KEYS | UNVERIFIED_REMOVALS | NAMED_COLUMNS, "flags");
     int shardCount = in.getInt();
     var shape = new FilterShape(kind, in.getLong(), hashes, in.getLong(), shardCount);
-    double promisedFpp = in.getDouble();
+    double promisedFpp = share(in.getDouble(), "promised rate");
     int columns = in.getInt();
     var keyForm = new KeyForm(columns, (flags & INTEGER_KEYS) != 0, Normalization.parse(text(in)));
     List<String> names = new ArrayList<>();
@@ -151,7 +154,9 @@ public final class FilterHeader implements Serializable {
     }
     List<ShardSummary> shards = new ArrayList<>();
     while (in.hasRemaining()) {
-      var fill = new FilterFill(in.getLong(), in.getLong(), in.getDouble());
+      long used = within(in.getLong(), shape.shardCells(), "used cells");
+      long saturated = within(in.getLong(), used, "saturated cells");
+      var fill = new FilterFill(used, saturated, share(in.getDouble(), "rate"));
       int exceptions = within(in.getInt(), FilterExceptions.MAX_ENTRIES, "exceptions");
       shards.add(new ShardSummary(fill, exceptions, in.getInt()));
     }
@@ -175,7 +180,18 @@ public final class FilterHeader implements Serializable {
   }
 
   private static int within(int value, int most, String field) {
+    return (int) within((long) value, (long) most, field);
+  }
+
+  private static long within(long value, long most, String field) {
     if (value < 0 || value > most) {
+      throw new IllegalArgumentException(field + " " + value);
+    }
+    return value;
+  }
+
+  private static double share(double value, String field) {
+    if (Double.isNaN(value) || value < 0 || value > 1) {
       throw new IllegalArgumentException(field + " " + value);
     }
     return value;
