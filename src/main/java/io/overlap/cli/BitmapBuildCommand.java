@@ -17,6 +17,7 @@ final class BitmapBuildCommand extends Subcommand {
       names = {"-o", "--output"},
       required = true,
       paramLabel = "FILE",
+      converter = WrittenPathConverter.class,
       description = "For values from 0 to 4294967295, or any if the name ends in .roaring64.")
   String location;
 

@@ -20,6 +20,7 @@ final class BloomBuildCommand extends Subcommand {
       names = {"-o", "--output"},
       required = true,
       paramLabel = "FILTER",
+      converter = WrittenPathConverter.class,
       description = "The new filter: a file, or a folder if it is sharded.")
   String location;
 

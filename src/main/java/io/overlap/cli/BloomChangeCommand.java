@@ -24,6 +24,7 @@ abstract class BloomChangeCommand extends Subcommand {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "NEW",
+      converter = WrittenPathConverter.class,
       description = "Where to save the changed filter.")
   @Nullable String location;
 

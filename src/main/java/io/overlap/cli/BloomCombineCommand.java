@@ -27,6 +27,7 @@ abstract class BloomCombineCommand extends Subcommand {
       names = {"-o", "--output"},
       required = true,
       paramLabel = "NEW",
+      converter = WrittenPathConverter.class,
       description = "Where to save the new filter.")
   String location;
 
@@ -36,6 +37,7 @@ abstract class BloomCombineCommand extends Subcommand {
   @Option(
       names = "--report",
       paramLabel = "FILE",
+      converter = WrittenPathConverter.class,
       description = "Write the report as JSON, at the start and at the end.")
   @Nullable String report;
 

@@ -34,6 +34,7 @@ final class CompareCommand extends Subcommand {
   @Option(
       names = "--html",
       paramLabel = "FILE",
+      converter = WrittenPathConverter.class,
       description = "Also write a page with diagrams, in place of any earlier one.")
   @Nullable String page;
 
@@ -46,6 +47,7 @@ final class CompareCommand extends Subcommand {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
+      converter = WrittenPathConverter.class,
       description = "Also write each region's keys, to DIR/region=A, DIR/region=A+B and so on.")
   @Nullable String location;
 

@@ -27,7 +27,8 @@ final class FilterSizeOptions {
       names = "--expected-keys",
       paramLabel = "N",
       converter = CountConverter.class,
-      description = "The distinct keys to make room for, as 5000 or 1e9. A job estimates them.")
+      description =
+          "The distinct keys to make room for, as 5000, 20m or 1e9. A job estimates them.")
   @Nullable Long expectedKeys;
 
   @Option(
@@ -85,18 +86,6 @@ final class FilterSizeOptions {
             : new BigDecimal(text).doubleValue();
       } catch (NumberFormatException mistake) {
         throw new UsageException("'" + text + "' is not a rate such as 0.01 or 1%.", mistake);
-      }
-    }
-  }
-
-  /** Reads {@code 1000000}, {@code 1_000_000} or {@code 1e6}. */
-  static final class CountConverter implements ITypeConverter<Long> {
-    @Override
-    public Long convert(String text) {
-      try {
-        return new BigDecimal(text.replace("_", "")).longValueExact();
-      } catch (NumberFormatException | ArithmeticException mistake) {
-        throw new UsageException("'" + text + "' is not a count such as 5000 or 1e9.", mistake);
       }
     }
   }

@@ -1,6 +1,5 @@
 package io.overlap.cli;
 
-import io.overlap.generator.Counts;
 import io.overlap.generator.DatasetWriter;
 import io.overlap.generator.Format;
 import io.overlap.generator.Generator;
@@ -21,6 +20,7 @@ final class GenerateCommand extends Subcommand {
       names = {"-o", "--output"},
       required = true,
       paramLabel = "DIR",
+      converter = WrittenPathConverter.class,
       description = "Gets a folder for each side, and _manifest.json with the answers.")
   String location;
 
@@ -41,9 +41,10 @@ final class GenerateCommand extends Subcommand {
 
   @Option(
       names = "--rows",
+      converter = CountConverter.class,
       paramLabel = "N",
       description = "Rows a side, as 5000, 20k, 1.5m or 4b. Default: 1m.")
-  @Nullable String rows;
+  @Nullable Long rows;
 
   @Option(
       names = "--duplicates",
@@ -100,7 +101,7 @@ final class GenerateCommand extends Subcommand {
     Workload workload = preset == null ? Workload.of(Keys.QUERIES) : preset.workload();
     workload = keys == null ? workload : workload.withKeys(keys);
     workload = sides == null ? workload : workload.withSides(sides);
-    workload = rows == null ? workload : workload.withRows(Counts.parse(rows));
+    workload = rows == null ? workload : workload.withRows(rows);
     workload = duplicates == null ? workload : workload.withDuplicates(duplicates);
     workload = overlap == null ? workload : workload.withOverlap(overlap);
     workload = skew == null ? workload : workload.withSkew(skew);

@@ -25,6 +25,7 @@ final class GuardOptions {
   @Option(
       names = "--min-input-rows",
       paramLabel = "N",
+      converter = CountConverter.class,
       description = "Exit 3 if any input has fewer rows with a key.")
   long minInputRows;
 

@@ -13,6 +13,7 @@ final class JobOptions {
   @Option(
       names = "--report",
       paramLabel = "FILE",
+      converter = WrittenPathConverter.class,
       description = "Write the report as JSON, at the start and at the end.")
   @Nullable String report;
 

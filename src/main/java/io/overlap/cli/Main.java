@@ -12,7 +12,6 @@ import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
-import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -22,9 +21,6 @@ public final class Main {
   private static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
   private static final int GUARD_TRIPPED = 3;
-
-  // After a misspelt --option, its KEY=VALUE is quoted as an argument that nothing takes.
-  private static final Pattern ASSIGNED_VALUE = Pattern.compile("(?<='[\\w.-]{1,99}=)[^']+");
 
   private Main() {}
 
@@ -82,13 +78,7 @@ public final class Main {
 
   private static int refuse(ParameterException mistake, Console console) {
     CommandLine command = mistake.getCommandLine();
-    console.complain(
-        mistake.getCause() instanceof UsageException known
-            ? (mistake.getArgSpec() instanceof CommandLine.Model.OptionSpec option
-                    ? option.longestName() + ": "
-                    : "")
-                + known.getMessage()
-            : ASSIGNED_VALUE.matcher(String.valueOf(mistake.getMessage())).replaceAll("***"));
+    console.complain(Mistakes.explain(mistake));
     UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
     command.getErr().printf("See '%s --help'.%n", command.getCommandSpec().qualifiedName());
     return WRONG_USAGE;

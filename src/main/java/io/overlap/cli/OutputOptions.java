@@ -13,6 +13,7 @@ final class OutputOptions {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "PATH",
+      converter = WrittenPathConverter.class,
       description =
           "A folder of parts, or one file if the name has a format's suffix. Default: stdout.")
   @Nullable String location;

@@ -17,6 +17,7 @@ abstract class RowsCommand extends SetCommand {
   @Option(
       names = "--rest",
       paramLabel = "PATH",
+      converter = WrittenPathConverter.class,
       description = "With --rows: write all other rows here, in the same run and form.")
   @Nullable String rest;
 

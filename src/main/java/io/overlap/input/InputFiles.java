@@ -50,7 +50,9 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
       return listed;
     } catch (IOException failure) {
       throw new UsageException(
-          "Cannot list %s: %s".formatted(location, failure.getMessage()), failure);
+          "Cannot list %s: %s. Check the path, its links and its permissions."
+              .formatted(location, failure.getMessage()),
+          failure);
     }
   }
 
@@ -159,12 +161,13 @@ public record InputFiles(List<FileStatus> roots, List<FileStatus> files) {
   }
 
   // The exception's class is one that Hadoop has relocated.
-  private static GlobPattern compile(String segment) throws IOException {
+  private static GlobPattern compile(String segment) {
     try {
       return new GlobPattern(segment);
     } catch (RuntimeException malformed) {
-      throw new IOException(
-          "no file is named " + segment + ", and it is not a valid glob.", malformed);
+      throw new UsageException(
+          "No file is named %s, and it is not a valid glob. Close each [ and {.".formatted(segment),
+          malformed);
     }
   }
 

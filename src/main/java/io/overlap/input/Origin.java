@@ -6,6 +6,7 @@ import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.InternalRows;
 import io.overlap.spark.Run;
+import io.overlap.spark.Storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -77,6 +78,18 @@ public record Origin(
   }
 
   private static String formatOf(FileStatus file) {
-    return Formats.ofFile(file.getPath().getName()).orElse(Formats.TEXT);
+    String name = file.getPath().getName();
+    // Read as text, these would draw advice about encodings, which gives nonsense for keys.
+    if (name.matches("(?i).*\\.(xls[xmb]?|ods)")) {
+      throw new UsageException(
+          "%s is named as a spreadsheet. Save it as CSV, or give --format if it is text already."
+              .formatted(Storage.display(file.getPath())));
+    }
+    if (name.matches("(?i).*\\.bloom|part-\\d+\\.pages")) {
+      throw new UsageException(
+          "%s is named as a Bloom filter, which holds no keys. Test keys against it with: overlap bloom query FILTER INPUT"
+              .formatted(Storage.display(file.getPath())));
+    }
+    return Formats.ofFile(name).orElse(Formats.TEXT);
   }
 }

@@ -58,7 +58,7 @@ final class Destination {
     OutputFormat format = Layout.of(output, KeyTypes.sparkSchema(key)).format();
     if (format.isBitmap() && !key.isInteger()) {
       throw new UsageException(
-          "The %s format holds integers, and the key is %s. Add --integers to read one column as such."
+          "The %s format holds integers, and the key (%s) is not one. Add --integers to read a column as integers."
               .formatted(format, key.size() == 1 ? key.column(0) : key.names()));
     }
   }

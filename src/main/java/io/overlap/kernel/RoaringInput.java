@@ -69,7 +69,7 @@ public final class RoaringInput {
     RoaringFormat other =
         format == RoaringFormat.ROARING ? RoaringFormat.ROARING64 : RoaringFormat.ROARING;
     return refused(
-        "it does not start as one. If it is a %s file, name it *.%s or give that as its format."
+        "it does not start as one. Sets are saved by overlap bitmap build. If it is a %s file, name it *.%s or give that as its format."
             .formatted(other, other));
   }
 

@@ -80,7 +80,7 @@ public final class Storage implements Serializable {
       return isLocal(absolute) ? withLinksBeforeDots(location).orElse(absolute) : absolute;
     } catch (UnsupportedFileSystemException unknown) {
       throw new UsageException(
-          "Cannot reach %s: no file system for its scheme is on the class path."
+          "Cannot reach %s: no file system for its scheme is on the class path. Correct the scheme, or add the store's connector with spark-submit --packages."
               .formatted(location),
           unknown);
     } catch (IOException | RuntimeException failure) {

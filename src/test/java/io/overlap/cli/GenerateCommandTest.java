@@ -65,7 +65,7 @@ class GenerateCommandTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--rows=lots, is not a number of rows",
+    "--rows=lots, is not a count",
     "--overlap=10, --overlap must be from 0 to 1",
     "--format=u32le, holds integers",
     "--parts=0, --parts must be from 1",

@@ -154,7 +154,7 @@ class TextInputTest {
     assertThat(fails(2, "union", "-")).contains("standard input cannot be read");
     assertThat(fails(2, "union", folder.resolve("absent.txt"))).contains("No file matches");
     assertThat(fails(2, "union", folder + "/*.none")).contains("No file matches");
-    assertThat(fails(2, "union", folder + "/[a")).contains("Cannot list");
+    assertThat(fails(2, "union", folder + "/[a")).contains("not a valid glob. Close each [");
     assertThat(fails(2, "union", folder.resolve("linked"))).contains("broken");
     assertThat(fails(2, "union", folder.resolve("hidden"))).contains("holds no data file");
   }

@@ -46,6 +46,9 @@ record FrameTable(Origin origin, Dataset<Row> frame, Optional<InputFiles> files)
     return SparkErrors.opening(
         input,
         "Cannot read %s as %s".formatted(input.location(), origin.format()),
+        origin.files().isPresent()
+            ? "Restore any damaged file, or name the right format with --format."
+            : "Check its name, and the source's settings in --option.",
         () -> {
           Dataset<Row> frame = load(origin);
           if (origin.files().isEmpty()) {

@@ -19,6 +19,11 @@ final class SparkErrors {
 
   /** Runs {@code step}, any failure of which is put down to how the input was named. */
   static <T> T opening(Input input, String what, Supplier<T> step) {
+    return opening(input, what, "", step);
+  }
+
+  /** The same, with a sentence of advice after the reason. */
+  static <T> T opening(Input input, String what, String wayOut, Supplier<T> step) {
     try {
       return step.get();
     } catch (Exception failure) {
@@ -27,7 +32,8 @@ final class SparkErrors {
           throw explained;
         }
       }
-      throw new UsageException(message(input, what, failure), shownCause(input, failure));
+      throw new UsageException(
+          (message(input, what, failure) + " " + wayOut).strip(), shownCause(input, failure));
     }
   }
 

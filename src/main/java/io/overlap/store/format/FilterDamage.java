@@ -10,7 +10,7 @@ final class FilterDamage {
     return new UsageException(
         "The filter "
             + name
-            + " is not a Bloom filter that Overlap saved. Make one with: overlap bloom build INPUT -o FILTER");
+            + " is not a Bloom filter that Overlap saved. Name a filter before the input, or make one with: overlap bloom build INPUT -o FILTER");
   }
 
   static UsageException cutShort(String name) {

@@ -30,7 +30,7 @@ public final class SavedFilter {
     if (files.length(headerPart) < 0) {
       throw folder
           ? FilterDamage.notAFilter(files.name())
-          : new UsageException("The filter " + files.name() + " does not exist.");
+          : new UsageException("The filter " + files.name() + " does not exist. Check the path.");
     }
     try (InputStream in = files.open(headerPart, 0)) {
       var filter = new SavedFilter(files, FilterHeader.read(in, files.name()), folder);

@@ -1,0 +1,20 @@
+package io.overlap.cli;
+
+import io.overlap.model.UsageException;
+import picocli.CommandLine.ITypeConverter;
+
+/** Refuses the names that would be written as something other than what they suggest. */
+final class WrittenPathConverter implements ITypeConverter<String> {
+  @Override
+  public String convert(String path) {
+    if (path.equals("-")) {
+      throw new UsageException(
+          "'-' does not stand for stdout. Name a path, or leave -o out to print a result's keys.");
+    }
+    if (path.matches("(?i).*\\.(xlsx?|ods)")) {
+      throw new UsageException(
+          "spreadsheets cannot be written. Name a .csv file, and add --output-format csv-excel.");
+    }
+    return path;
+  }
+}
