@@ -15,6 +15,7 @@ public final class KeySet implements AutoCloseable {
   private static final int FIRST_SLOTS = 16;
   private static final int MAX_SLOTS = 1 << 30;
   private static final long HASH_MASK = 0xFFFFFFFF00000000L;
+  private static final int USUAL_ENTRY_BYTES = 40;
 
   private final Selection selection;
   private final KeyHash keyHash;
@@ -22,12 +23,13 @@ public final class KeySet implements AutoCloseable {
   private final MemoryBudget budget;
   private final long[] hashes = new long[KeyBatch.CAPACITY];
   private final long[] firstSlots = new long[KeyBatch.CAPACITY];
+  private final int[] likelyEntries = new int[KeyBatch.CAPACITY];
 
   // A slot: | high 32 bits of the hash | 14-bit page | 18-bit offset |. Pages count from 1, so 0
   // marks a free slot. The top hash bits are the home slot, so growing reads no key. Equal hashes
   // prove nothing: a match always compares the key bytes.
   private long[] slots = new long[FIRST_SLOTS];
-  private byte[][] pages = {new byte[0]};
+  private byte[][] pages = {new byte[1]};
   private int[] pageEnds = {0};
   private int lastPage;
   private int size;
@@ -48,7 +50,7 @@ public final class KeySet implements AutoCloseable {
    * one key whatever its size.
    */
   public int addAll(KeyBatch keys, int from) {
-    hashAndLoadSlots(keys);
+    hashAndPrefetch(keys);
     for (int i = from; i < keys.size(); i++) {
       int slot = mergeOrFindFreeSlot(keys, i);
       if (slot >= 0 && !insert(keys, i, slot)) {
@@ -60,7 +62,7 @@ public final class KeySet implements AutoCloseable {
 
   /** Merges the states of the keys that are already here, and ignores the others. */
   public void markAll(KeyBatch keys) {
-    hashAndLoadSlots(keys);
+    hashAndPrefetch(keys);
     for (int i = 0; i < keys.size(); i++) {
       if (firstSlots[i] != 0) {
         mergeOrFindFreeSlot(keys, i);
@@ -70,7 +72,7 @@ public final class KeySet implements AutoCloseable {
 
   /** As {@link #markAll}, and says for each key whether it is here. */
   public void findAll(KeyBatch keys, boolean[] found) {
-    hashAndLoadSlots(keys);
+    hashAndPrefetch(keys);
     for (int i = 0; i < keys.size(); i++) {
       found[i] = firstSlots[i] != 0 && mergeOrFindFreeSlot(keys, i) < 0;
     }
@@ -95,11 +97,37 @@ public final class KeySet implements AutoCloseable {
   }
 
   // These loads do not depend on each other, so their cache misses overlap.
-  private void hashAndLoadSlots(KeyBatch keys) {
+  private void hashAndPrefetch(KeyBatch keys) {
     keyHash.hash(keys, seed, hashes);
     for (int i = 0; i < keys.size(); i++) {
       firstSlots[i] = slots[homeSlot(hashes[i], slots)];
     }
+    loadLikelyEntries(keys.size());
+  }
+
+  /**
+   * Brings into the cache the entry that each key will be compared with, if one of its first two
+   * slots has its hash. Java has no prefetch instruction, so both ends are loaded and stored.
+   */
+  private void loadLikelyEntries(int count) {
+    int likely = 0;
+    for (int i = 0; i < count; i++) {
+      long second = slots[(homeSlot(hashes[i], slots) + 1) & (slots.length - 1)];
+      int inFirst = sameHashMask(firstSlots[i], hashes[i]);
+      int inSecond = sameHashMask(second, hashes[i]);
+      likelyEntries[likely] = ((int) firstSlots[i] & inFirst) | ((int) second & ~inFirst);
+      likely -= inFirst | inSecond;
+    }
+    for (int i = 0; i < likely; i++) {
+      byte[] page = pages[likelyEntries[i] >>> OFFSET_BITS];
+      int entry = likelyEntries[i] & OFFSET_MASK;
+      likelyEntries[i] = page[entry] + page[Math.min(entry + USUAL_ENTRY_BYTES, page.length - 1)];
+    }
+  }
+
+  /** All ones if the slot holds the hash's high half, and else 0. */
+  private static int sameHashMask(long slot, long hash) {
+    return (int) ((((slot ^ hash) >>> 32) - 1) >> 63);
   }
 
   private static int homeSlot(long hash, long[] table) {
