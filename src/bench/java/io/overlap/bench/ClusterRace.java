@@ -73,8 +73,8 @@ final class ClusterRace {
             "spark.cores.max=2",
             "spark.executor.cores=1",
             "spark.executor.memory=" + trial.memory(),
-            "spark.executor.extraJavaOptions=-XX:+UseParallelGC",
-            "spark.driver.extraJavaOptions=-XX:+UseParallelGC",
+            "spark.executor.extraJavaOptions=" + String.join(" ", Tool.HEAP_OPTIONS),
+            "spark.driver.extraJavaOptions=" + String.join(" ", Tool.HEAP_OPTIONS),
             "spark.driver.extraClassPath=" + TARGET.resolve("test-classes"),
             "spark.extraListeners=" + ShuffleMeter.class.getName(),
             "spark.ui.enabled=false")

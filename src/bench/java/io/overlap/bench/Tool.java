@@ -24,6 +24,8 @@ enum Tool {
 
   static final Path HOME = Path.of(System.getProperty("overlap.home", "."));
   static final String LAUNCHER = HOME.resolve("scripts/overlap").toString();
+  static final List<String> HEAP_OPTIONS =
+      List.of("-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
 
   static Tool named(String name) {
     for (Tool tool : values()) {
@@ -93,7 +95,7 @@ enum Tool {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + HOME.resolve("conf/jvm.options"));
     command.add("-Xmx" + Sizes.parse(memory));
-    command.add("-XX:+UseParallelGC");
+    command.addAll(HEAP_OPTIONS);
     command.add("-Dlog4j2.configurationFile=" + HOME.resolve("conf/log4j2.properties"));
     command.addAll(classOptions());
     command.add(peer.getName());
