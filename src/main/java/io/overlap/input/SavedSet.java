@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 
 /** One Roaring file whose headers were checked on the driver, for tasks to enter at any key. */
-public final class SavedSet implements Serializable {
+final class SavedSet implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Storage storage;
@@ -22,7 +22,7 @@ public final class SavedSet implements Serializable {
   private final RoaringIndex index;
 
   /** An open file. */
-  public record Opened(RoaringCursor cursor, Closeable file) implements Closeable {
+  record Opened(RoaringCursor cursor, Closeable file) implements Closeable {
     @Override
     public void close() throws IOException {
       file.close();
@@ -45,12 +45,12 @@ public final class SavedSet implements Serializable {
     }
   }
 
-  public RoaringIndex index() {
+  RoaringIndex index() {
     return index;
   }
 
   /** Opens the file, which must be as it was when it was checked. */
-  public Opened open() throws IOException {
+  Opened open() throws IOException {
     FSDataInputStream in = openFile();
     try {
       whole.checkUnchanged(storage);

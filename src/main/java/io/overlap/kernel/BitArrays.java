@@ -6,11 +6,11 @@ import static io.overlap.kernel.RoaringContainer.WORDS;
 import java.util.Arrays;
 
 /** Arithmetic on plain bit arrays, in which bit {@code i} is bit {@code i % 64} of word i / 64. */
-public final class BitArrays {
+final class BitArrays {
   private BitArrays() {}
 
   /** The set bits in the words from {@code from} up to {@code to}. */
-  public static int count(long[] words, int from, int to) {
+  static int count(long[] words, int from, int to) {
     int count = 0;
     for (int i = from; i < to; i++) {
       count += Long.bitCount(words[i]);
@@ -22,8 +22,7 @@ public final class BitArrays {
    * Writes {@code firstValue + i} for each set bit {@code i} in the words from {@code from} up to
    * {@code to}, and returns where the values end.
    */
-  public static int copyValues(
-      long[] words, int from, int to, long firstValue, long[] into, int offset) {
+  static int copyValues(long[] words, int from, int to, long firstValue, long[] into, int offset) {
     int at = offset;
     for (int i = from; i < to; i++) {
       long firstOfWord = firstValue + i * 64L;

@@ -80,7 +80,7 @@ public final class BitPlanes {
   }
 
   /** Merges {@code state} into that of the value at {@code offset}. */
-  public void addState(int offset, int state) {
+  void addState(int offset, int state) {
     if (counts) {
       for (int i = 0; i < state; i++) {
         increment(planes[0], planes[1], offset >>> 6, 1L << offset);

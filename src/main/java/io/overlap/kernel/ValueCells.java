@@ -24,7 +24,7 @@ public final class ValueCells {
     return value >> BITS;
   }
 
-  public static int offsetOf(long value) {
+  static int offsetOf(long value) {
     return (int) value & (SPAN - 1);
   }
 
@@ -37,12 +37,12 @@ public final class ValueCells {
     return (int) key & (CONTAINERS - 1);
   }
 
-  public static long containerKey(long cell, int index) {
+  static long containerKey(long cell, int index) {
     return cell << CONTAINER_BITS | index;
   }
 
   /** Deals cells out like cards, so that any stretch of values is shared among the buckets. */
-  public static int bucketOf(long cell, int buckets) {
+  static int bucketOf(long cell, int buckets) {
     return (int) ((((cell * GOLDEN) >>> 32) * buckets) >>> 32);
   }
 }
