@@ -15,6 +15,9 @@ import scala.util.Properties$;
  * @param scala Scala's binary version, such as 2.12
  */
 record SparkLine(String spark, String scala) {
+  // The Hadoop of Spark 3 calls Subject.getSubject, which throws from this release on.
+  private static final int JAVA_WITHOUT_GET_SUBJECT = 23;
+
   /** Refuses a Spark on which this jar would fail to link, at some point in the middle of a job. */
   static void checkRunning() {
     String scala = Properties$.MODULE$.versionNumberString();
@@ -24,8 +27,17 @@ record SparkLine(String spark, String scala) {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    new SparkLine(build.getProperty("spark"), build.getProperty("scala"))
-        .checkRunsOn(new SparkLine(package$.MODULE$.SPARK_VERSION(), firstTwoNumbers(scala)));
+    var running = new SparkLine(package$.MODULE$.SPARK_VERSION(), firstTwoNumbers(scala));
+    new SparkLine(build.getProperty("spark"), build.getProperty("scala")).checkRunsOn(running);
+    running.checkRunsOnJava(Runtime.version().feature());
+  }
+
+  void checkRunsOnJava(int java) {
+    if (spark.startsWith("3.") && java >= JAVA_WITHOUT_GET_SUBJECT) {
+      throw new UsageException(
+          "Spark %s does not run on Java %d. Set JAVA_HOME to Java 17, or use Overlap for Spark 4."
+              .formatted(spark, java));
+    }
   }
 
   void checkRunsOn(SparkLine running) {

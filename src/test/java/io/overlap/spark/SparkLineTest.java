@@ -31,4 +31,16 @@ class SparkLineTest {
     assertThatThrownBy(() -> three.checkRunsOn(new SparkLine("3.4.4", "2.12")))
         .hasMessageEndingWith("Overlap runs on Spark 3.5 and 4.");
   }
+
+  @Test
+  void onlySparkFourRunsOnANewJava() {
+    assertThatCode(
+            () -> {
+              three.checkRunsOnJava(17);
+              four.checkRunsOnJava(25);
+            })
+        .doesNotThrowAnyException();
+    assertThatThrownBy(() -> three.checkRunsOnJava(25))
+        .hasMessageStartingWith("Spark 3.5.10 does not run on Java 25. Set JAVA_HOME to Java 17");
+  }
 }
