@@ -54,6 +54,13 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--repeats", description = "Runs of each tool; the median counts. Default: 1.")
   private int repeats = 1;
 
+  @Option(
+      names = "--once",
+      split = ",",
+      paramLabel = "TOOL",
+      description = "Tools that run once, whatever --repeats says.")
+  private List<String> runOnce = List.of();
+
   @Option(names = "--timeout", description = "Seconds before a run is stopped. Default: 3600.")
   private long timeout = 3600;
 
@@ -87,6 +94,7 @@ public final class Bench implements Callable<Integer> {
     if (!overlapOptions.isEmpty() && !overlapOptions.get(0).startsWith("-")) {
       throw new UsageException("Unexpected '" + overlapOptions.get(0) + "'. Name jobs by --jobs.");
     }
+    List<Tool> unrepeated = runOnce.stream().map(Tool::named).toList();
     Path work =
         keptData == null
             ? Files.createTempDirectory("overlap-bench")
@@ -95,11 +103,12 @@ public final class Bench implements Callable<Integer> {
 
     Datasets.warmUpLauncher();
     System.out.printf("Size %s, %d cores, median of %d.%n%n", size, Trial.CORES, repeats);
+    unrepeated.forEach(tool -> System.out.printf("Only one run of %s.%n%n", tool));
     System.out.println(Entrant.HEADER);
     boolean passed = true;
     for (Job job : jobs) {
       List<Entrant> entrants = entrants(job);
-      race(job, entrants, work);
+      race(job, entrants, unrepeated, work);
       rows(entrants).forEach(System.out::println);
       passed &= entrants.stream().noneMatch(Entrant::failsTheBenchmark);
     }
@@ -107,7 +116,7 @@ public final class Bench implements Callable<Integer> {
   }
 
   /** Tools take turns, so that a slow spell of the machine falls on all of them. */
-  private void race(Job job, List<Entrant> entrants, Path work)
+  private void race(Job job, List<Entrant> entrants, List<Tool> unrepeated, Path work)
       throws IOException, InterruptedException, SQLException {
     if (entrants.isEmpty()) {
       System.err.println(job + ": none of the chosen tools can do this job.");
@@ -118,7 +127,7 @@ public final class Bench implements Callable<Integer> {
     Check check = new Check(generator);
     for (int repeat = 0; repeat < repeats; repeat++) {
       for (Entrant entrant : entrants) {
-        if (entrant.isRight()) {
+        if (entrant.isRight() && (repeat == 0 || !unrepeated.contains(entrant.tool()))) {
           Trial trial = new Trial(job, data, work.resolve("trial"), entrant.memory());
           entrant.run(trial, overlapOptions, Duration.ofSeconds(timeout), check);
           FileUtils.deleteDirectory(trial.folder().toFile());
