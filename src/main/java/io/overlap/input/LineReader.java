@@ -72,7 +72,8 @@ public final class LineReader implements BatchReader<KeyBatch> {
     counts.rows += linesInBatch;
     int last = linesInBatch - 1;
     boolean allValid =
-        isText(lines.bytes(), lines.offset(0), lines.offset(last) + lines.length(last));
+        scanner.isAscii()
+            || isText(lines.bytes(), lines.offset(0), lines.offset(last) + lines.length(last));
     int kept = 0;
     for (int i = 0; i < linesInBatch; i++) {
       int length = lines.length(i);

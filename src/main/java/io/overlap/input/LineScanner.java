@@ -30,6 +30,8 @@ final class LineScanner {
   private int scanned;
   private int filled;
   private int afterCarriageReturn = -1;
+  // The bytes from this offset to the end of what was scanned are all ASCII.
+  private int asciiFrom;
   private boolean passingLongLine;
   private long zeroBytes;
 
@@ -56,6 +58,11 @@ final class LineScanner {
     return lines;
   }
 
+  /** Whether the current lines are known to be ASCII, which spares a pass to validate them. */
+  boolean isAscii() {
+    return asciiFrom <= lines.offset(0);
+  }
+
   long zeroBytes() {
     return zeroBytes;
   }
@@ -70,8 +77,14 @@ final class LineScanner {
   private int findControls() {
     int count = 0;
     int at = scanned;
+    long allWords = 0;
     for (; at < filled && count <= controls.length - STRIDE_BYTES; at += STRIDE_BYTES) {
-      long found = controlBits(buffer, at);
+      long found = 0;
+      for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
+        long word = Words.getLong(buffer, at + i);
+        allWords |= word;
+        found |= controlBits(word) << i;
+      }
       // Four are written whether or not they exist, which spares a mispredicted branch a stride.
       int end = count + Long.bitCount(found);
       do {
@@ -84,18 +97,16 @@ final class LineScanner {
       count = end;
     }
     scanned = Math.min(at, filled);
+    if ((allWords & Words.HIGH_BITS) != 0) {
+      asciiFrom = scanned;
+    }
     return count;
   }
 
-  /** Bit i is set if the byte at {@code offset + i} is CR or below. */
-  private static long controlBits(byte[] bytes, int offset) {
-    long bits = 0;
-    for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
-      long word = Words.getLong(bytes, offset + i);
-      long low = ~(((word | Words.HIGH_BITS) - ('\r' + 1) * ONES) | word) & Words.HIGH_BITS;
-      bits |= ((low * GATHER_HIGH_BITS) >>> 56) << i;
-    }
-    return bits;
+  /** Bit i is set if byte i of the word is CR or below. */
+  private static long controlBits(long word) {
+    long low = ~(((word | Words.HIGH_BITS) - ('\r' + 1) * ONES) | word) & Words.HIGH_BITS;
+    return (low * GATHER_HIGH_BITS) >>> 56;
   }
 
   private void cutLines(int controlCount) {
@@ -130,6 +141,7 @@ final class LineScanner {
     }
     System.arraycopy(old, lineStart, buffer, 0, kept);
     afterCarriageReturn = afterCarriageReturn == filled ? 0 : -1;
+    asciiFrom = Math.max(0, asciiFrom - (filled - kept));
     lineStart = 0;
     scanned = kept;
     filled = kept + in.readNBytes(buffer, kept, capacity - kept);
