@@ -14,6 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QuickHashTest {
+  private static final String LONG_PATH =
+      "/a/path/that/all/of/the/keys/have/in/common/and/that/fills/more/than/one/piece/";
+
   private final KeyBatch keys = new KeyBatch();
 
   private long hash(byte[] bytes, int offset, int length, long seed) {
@@ -27,7 +30,7 @@ class QuickHashTest {
   @Test
   void dependsOnEveryBitTheLengthAndTheSeedButNotOnNeighbours() {
     Set<Long> seen = new HashSet<>();
-    for (int length = 1; length <= 60; length++) {
+    for (int length = 1; length <= 150; length++) {
       byte[] key = new byte[length];
       byte[] surrounded = new byte[length + 16];
       Arrays.fill(surrounded, (byte) 'x');
@@ -43,7 +46,15 @@ class QuickHashTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1000%d", "%d and some words after it", "https://example.com/item?id=%d"})
+  @ValueSource(
+      strings = {
+        "1000%d",
+        "%d and some words after it",
+        "https://example.com/item?id=%d",
+        "%d" + LONG_PATH,
+        LONG_PATH + "%d",
+        LONG_PATH + "%d" + LONG_PATH
+      })
   void spreadsCountersEvenlyInEveryPartOfTheHash(String pattern) {
     long[][] counts = new long[8][256];
     for (int i = 10_000; i < 60_000; i++) {
@@ -60,11 +71,30 @@ class QuickHashTest {
     }
   }
 
+  @Test
+  void dependsOnTheOrderOfALongKeysWords() {
+    byte[] key = new byte[4 * 48];
+    new Random(1).nextBytes(key);
+    Set<Long> seen = new HashSet<>(Set.of(hash(key, 0, key.length, 0)));
+    for (int size : new int[] {8, 16, 48}) {
+      for (int one = 0; one < key.length; one += size) {
+        for (int other = 0; other < one; other += size) {
+          byte[] swapped = key.clone();
+          System.arraycopy(key, one, swapped, other, size);
+          System.arraycopy(key, other, swapped, one, size);
+          assertThat(seen.add(hash(swapped, 0, key.length, 0)))
+              .as("%d bytes at %d and %d", size, one, other)
+              .isTrue();
+        }
+      }
+    }
+  }
+
   @ParameterizedTest
-  @ValueSource(ints = {8, 9, 16, 23, 31, 40, 48})
+  @ValueSource(ints = {8, 9, 16, 23, 31, 40, 48, 49, 96, 110})
   void flippingAnyBitOfAKeyFlipsEachBitOfItsHashHalfOfTheTime(int length) {
     int trials = 400;
-    // A correct hash fails one of all the 90,000 counts with a chance of under 1 in 1,000.
+    // A correct hash fails one of all the 220,000 counts with a chance of under 1 in 400.
     int fewest = new BinomialDistribution(trials, 0.5).inverseCumulativeProbability(5e-9);
     var random = new Random(length);
     byte[] key = new byte[length];
@@ -86,7 +116,7 @@ class QuickHashTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1000%d", "https://example.com/item?id=%d"})
+  @ValueSource(strings = {"1000%d", "https://example.com/item?id=%d", LONG_PATH + "%d"})
   void theNextSeedSplitsABucketEvenly(String pattern) {
     long[][] counts = new long[32][32];
     for (int i = 10_000; i < 60_000; i++) {
