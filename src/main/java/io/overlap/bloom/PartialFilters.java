@@ -5,7 +5,6 @@ import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.PagedWords;
-import io.overlap.kernel.Words;
 import io.overlap.model.FilterKind;
 import io.overlap.spark.BlockShuffle;
 import io.overlap.spark.Run;
@@ -105,8 +104,8 @@ final class PartialFilters implements Tasks.Producer<Block> {
   private static Block or(Block piece, Block other) {
     byte[] bytes = piece.bytes();
     byte[] others = other.bytes();
-    for (int at = 0; at < bytes.length; at += Long.BYTES) {
-      Words.putLong(bytes, at, Words.getLong(bytes, at) | Words.getLong(others, at));
+    for (int at = 0; at < bytes.length; at++) {
+      bytes[at] |= others[at];
     }
     return piece;
   }

@@ -25,7 +25,9 @@ final class CommandSpark implements AutoCloseable {
           // Packed keys barely compress, and their blocks carry their own checksums.
           "spark.shuffle.compress", "false",
           "spark.shuffle.checksum.enabled", "false",
-          "spark.shuffle.file.buffer", "512k");
+          "spark.shuffle.file.buffer", "512k",
+          // A filter reaches the driver in results of 8 MiB, which would otherwise be fetched.
+          "spark.task.maxDirectResultSize", "9m");
   private static final Map<String, String> LOCAL_DEFAULTS =
       Map.of(
           "spark.driver.host", "127.0.0.1",

@@ -50,19 +50,26 @@ final class BlockedShard extends FilterShard {
       loaded[i] = mask0(hashes[i]) & ~loaded[i];
     }
     int candidates = keepZeros(loaded, everyIndex(hits, count), hits);
+    // The last word may lie in the next cache line. After it, the two between are at hand.
     for (int i = 0; i < candidates; i++) {
-      loaded[i] = missingAfterFirstWord(hashes[hits[i]]);
+      loaded[i] = startOf(hashes[hits[i]]) + 3;
+    }
+    words.gather(loaded, candidates);
+    for (int i = 0; i < candidates; i++) {
+      loaded[i] = mask3(hashes[hits[i]]) & ~loaded[i];
+    }
+    candidates = keepZeros(loaded, candidates, hits);
+    for (int i = 0; i < candidates; i++) {
+      loaded[i] = missingInMiddleWords(hashes[hits[i]]);
     }
     return keepZeros(loaded, candidates, hits);
   }
 
-  private long missingAfterFirstWord(long hash) {
+  private long missingInMiddleWords(long hash) {
     long start = startOf(hash);
     long[] page = words.pageOf(start);
     int at = PagedWords.offsetOf(start);
-    return (mask1(hash) & ~page[at + 1])
-        | (mask2(hash) & ~page[at + 2])
-        | (mask3(hash) & ~page[at + 3]);
+    return (mask1(hash) & ~page[at + 1]) | (mask2(hash) & ~page[at + 2]);
   }
 
   @Override
