@@ -67,13 +67,15 @@ final class ClusterRace {
   }
 
   private static ProcessBuilder submit(Tool tool, Trial trial) {
-    List<String> command = new ArrayList<>(List.of("spark-submit"));
+    Path defaults = TARGET.resolveSibling("conf/standalone.conf");
+    List<String> command =
+        new ArrayList<>(List.of("spark-submit", "--properties-file", defaults.toString()));
     List.of(
             "spark.master=" + System.getProperty("spark.master"),
             "spark.cores.max=2",
             "spark.executor.cores=1",
             "spark.executor.memory=" + trial.memory(),
-            "spark.executor.extraJavaOptions=" + String.join(" ", Tool.HEAP_OPTIONS),
+            "spark.driver.memory=" + trial.memory(),
             "spark.driver.extraJavaOptions=" + String.join(" ", Tool.HEAP_OPTIONS),
             "spark.driver.extraClassPath=" + TARGET.resolve("test-classes"),
             "spark.extraListeners=" + ShuffleMeter.class.getName(),
