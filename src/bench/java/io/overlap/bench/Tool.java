@@ -45,7 +45,7 @@ enum Tool {
       case OVERLAP, SPARK -> true;
       case DUCKDB -> question.sql().isPresent();
       case SPARK_JOIN, DUCKDB_JOIN -> question.hashJoinSql().isPresent();
-      case FLOOR -> question == Question.INTERSECT && job.format() == Format.TEXT;
+      case FLOOR -> job.format() == Format.TEXT;
       case SORT ->
           question.shell().isPresent() && job.format() == Format.TEXT && !job.hasIntegers();
     };
