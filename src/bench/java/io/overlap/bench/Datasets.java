@@ -62,8 +62,11 @@ final class Datasets {
   }
 
   private static void run(String... command) throws IOException, InterruptedException {
+    var builder = new ProcessBuilder(command);
+    // A cluster that is being measured may run another Spark than the launcher's.
+    builder.environment().remove("OVERLAP_MASTER");
     Process process =
-        new ProcessBuilder(command)
+        builder
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();

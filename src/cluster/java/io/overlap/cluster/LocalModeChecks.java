@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.overlap.cluster.remote.Fault;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,6 +104,18 @@ class LocalModeChecks {
       assertThat(app.ok("ls", out)).contains("_SUCCESS");
     }
     Files.delete(large);
+  }
+
+  @Test
+  void aMasterThatNeverAnswersIsNamedAsACause() throws Exception {
+    Path keys = file(folder, "keys.txt", "x\n");
+    try (var silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+        Child job =
+            new Submit(Spark.FOUR, "spark://127.0.0.1:" + silent.getLocalPort(), folder)
+                .command("union", keys)) {
+      assertThat(job.exitCode()).as(job::tail).isOne();
+      assertThat(job.log()).contains("check that the master is up and runs Spark 4.");
+    }
   }
 
   private static String randomKeys(int count) {

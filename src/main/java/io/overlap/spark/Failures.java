@@ -6,6 +6,7 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.util.List;
+import org.apache.spark.package$;
 
 /** Finds the sentence worth showing inside the layers that Spark wraps around a task's failure. */
 public final class Failures {
@@ -42,6 +43,12 @@ public final class Failures {
     }
     if (reason.contains("module java.base does not")) {
       return ". Give the driver the --add-opens options that conf/standalone.conf lists.";
+    }
+    // All that Spark says once it has given up on a master. The launcher hides the log with more.
+    if (reason.endsWith("on a stopped SparkContext.")) {
+      return " If Spark stopped by itself, check that the master is up and runs Spark "
+          + package$.MODULE$.SPARK_VERSION()
+          + ", as the driver does. --verbose shows Spark's log.";
     }
     return reason.contains("No space left on device")
         ? ". Free some, or move the scratch files with --conf spark.local.dir=FOLDER."
