@@ -22,7 +22,8 @@ import org.apache.hadoop.fs.Path;
  *
  * <p>Every change to the target is a rename into or out of this folder. So another run that renames
  * the folder has stopped its owner, whether that is dead or alive, and can undo what the token
- * tells of. Nothing has to time out. A task may make the folder again, but never the token.
+ * tells of. Nothing has to time out. A task may make the folder again, but never the token. On a
+ * local disk it takes a {@link FolderLock} to stop the owner between two renames.
  */
 final class WorkFolder {
   private static final String STAGING = "staging";
@@ -92,23 +93,23 @@ final class WorkFolder {
   }
 
   void beginSwap() throws IOException {
-    target.move(child(STAGING), child(CLEARING));
+    move(child(STAGING), child(CLEARING));
   }
 
   /** Puts what is staged in the target's place. */
   void swap() throws IOException {
     boolean isFolder = fileSystem.getFileStatus(staged()).isDirectory();
     if (target.isFolder() && target.isComplete()) {
-      target.move(target.marker(), child(OLD_MARKER));
+      move(target.marker(), child(OLD_MARKER));
     }
     boolean replacesAtOnce = Storage.isLocal(folder) && !isFolder && !target.isFolder();
     if (target.exists() && !replacesAtOnce) {
-      target.move(target.path(), earlier());
+      move(target.path(), earlier());
     }
-    target.move(child(CLEARING), child(FILLING));
-    target.move(staged(), target.path());
+    move(child(CLEARING), child(FILLING));
+    move(staged(), target.path());
     if (isFolder) {
-      target.move(child(FILLING), target.marker());
+      move(child(FILLING), target.marker());
     }
   }
 
@@ -119,7 +120,7 @@ final class WorkFolder {
     }
     WorkFolder taken = fresh(target);
     try {
-      target.move(folder, taken.folder);
+      move(folder, taken.folder);
       return Optional.of(taken);
     } catch (IOException failure) {
       if (exists()) {
@@ -155,13 +156,13 @@ final class WorkFolder {
     }
     if (target.exists()) {
       target.checkHoldsOnlyJobFiles();
-      target.move(target.path(), child("dropped-" + UUID.randomUUID()));
+      move(target.path(), child("dropped-" + UUID.randomUUID()));
     }
     // Where a rename is a copy, a run can die with both names in place.
     if (has(CLEARING)) {
       fileSystem.delete(child(FILLING), false);
     } else {
-      target.move(child(FILLING), child(CLEARING));
+      move(child(FILLING), child(CLEARING));
     }
   }
 
@@ -170,18 +171,26 @@ final class WorkFolder {
       moveMissing(earlier(), target.path());
     }
     if (has(OLD_MARKER) && target.exists()) {
-      target.move(child(OLD_MARKER), target.marker());
+      move(child(OLD_MARKER), target.marker());
     }
   }
 
   // Where a folder is renamed file by file, some files may never have left.
   private void moveMissing(Path from, Path to) throws IOException {
     if (!fileSystem.exists(to)) {
-      target.move(from, to);
+      move(from, to);
     } else if (fileSystem.getFileStatus(from).isDirectory()) {
       for (Path child : target.children(from)) {
         moveMissing(child, Storage.child(to, child.getName()));
       }
+    }
+  }
+
+  private void move(Path from, Path to) throws IOException {
+    if (Storage.isLocal(folder)) {
+      FolderLock.holding(folder, () -> target.move(from, to));
+    } else {
+      target.move(from, to);
     }
   }
 

@@ -1,0 +1,49 @@
+package io.overlap.output;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.overlap.spark.Storage;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Lets one rename at a time go into a local folder, come out of it, or move the folder itself.
+ *
+ * <p>The kernel finds a rename's two folders first and changes them later. A rename that has begun
+ * can therefore succeed after its folder was given another name, which on HDFS it cannot.
+ */
+final class FolderLock {
+  private static final Duration PAUSE = Duration.ofMillis(1);
+
+  private FolderLock() {}
+
+  /** One rename. */
+  @FunctionalInterface
+  interface Rename {
+    void run() throws IOException;
+  }
+
+  // A file lock belongs to the whole process, so it does not keep threads apart.
+  static synchronized void holding(Path folder, Rename rename) throws IOException {
+    boolean isHeld = false;
+    try (var file =
+        FileChannel.open(Storage.localFile(folder).toPath().resolve("lock"), CREATE, WRITE)) {
+      // lock() fails on an interrupted thread, which may still have a swap to undo.
+      while (file.tryLock() == null) {
+        LockSupport.parkNanos(PAUSE.toNanos());
+      }
+      isHeld = true;
+      rename.run();
+    } catch (IOException failure) {
+      if (isHeld) {
+        throw failure;
+      }
+      // Some mounts have no locks. If the folder has gone, the rename says so.
+      rename.run();
+    }
+  }
+}
