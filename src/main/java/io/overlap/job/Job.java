@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -25,17 +26,11 @@ public final class Job implements AutoCloseable {
   private final Run run;
   private final ReportDraft report;
   private final List<Publication> publications = new ArrayList<>();
-  private final List<Action> whenComputed = new ArrayList<>();
-  private final List<Action> beforePublishing = new ArrayList<>();
-  private final List<Action> afterPublishing = new ArrayList<>();
+  private final List<IORunnable> whenComputed = new ArrayList<>();
+  private final List<IORunnable> beforePublishing = new ArrayList<>();
+  private final List<IORunnable> afterPublishing = new ArrayList<>();
   private List<Scan> scans = List.of();
   private boolean runIsHandedOver;
-
-  /** A step that a later moment of the job takes. */
-  @FunctionalInterface
-  interface Action {
-    void run() throws IOException;
-  }
 
   Job(Request request, ReportDraft report) {
     this.request = request;
@@ -83,17 +78,17 @@ public final class Job implements AutoCloseable {
   }
 
   /** Adds a step for when the result has been computed, such as taking figures for the report. */
-  void whenComputed(Action action) {
+  void whenComputed(IORunnable action) {
     whenComputed.add(action);
   }
 
   /** Adds a step for when the guards have passed and the report is complete. */
-  void beforePublishing(Action action) {
+  void beforePublishing(IORunnable action) {
     beforePublishing.add(action);
   }
 
   /** Adds a step for when every path has been published, such as printing. */
-  void afterPublishing(Action action) {
+  void afterPublishing(IORunnable action) {
     afterPublishing.add(action);
   }
 
@@ -177,8 +172,8 @@ public final class Job implements AutoCloseable {
     report.notes = run.notes();
   }
 
-  private static void runAll(List<Action> actions) throws IOException {
-    for (Action action : actions) {
+  private static void runAll(List<IORunnable> actions) throws IOException {
+    for (IORunnable action : actions) {
       action.run();
     }
   }

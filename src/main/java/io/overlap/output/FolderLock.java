@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -21,14 +22,8 @@ final class FolderLock {
 
   private FolderLock() {}
 
-  /** One rename. */
-  @FunctionalInterface
-  interface Rename {
-    void run() throws IOException;
-  }
-
   // A file lock belongs to the whole process, so it does not keep threads apart.
-  static synchronized void holding(Path folder, Rename rename) throws IOException {
+  static synchronized void holding(Path folder, IORunnable rename) throws IOException {
     boolean isHeld = false;
     try (var file =
         FileChannel.open(Storage.localFile(folder).toPath().resolve("lock"), CREATE, WRITE)) {

@@ -22,8 +22,10 @@ import org.apache.hadoop.fs.Path;
  *
  * <p>Every change to the target is a rename into or out of this folder. So another run that renames
  * the folder has stopped its owner, whether that is dead or alive, and can undo what the token
- * tells of. Nothing has to time out. A task may make the folder again, but never the token. On a
- * local disk it takes a {@link FolderLock} to stop the owner between two renames.
+ * tells of. Nothing has to time out. A task may make the folder again, but never the token.
+ *
+ * <p>On a local disk each of these renames holds the {@link FolderLock}, so an owner is only ever
+ * stopped between two of them.
  */
 final class WorkFolder {
   private static final String STAGING = "staging";

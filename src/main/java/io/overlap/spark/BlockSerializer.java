@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.Serializer;
@@ -39,11 +40,7 @@ final class BlockSerializer extends Serializer implements Serializable {
     throw (E) failure;
   }
 
-  private interface Io {
-    void run() throws IOException;
-  }
-
-  private static void perform(Io action) {
+  private static void perform(IORunnable action) {
     try {
       action.run();
     } catch (IOException failure) {
