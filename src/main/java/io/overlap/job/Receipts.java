@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
+import io.overlap.output.Publication;
+import io.overlap.output.Publication.Existing;
+import io.overlap.output.Publication.Shape;
 import io.overlap.report.Json;
 import io.overlap.spark.Storage;
 import java.io.FileNotFoundException;
@@ -24,7 +27,10 @@ final class Receipts {
   private final Request request;
   private final Storage storage;
 
-  /** The size and time show whether the file is still the one that the report tells of. */
+  /**
+   * The size and time show whether the file is still the one that the report tells of. Both are
+   * always asked of the file itself, since a store's listing can give a finer time.
+   */
   public record Receipt(long bytes, long modifiedMillis, Report report) {}
 
   Receipts(Request request) {
@@ -59,8 +65,12 @@ final class Receipts {
       FileStatus output = fileSystem.getFileStatus(place);
       if (output.isFile()) {
         var receipt = new Receipt(output.getLen(), output.getModificationTime(), report);
-        try (OutputStream out = fileSystem.create(receiptOf(place), true)) {
-          out.write(Json.of(receipt).getBytes(UTF_8));
+        try (var file = new Publication(storage, receiptOf(place), Shape.FILE, Existing.REPLACE)) {
+          file.keepAsPrivateAs(place);
+          try (OutputStream out = fileSystem.create(file.staged(), false)) {
+            out.write(Json.of(receipt).getBytes(UTF_8));
+          }
+          file.publish();
         }
       }
     }

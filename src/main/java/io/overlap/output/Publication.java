@@ -4,6 +4,8 @@ import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Storage;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -37,6 +39,8 @@ public final class Publication implements AutoCloseable {
   private final Existing existing;
   private final WorkFolder work;
   private final Runnable discardAtShutdown = this::discard;
+  private final List<Path> noWiderThan = new ArrayList<>();
+  private Runnable precondition = () -> {};
   private boolean hasEnded;
 
   /** Refuses at once a place that could not be published to. */
@@ -49,11 +53,34 @@ public final class Publication implements AutoCloseable {
     Rivals.undoSwaps(target);
     checkTarget();
     claim();
+    try {
+      keepAsPrivateAs(target.path());
+    } catch (IOException failure) {
+      // If another run has taken the folder, the first write or the swap says so.
+      if (!isOvertaken()) {
+        close();
+        throw failure;
+      }
+    }
   }
 
   /** Puts back the earlier output at {@code place}, if a run was killed while replacing it. */
   public static void recover(Storage storage, Path place) throws IOException {
     Rivals.undoSwaps(Target.of(storage, place));
+  }
+
+  /**
+   * Lets nobody read the output, staged or published, who cannot read {@code other}. That holds
+   * from the start for whatever it replaces. Call this before writing.
+   */
+  public void keepAsPrivateAs(Path other) throws IOException {
+    noWiderThan.add(other);
+    target.restrict(work.path(), noWiderThan);
+  }
+
+  /** Has {@code check} run just before the swap, when no other run can change the place. */
+  public void require(Runnable check) {
+    precondition = check;
   }
 
   public FileSystem fileSystem() {
@@ -91,10 +118,12 @@ public final class Publication implements AutoCloseable {
   public synchronized void publish() throws IOException {
     try {
       checkReplaceable();
+      work.finishStaging(noWiderThan);
       work.beginSwap();
       Rivals.stopAll(target, work);
       checkNotOvertaken();
       checkTarget();
+      precondition.run();
       work.swap();
       hasEnded = true;
     } catch (IOException failure) {
@@ -149,6 +178,7 @@ public final class Publication implements AutoCloseable {
     if (!target.exists()) {
       return;
     }
+    target.checkMovable();
     String name = target.name();
     if (existing == Existing.REFUSE) {
       throw new UsageException(name + " already exists. Replace it with --overwrite.");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.UsageException;
 import io.overlap.spark.Storage;
+import io.overlap.store.files.LocalPermissions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.security.AccessControlException;
 
 /** The place that an output is published to, and what can be done on its file system. */
 record Target(FileSystem fileSystem, Path path) {
@@ -26,6 +29,7 @@ record Target(FileSystem fileSystem, Path path) {
   private static final Pattern COMMITTERS_FOLDER = Pattern.compile("_temporary|__magic.*");
   private static final Set<String> SCHEMES_WITH_ATOMIC_RENAME =
       Set.of("file", "hdfs", "webhdfs", "swebhdfs");
+  private static final int MOUNT_POINT_FIELD = 4;
 
   static Target of(Storage storage, Path path) throws IOException {
     return new Target(storage.fileSystem(path), Places.real(path));
@@ -76,15 +80,79 @@ record Target(FileSystem fileSystem, Path path) {
   // folder that is already there.
   void move(Path from, Path to) throws IOException {
     if (Storage.isLocal(to)) {
-      Files.move(
-          Storage.localFile(from).toPath(),
-          Storage.localFile(to).toPath(),
-          StandardCopyOption.ATOMIC_MOVE);
+      Files.move(local(from), local(to), StandardCopyOption.ATOMIC_MOVE);
       // A checksum that Hadoop left for an earlier file would make its readers reject this one.
       fileSystem.delete(Storage.child(to.getParent(), "." + to.getName() + ".crc"), false);
     } else if (fileSystem.exists(to) || !fileSystem.rename(from, to)) {
       throw new IOException("Cannot rename " + from + " to " + to);
     }
+  }
+
+  /** Closes {@code folder} to all who cannot read the {@code old} paths. */
+  void restrict(Path folder, List<Path> old) throws IOException {
+    if (Storage.isLocal(path)) {
+      new LocalPermissions().restrict(local(folder), local(old));
+    } else {
+      new HadoopPermissions(fileSystem).restrict(folder, old);
+    }
+  }
+
+  /** Gives the {@code replacement} paths the permissions of the {@code old} ones. */
+  void inherit(List<Path> replacement, List<Path> old) throws IOException {
+    if (Storage.isLocal(path)) {
+      new LocalPermissions().inherit(local(replacement), local(old));
+    } else {
+      new HadoopPermissions(fileSystem).inherit(replacement, old);
+    }
+  }
+
+  /** Refuses what is at the place if no rename could take it away. */
+  void checkMovable() throws IOException {
+    if (Storage.isLocal(path) && isMountPoint()) {
+      throw new UsageException(
+          "%s is a mount point, which cannot be replaced. %s"
+              .formatted(
+                  name(),
+                  isFolder()
+                      ? "Write to a new name inside it, such as %s/result.".formatted(name())
+                      : "Mount its folder instead."));
+    }
+    if (isFolder() && !isWritable()) {
+      throw new UsageException(
+          "%s cannot be replaced, as this user may not write to it. Choose another name."
+              .formatted(name()));
+    }
+  }
+
+  // Linux lists them with blanks and backslashes in octal. Device numbers would miss a bind mount.
+  private boolean isMountPoint() throws IOException {
+    var table = java.nio.file.Path.of("/proc/self/mountinfo");
+    String listed = name().replace("\\", "\\134").replace(" ", "\\040").replace("\t", "\\011");
+    return Files.isReadable(table)
+        && new String(Files.readAllBytes(table), UTF_8)
+            .lines()
+            .anyMatch(mount -> mount.split(" ", -1)[MOUNT_POINT_FIELD].equals(listed));
+  }
+
+  private boolean isWritable() throws IOException {
+    if (Storage.isLocal(path)) {
+      return Files.isWritable(local(path)) || !exists();
+    }
+    try {
+      fileSystem.access(path, FsAction.WRITE);
+      return true;
+    } catch (AccessControlException refused) {
+      // Only HDFS answers for itself. Hadoop's guess for other stores knows no policies.
+      return !renamesAtomically();
+    }
+  }
+
+  private static java.nio.file.Path local(Path path) {
+    return Storage.localFile(path).toPath();
+  }
+
+  private static List<java.nio.file.Path> local(List<Path> paths) {
+    return paths.stream().map(Target::local).toList();
   }
 
   void checkHoldsOnlyJobFiles() throws IOException {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -92,6 +93,22 @@ final class WorkFolder {
 
   boolean isSwapping() throws IOException {
     return has(CLEARING) || has(FILLING);
+  }
+
+  /** Gives what is staged the permissions of the {@code old} paths, and readies its marker. */
+  void finishStaging(List<Path> old) throws IOException {
+    if (!fileSystem.getFileStatus(staged()).isDirectory()) {
+      target.inherit(List.of(staged()), old);
+      return;
+    }
+    // The token becomes _SUCCESS and keeps its time. The store's clock may be ahead of this one,
+    // and finer than a millisecond.
+    long newestMillis = System.currentTimeMillis();
+    for (FileStatus entry : fileSystem.listStatus(staged())) {
+      newestMillis = Math.max(newestMillis, entry.getModificationTime());
+    }
+    fileSystem.setTimes(child(STAGING), newestMillis + 1, -1);
+    target.inherit(List.of(staged(), child(STAGING)), old);
   }
 
   void beginSwap() throws IOException {

@@ -1,6 +1,5 @@
 package io.overlap.store;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -17,7 +16,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Writes the shards of a filter, which must not change meanwhile. */
@@ -48,13 +46,7 @@ final class FilterSaver {
       throw new UsageException(
           path + " is a folder that holds more than a filter. Save the filter elsewhere.");
     }
-    Path staged = hiddenSibling(target);
-    try {
-      stage(staged);
-      replace(target, staged);
-    } finally {
-      delete(staged);
-    }
+    Replacement.write(target, this::stage);
   }
 
   private void stage(Path staged) throws IOException {
@@ -69,36 +61,11 @@ final class FilterSaver {
     }
   }
 
-  private static void replace(Path target, Path staged) throws IOException {
-    if (!Files.exists(target) || !(Files.isDirectory(target) || Files.isDirectory(staged))) {
-      Files.move(staged, target, ATOMIC_MOVE);
-      return;
-    }
-    Path earlier = hiddenSibling(target);
-    Files.move(target, earlier, ATOMIC_MOVE);
-    try {
-      Files.move(staged, target, ATOMIC_MOVE);
-    } catch (IOException e) {
-      Files.move(earlier, target, ATOMIC_MOVE);
-      throw e;
-    }
-    delete(earlier);
-  }
-
   private static void write(Path file, Content content) throws IOException {
     try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
       content.writeTo(Channels.newOutputStream(channel));
       channel.force(false);
     }
-  }
-
-  private static void delete(Path path) throws IOException {
-    if (Files.isDirectory(path)) {
-      for (Path part : list(path)) {
-        Files.delete(part);
-      }
-    }
-    Files.deleteIfExists(path);
   }
 
   private static List<Path> list(Path folder) throws IOException {
@@ -109,9 +76,5 @@ final class FilterSaver {
 
   private static boolean isPart(Path file) {
     return FilterFiles.isPart(String.valueOf(file.getFileName()));
-  }
-
-  private static Path hiddenSibling(Path target) {
-    return target.resolveSibling(".overlap-" + UUID.randomUUID());
   }
 }

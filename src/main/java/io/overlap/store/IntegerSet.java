@@ -13,13 +13,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.LongStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -143,15 +142,16 @@ public final class IntegerSet {
     buckets.forEach(
         (upperHalf, bucket) ->
             format.requireRoomFor(join(upperHalf, bucket.first()), path.toString()));
-    Path staged = path.resolveSibling("." + UUID.randomUUID() + ".tmp");
-    try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(staged))) {
-        write(new DataOutputStream(out), format);
-      }
-      Files.move(staged, path, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(staged);
+    if (Files.isDirectory(path)) {
+      throw new FileSystemException(path.toString(), null, "Is a directory");
     }
+    Replacement.write(
+        path,
+        staged -> {
+          try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(staged))) {
+            write(new DataOutputStream(out), format);
+          }
+        });
   }
 
   private void write(DataOutputStream out, RoaringFormat format) throws IOException {

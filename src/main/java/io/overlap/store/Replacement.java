@@ -1,0 +1,64 @@
+package io.overlap.store;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import io.overlap.store.files.LocalPermissions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Writes a local file or flat folder aside, and then moves it in with the old one's permissions.
+ */
+final class Replacement {
+  interface Content {
+    void writeAt(Path staged) throws IOException;
+  }
+
+  private Replacement() {}
+
+  static void write(Path target, Content content) throws IOException {
+    // A temporary folder is private to the user.
+    Path work = Files.createTempDirectory(target.toAbsolutePath().resolveSibling(""), ".overlap-");
+    Path staged = work.resolve("new");
+    try {
+      content.writeAt(staged);
+      new LocalPermissions().inherit(List.of(staged), List.of(target));
+      replace(target, staged, work.resolve("old"));
+    } finally {
+      delete(staged);
+      // It stays if it holds an earlier folder that could not be put back.
+      if (!Files.exists(work.resolve("old"))) {
+        Files.delete(work);
+      }
+    }
+  }
+
+  private static void replace(Path target, Path staged, Path earlier) throws IOException {
+    if (!Files.exists(target) || !(Files.isDirectory(target) || Files.isDirectory(staged))) {
+      Files.move(staged, target, ATOMIC_MOVE);
+      return;
+    }
+    Files.move(target, earlier, ATOMIC_MOVE);
+    try {
+      Files.move(staged, target, ATOMIC_MOVE);
+    } catch (IOException e) {
+      Files.move(earlier, target, ATOMIC_MOVE);
+      throw e;
+    }
+    delete(earlier);
+  }
+
+  private static void delete(Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      try (Stream<Path> parts = Files.list(path)) {
+        for (Path part : parts.toList()) {
+          Files.delete(part);
+        }
+      }
+    }
+    Files.deleteIfExists(path);
+  }
+}
