@@ -90,7 +90,7 @@ final class Operations {
     String filter = root + "f.bloom";
     List<String> size = List.of("--expected-keys", "5000", "--fpp", "1e-9");
     app.ok("bloom", "build", a, "-o", filter, "--kind", "counting", "--shards", 2, size);
-    app.ok("bloom", "remove", filter, b, "--in-place");
+    app.ok("bloom", "remove", filter, b, "--verify", a, "--in-place");
     assertThat(app.ok("bloom", "query", filter, a, "--absent"))
         .containsExactlyInAnyOrderElementsOf(BOTH);
     assertThat(app.ok("bloom", "query", filter, "--value", 2, "--value", 6)).containsExactly("2");

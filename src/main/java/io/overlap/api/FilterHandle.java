@@ -74,6 +74,8 @@ public final class FilterHandle {
   /**
    * Removes each distinct key once from a counting filter. A key that was never added can take
    * members with it, so the filter records that it has had unverified removals.
+   *
+   * @throws UsageException unless {@code output} has {@link FilterOutput#withUnverifiedRemoval}
    */
   public Report remove(Input keys, FilterOutput output) {
     return FilterChangeJob.remove(request("remove", keys), output);
@@ -97,6 +99,8 @@ public final class FilterHandle {
   /**
    * Takes back the additions that other counting filters hold, which counts as an unverified
    * removal. Guards do not apply.
+   *
+   * @throws UsageException unless {@code output} has {@link FilterOutput#withUnverifiedRemoval}
    */
   public Report subtract(List<String> others, FilterOutput output) {
     return FilterChangeJob.combine(request("subtract"), Combination.SUBTRACT, others, output);

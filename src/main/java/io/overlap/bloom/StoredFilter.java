@@ -36,7 +36,11 @@ public final class StoredFilter implements Serializable {
   }
 
   public static StoredFilter open(Storage storage, String location) {
-    return open(new HadoopFiles(storage, storage.resolve(location)));
+    return open(storage, storage.resolve(location));
+  }
+
+  public static StoredFilter open(Storage storage, Path path) {
+    return open(new HadoopFiles(storage, path));
   }
 
   private static StoredFilter open(HadoopFiles files) {

@@ -65,6 +65,6 @@ final class BloomBuildCommand extends Subcommand {
             .buildFilter(inputs.get(0), filterOptions.options());
     build = model == null ? build : build.like(model);
     build = knownAbsent == null ? build : build.excluding(inputs.get(1));
-    console().summarize(build.saveTo(new FilterOutput(location, overwrite, allowOverfill)));
+    console().summarize(build.saveTo(new FilterOutput(location, overwrite, allowOverfill, false)));
   }
 }

@@ -46,7 +46,7 @@ abstract class BloomChangeCommand extends Subcommand {
       throw new UsageException("Give either -o NEW or --in-place.");
     }
     Options options = jobOptions.options().withGuards(guardOptions.guards());
-    var output = new FilterOutput(location, overwrite || inPlace, false);
+    var output = new FilterOutput(location, overwrite || inPlace, false, false);
     console().summarize(change(console().overlap().with(options).filter(filter), output));
   }
 
@@ -73,10 +73,20 @@ abstract class BloomChangeCommand extends Subcommand {
         description = "The real members; other keys are skipped. It is the right side.")
     @Nullable String members;
 
+    @Option(
+        names = "--unverified",
+        description = "Remove without --verify. A key that was never added can take members along.")
+    boolean unverified;
+
     @Override
     Report change(FilterHandle saved, FilterOutput output) {
       if (members == null) {
-        return saved.remove(inputOptions.inputs(List.of(keys)).get(0), output);
+        return saved.remove(
+            inputOptions.inputs(List.of(keys)).get(0),
+            unverified ? output.withUnverifiedRemoval() : output);
+      }
+      if (unverified) {
+        throw new UsageException("Give either --verify SOURCE or --unverified.");
       }
       List<Input> inputs = inputOptions.inputs(List.of(keys, members));
       return saved.remove(inputs.get(0), inputs.get(1), output);

@@ -50,7 +50,7 @@ abstract class BloomCombineCommand extends Subcommand {
     Options options = rerun.applyTo(Options.defaults());
     options = report == null ? options : options.withReportFile(report);
     FilterHandle saved = console().overlap().with(options).filter(first);
-    console().summarize(combine(saved, new FilterOutput(location, overwrite, false)));
+    console().summarize(combine(saved, new FilterOutput(location, overwrite, false, false)));
   }
 
   @Command(name = "union", description = "A filter of the members of any of the filters.")
@@ -71,9 +71,14 @@ abstract class BloomCombineCommand extends Subcommand {
 
   @Command(name = "subtract", description = "A counting filter less the keys of others.")
   static final class Subtract extends BloomCombineCommand {
+    @Option(
+        names = "--unverified",
+        description = "Required. A key of G that was never added to F can take members along.")
+    boolean unverified;
+
     @Override
     Report combine(FilterHandle saved, FilterOutput output) {
-      return saved.subtract(others, output);
+      return saved.subtract(others, unverified ? output.withUnverifiedRemoval() : output);
     }
   }
 }

@@ -4,10 +4,12 @@ import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.FilterRoom;
+import io.overlap.bloom.JobFilter;
 import io.overlap.bloom.Keep;
 import io.overlap.bloom.KeyFeed;
 import io.overlap.bloom.ShardedFilter;
 import io.overlap.bloom.StoredFilter;
+import io.overlap.buckets.Buckets;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
@@ -17,6 +19,7 @@ import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
+import io.overlap.output.Result;
 import io.overlap.spark.Run;
 import io.overlap.spark.Total;
 import io.overlap.store.format.FilterHeader;
@@ -68,12 +71,22 @@ public final class FilterChangeJob {
 
   /** Removes the keys of the first input; if there is a second, only those that it holds too. */
   public static Report remove(Request request, FilterOutput output) {
+    if (request.inputs().size() == 1 && !output.allowsUnverifiedRemoval()) {
+      throw new UsageException(
+          "Removing a key that was never added makes the filter lose real members. Name the members"
+              + " with --verify SOURCE, or give --unverified if every key is known to be one.");
+    }
     return run(request, output, FilterChangeJob::remove);
   }
 
   /** Combines the request's filter with {@code others}, in order. */
   public static Report combine(
       Request request, Combination how, List<String> others, FilterOutput output) {
+    if (how == Combination.SUBTRACT && !output.allowsUnverifiedRemoval()) {
+      throw new UsageException(
+          "Subtracting a filter with a key that was never added makes the first lose real members."
+              + " Use bloom remove --verify, or give --unverified if every key is known to be one.");
+    }
     Request reading = request;
     for (String other : others) {
       reading = reading.reading(other);
@@ -94,10 +107,11 @@ public final class FilterChangeJob {
             ? request.writing(filter)
             : request.reading(filter).writing(output.location()),
         job -> {
+          var destination = new FilterDestination(job, output);
           if (inPlace) {
-            job.beforePublishing(StoredFilter.open(job.run().storage(), filter)::checkUnchanged);
+            destination.replacesOnly(StoredFilter.open(job.run().storage(), filter));
           }
-          body.compute(job, new FilterDestination(job, output));
+          body.compute(job, destination);
         });
   }
 
@@ -107,18 +121,26 @@ public final class FilterChangeJob {
     List<KeyFeed> feeds = BucketMethod.feeds(job);
     var asked = new Total(job.run());
     var removed = new Total(job.run());
+    boolean verifies = feeds.size() > 1;
+    if (verifies) {
+      feeds = feeds.stream().map(feed -> feed.repeatable(job.run())).toList();
+    }
     JavaRDD<KeyBatch> keys = asked.over(BucketMethod.distinct(job, feeds.get(0)), KeyBatch::size);
     FilterTerms terms = stored.header().terms();
-    if (feeds.size() > 1) {
+    if (verifies) {
       List<KeyFeed> sides = List.of(feeds.get(0).narrowedTo(keys, 1), feeds.get(1));
       keys = BucketMethod.select(job, Selection.intersect(2), sides);
     } else {
       terms = terms.afterUnverifiedRemoval();
     }
     // Every key is judged by the filter as it was, so the order of removals does not matter.
-    keys = removed.over(stored.forProbing(job.run()).select(keys, Keep.POSSIBLE), KeyBatch::size);
+    JobFilter before = stored.forProbing(job.run());
+    keys = removed.over(before.select(keys, Keep.POSSIBLE), KeyBatch::size);
     FilterDraft draft = destination.draft(stored.shards(job.run()).minus(keys), terms);
     destination.stage(draft);
+    if (verifies) {
+      checkNoneLost(job, before, destination.staged(), feeds);
+    }
     long skipped = asked.value() - removed.value();
     job.report().bloom =
         new BloomFigures(List.of(draft.header().info()), null, removed.value(), skipped);
@@ -126,6 +148,28 @@ public final class FilterChangeJob {
         .note(
             "Removed %s, and skipped %s."
                 .formatted(counted(removed.value(), "key"), counted(skipped, "non-member")));
+  }
+
+  /**
+   * Refuses a removal that takes along a member which is to stay. That happens if the list of
+   * members is out of date, as when the same removal is run twice.
+   */
+  private static void checkNoneLost(
+      Job job, JobFilter before, StoredFilter after, List<KeyFeed> feeds) throws IOException {
+    Run run = job.run();
+    KeyFeed members = feeds.get(1);
+    JavaRDD<KeyBatch> absentNow = after.forProbing(run).select(members.keys(), Keep.ABSENT);
+    List<JavaRDD<KeyBatch>> sides =
+        List.of(before.select(absentNow, Keep.POSSIBLE), feeds.get(0).keys());
+    Result lost =
+        () -> new Buckets(run, job.plan(feeds.get(0).bytes()), Selection.subtract()).select(sides);
+    long count = run.step("Checking the members", lost::count);
+    if (count > 0) {
+      throw new UsageException(
+          ("The filter would lose %s of %s beyond those to remove, and is left as it is."
+                  + " --verify needs the members as they are now, with no key that was removed before.")
+              .formatted(counted(count, "key"), job.sources().get(1).name()));
+    }
   }
 
   private static void combine(

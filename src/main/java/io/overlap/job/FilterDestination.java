@@ -4,6 +4,7 @@ import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.ShardedFilter;
+import io.overlap.bloom.StoredFilter;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOutput;
@@ -36,6 +37,11 @@ final class FilterDestination {
     job.report().exact = false;
   }
 
+  /** Makes publishing fail if the place no longer holds {@code original}. */
+  void replacesOnly(StoredFilter original) {
+    publication.require(original::checkUnchanged);
+  }
+
   /** Computes a filter and writes it aside, to be judged before it is staged. */
   FilterDraft draft(ShardedFilter filter, FilterTerms terms) {
     var folder = publication.scratch("draft-" + drafts++);
@@ -55,6 +61,11 @@ final class FilterDestination {
                   Printable.percent(filter.expectedFpp()),
                   Printable.percent(filter.promisedFpp())));
     }
+  }
+
+  /** The filter that {@link #stage} has staged. */
+  StoredFilter staged() {
+    return StoredFilter.open(job.run().storage(), publication.staged());
   }
 
   /** Makes a draft the job's result. */

@@ -11,6 +11,7 @@ import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
+import io.overlap.model.UsageException;
 import io.overlap.output.Result;
 import io.overlap.report.FilterWarnings;
 import java.util.List;
@@ -85,12 +86,10 @@ final class FilterMethod implements Method {
     job.whenComputed(
         () -> {
           if (lacking.value() > 0) {
-            job.report().exact = false;
-            job.run()
-                .warn(
-                    ("The filter lacks about %s of %s, which were taken as absent. Add them to the"
-                            + " filter, or use intersect or subtract.")
-                        .formatted(counted(lacking.value(), "key"), job.sources().get(1).name()));
+            throw new UsageException(
+                ("The filter lacks about %s of %s, so the answer would not be exact. Add them to"
+                        + " the filter, or use intersect or subtract.")
+                    .formatted(counted(lacking.value(), "key"), job.sources().get(1).name()));
           }
         });
     return source.narrowedTo(filter.select(source.keys(), Keep.POSSIBLE, lacking), 1);

@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  * @param location a path on any Hadoop file system, or null for the filter that is being changed
  * @param overwrites whether something that is already at {@code location} may be replaced
  * @param allowsOverfill whether keys may push the filter past 1.5 times its promised rate
+ * @param allowsUnverifiedRemoval whether keys may be removed that are not known to be members
  */
-public record FilterOutput(@Nullable String location, boolean overwrites, boolean allowsOverfill) {
+public record FilterOutput(
+    @Nullable String location,
+    boolean overwrites,
+    boolean allowsOverfill,
+    boolean allowsUnverifiedRemoval) {
   /** Internal: refuses an empty location. */
   public FilterOutput {
     if (location != null && location.isEmpty()) {
@@ -20,21 +25,29 @@ public record FilterOutput(@Nullable String location, boolean overwrites, boolea
 
   /** A new file, or a new folder if the filter is sharded. */
   public static FilterOutput to(String location) {
-    return new FilterOutput(location, false, false);
+    return new FilterOutput(location, false, false, false);
   }
 
   /** The place of the filter that is being changed. */
   public static FilterOutput inPlace() {
-    return new FilterOutput(null, true, false);
+    return new FilterOutput(null, true, false, false);
   }
 
   /** Replaces an earlier output. By default one is refused. */
   public FilterOutput withOverwrite() {
-    return new FilterOutput(location, true, allowsOverfill);
+    return new FilterOutput(location, true, allowsOverfill, allowsUnverifiedRemoval);
   }
 
   /** Saves an overfilled filter with a warning. By default one is refused. */
   public FilterOutput withOverfill() {
-    return new FilterOutput(location, overwrites, true);
+    return new FilterOutput(location, overwrites, true, allowsUnverifiedRemoval);
+  }
+
+  /**
+   * Saves a filter from which keys were removed with no check against its real members, so that it
+   * may have lost some. By default such a removal is refused.
+   */
+  public FilterOutput withUnverifiedRemoval() {
+    return new FilterOutput(location, overwrites, allowsOverfill, true);
   }
 }

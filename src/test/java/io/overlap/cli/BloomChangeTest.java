@@ -101,9 +101,10 @@ class BloomChangeTest {
     Path subtracted = folder.resolve("subtracted");
     Path united = folder.resolve("united");
 
-    assertThat(Cli.ok("bloom", "remove", all, keys(2000, 3000), "-o", removed).err())
+    assertThat(
+            Cli.ok("bloom", "remove", all, keys(2000, 3000), "--unverified", "-o", removed).err())
         .contains("Warning", "unverified");
-    assertThat(Cli.ok("bloom", "subtract", all, some, "-o", subtracted).err())
+    assertThat(Cli.ok("bloom", "subtract", all, some, "--unverified", "-o", subtracted).err())
         .contains("Warning", "unverified");
     Cli.ok("bloom", "union", some, removed, "-o", united);
 
@@ -153,9 +154,9 @@ class BloomChangeTest {
     assertThat(Cli.fails(2, "bloom", "union", filter, seeded, output)).contains("seed (0 and 7)");
     assertThat(Cli.fails(2, "bloom", "intersect", filter, lowered, output))
         .contains("--normalize none and lower");
-    assertThat(Cli.fails(2, "bloom", "subtract", filter, filter, output))
+    assertThat(Cli.fails(2, "bloom", "subtract", filter, filter, "--unverified", output))
         .contains("--kind counting");
-    assertThat(Cli.fails(2, "bloom", "remove", filter, keys(0, 1), output))
+    assertThat(Cli.fails(2, "bloom", "remove", filter, keys(0, 1), "--unverified", output))
         .contains("--kind counting");
     assertThat(Cli.fails(2, "bloom", "add", filter, keys(0, 1))).contains("-o NEW or --in-place");
     assertThat(folder.resolve("new")).doesNotExist();

@@ -104,8 +104,8 @@ class BloomCommandTest {
     assertThat(present.err()).contains("(bloom, exact)");
     assertThat(query(filter, probes, "--verify", members, "--absent", "--sort"))
         .isEqualTo(range(2000, 3000));
-    assertThat(Cli.ok("bloom", "query", filter, probes, "--verify", probes, "--count").err())
-        .contains("The filter lacks about", "(bloom, approximate)");
+    assertThat(Cli.fails(2, "bloom", "query", filter, probes, "--verify", probes, "--count"))
+        .contains("The filter lacks about");
   }
 
   @ParameterizedTest

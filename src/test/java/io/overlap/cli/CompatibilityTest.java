@@ -120,7 +120,7 @@ class CompatibilityTest {
     Path built = folder.resolve("built.bloom");
     Path members = file(folder, "members.txt", "007\n-3\n12\n");
     ok(words("bloom build --integers --kind=counting --expected-keys=20"), members, "-o", built);
-    ok("bloom", "remove", built, file(folder, "gone.txt", "12\n"), "--in-place");
+    ok("bloom", "remove", built, file(folder, "gone.txt", "12\n"), "--unverified", "--in-place");
 
     Path golden = GOLDEN.resolve("filters/integers-removals.bloom");
     assertThat(built).hasSameBinaryContentAs(golden);
