@@ -34,7 +34,8 @@ final class Surface {
   private static final Pattern TYPE_NAME = Pattern.compile("([a-z]\\w*\\.)+[A-Z]\\w*");
   private static final Pattern USABLE_TYPE =
       Pattern.compile(
-          "(java\\..*|org\\.apache\\.spark(\\.sql)?|io\\.overlap\\.(api|model|store))\\.[A-Z]\\w*");
+          "(java\\..*|org\\.apache\\.spark(\\.sql)?|io\\.overlap\\.(api|model|store))\\.[A-Z]\\w*"
+              + "|org\\.apache\\.spark\\.serializer\\.KryoRegistrator|com\\.esotericsoftware\\.kryo\\.Kryo");
 
   /** A line for each type and member that is not marked internal. */
   final List<String> signatures = new ArrayList<>();

@@ -78,7 +78,7 @@ public final class Approximation {
       long keys =
           options.expectedKeys() != null
               ? options.expectedKeys()
-              : KeySample.of(List.of(members)).get(0).estimatedRows(members.bytes());
+              : KeySample.of(run, List.of(members)).get(0).estimatedRows(members.bytes());
       FilterShape shape = FilterSizing.shape(options, keys);
       // Rows overstate the keys, so only a given number or size is sure to be refused.
       if (options.expectedKeys() != null || options.hasFixedSize()) {
@@ -163,7 +163,8 @@ public final class Approximation {
    */
   private long guessKeys(KeyFeed members) {
     if (!options.hasFixedSize()) {
-      KeySample sample = run.step("Sampling keys", () -> KeySample.of(List.of(members)).get(0));
+      KeySample sample =
+          run.step("Sampling keys", () -> KeySample.of(run, List.of(members)).get(0));
       // The size of what is not plain text is itself a guess.
       double headroom = members.rereading() == KeyFeed.Rereading.CHEAP ? HEADROOM : 1.5;
       long rows = sample.estimatedRows((long) (members.bytes() * headroom));

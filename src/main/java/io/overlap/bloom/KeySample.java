@@ -3,6 +3,7 @@ package io.overlap.bloom;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyHash;
+import io.overlap.spark.Run;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,8 +12,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The quick hashes, under seed 0, of the first keys of a few evenly spaced splits. It is no random
- * sample, so it only ever guides a plan whose answer does not depend on it.
+ * The quick hashes, under the run's filter seed, of the first keys of a few evenly spaced splits.
+ * It is no random sample, so it only ever guides a plan whose answer does not depend on it.
  */
 final class KeySample implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -34,7 +35,8 @@ final class KeySample implements Serializable {
   }
 
   /** A sample of each feed, from one short job. */
-  static List<KeySample> of(List<KeyFeed> feeds) {
+  static List<KeySample> of(Run run, List<KeyFeed> feeds) {
+    long seed = run.filterSeed();
     IntStream.Builder chosen = IntStream.builder();
     int firstSplit = 0;
     for (KeyFeed feed : feeds) {
@@ -48,7 +50,7 @@ final class KeySample implements Serializable {
         List.of(
                 KeyFeed.concat(feeds)
                     .keys()
-                    .mapPartitions(batches -> List.of(head(batches)).iterator())
+                    .mapPartitions(batches -> List.of(head(batches, seed)).iterator())
                     .collectPartitions(chosen.build().toArray()))
             .iterator();
     List<KeySample> samples = new ArrayList<>();
@@ -66,14 +68,14 @@ final class KeySample implements Serializable {
     return Math.min(MAX_HEADS, feed.keys().getNumPartitions());
   }
 
-  private static KeySample head(Iterator<KeyBatch> batches) {
+  private static KeySample head(Iterator<KeyBatch> batches, long seed) {
     long[] hashes = new long[HEAD_KEYS + KeyBatch.CAPACITY];
     long[] ofBatch = new long[KeyBatch.CAPACITY];
     int count = 0;
     long lineBytes = 0;
     while (count < HEAD_KEYS && lineBytes < HEAD_BYTES && batches.hasNext()) {
       KeyBatch keys = batches.next();
-      KeyHash.FAST.hash(keys, 0, ofBatch);
+      KeyHash.FAST.hash(keys, seed, ofBatch);
       for (int i = 0; i < keys.size(); i++) {
         hashes[count++] = ofBatch[i];
         lineBytes += keys.length(i) + 1;
@@ -97,7 +99,7 @@ final class KeySample implements Serializable {
     return Math.max(hashes.length, (long) (inputBytes / rowBytes));
   }
 
-  /** The share of the sample that passes a filter of one shard, for one job, with seed 0. */
+  /** The share of the sample that passes a prefilter of the same run. */
   double sharePassing(FilterShard filter) {
     int count = hashes.length;
     int passed = filter.cellsPass(hashes, count, new int[count], new long[count]);

@@ -4,7 +4,9 @@ import com.dynatrace.hash4j.distinctcount.UltraLogLog;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyHash;
 import io.overlap.spark.Partitions;
+import io.overlap.spark.Replayable;
 import io.overlap.spark.Run;
+import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.util.AccumulatorV2;
@@ -13,7 +15,7 @@ import org.apache.spark.util.AccumulatorV2;
  * An estimate of the number of distinct keys that tasks have seen, with a standard error of 0.3%.
  * Seeing a key again changes nothing, so neither does a retried task.
  */
-public final class KeyTally extends AccumulatorV2<Long, Long> {
+public final class KeyTally extends AccumulatorV2<Long, Long> implements Replayable {
   private static final long serialVersionUID = 1L;
   private static final int PRECISION = 16;
 
@@ -26,9 +28,7 @@ public final class KeyTally extends AccumulatorV2<Long, Long> {
   private KeyTally() {}
 
   public static KeyTally open(Run run) {
-    var tally = new KeyTally();
-    run.spark().sc().register(tally);
-    return tally;
+    return run.register(new KeyTally());
   }
 
   /** Reads all of {@code keys} in a job of its own. */
@@ -72,6 +72,18 @@ public final class KeyTally extends AccumulatorV2<Long, Long> {
   public synchronized void merge(AccumulatorV2<Long, Long> other) {
     if (!other.isZero()) {
       sketch().add(((KeyTally) other).sketch());
+    }
+  }
+
+  @Override
+  public synchronized Serializable updates() {
+    return registers.clone();
+  }
+
+  @Override
+  public synchronized void replay(Serializable updates) {
+    if (updates instanceof byte[] theirs && theirs.length > 0) {
+      sketch().add(UltraLogLog.wrap(theirs));
     }
   }
 

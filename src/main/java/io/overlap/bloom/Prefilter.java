@@ -160,7 +160,7 @@ public final class Prefilter {
     KeyFeed largest = sides.get(order.get(order.size() - 1));
     List<KeyFeed> sampled =
         largest.isRepeatable() ? List.of(members(), largest) : List.of(members());
-    List<KeySample> samples = run.step("Sampling keys", () -> KeySample.of(sampled));
+    List<KeySample> samples = run.step("Sampling keys", () -> KeySample.of(run, sampled));
     ofProbed = samples.size() > 1 ? samples.get(1) : null;
     memberRows = samples.get(0).estimatedRows(members().bytes());
     if (auto && PrefilterCosts.leastFilterBytes(memberRows) > room.wholeBytes()) {
@@ -214,7 +214,8 @@ public final class Prefilter {
   }
 
   private FilterShard build(JavaRDD<KeyBatch> keys, long wantedBytes) {
-    FilterShape shape = FilterShape.ofOneWordBlocks(Math.min(wantedBytes, room.wholeBytes()));
+    FilterShape shape =
+        FilterShape.ofOneWordBlocks(Math.min(wantedBytes, room.wholeBytes()), run.filterSeed());
     return run.step(
         "Building the prefilter", () -> BroadcastFilter.collect(run, keys, shape).get(0));
   }

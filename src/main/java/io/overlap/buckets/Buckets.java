@@ -21,8 +21,6 @@ import org.apache.spark.api.java.JavaRDD;
 
 /** The Spark stages of one exact operation. Nothing runs until their result is used. */
 public final class Buckets {
-  static final long ROUTING_SEED = 0x6F7665726C6170L;
-
   private final Run run;
   private final BucketPlan plan;
   private final Selection selection;
@@ -53,7 +51,7 @@ public final class Buckets {
 
   /** One side's keys in blocks, each addressed to its bucket. */
   public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
-    KeyBlocks.Router router = KeyBlocks.byHash(keyHash, ROUTING_SEED, plan.buckets());
+    KeyBlocks.Router router = KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets());
     return KeyBlocks.pack(run, keys, selection.stateOf(side), plan.buckets(), router);
   }
 
@@ -65,7 +63,7 @@ public final class Buckets {
   }
 
   private JavaRDD<KeyBatch> settle(JavaRDD<Block> shuffled) {
-    var task = new SettleTask(selection, keyHash, plan.memoryBytes(), outcomes);
+    var task = new SettleTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
     return shuffled.mapPartitionsWithIndex(
         (bucket, blocks) -> task.settle(bucket, blocks, Collections.emptyIterator()), false);
   }
@@ -75,7 +73,7 @@ public final class Buckets {
    * of {@code others} are only looked up and take no memory.
    */
   public JavaRDD<KeyBatch> settle(JavaRDD<Block> candidates, JavaRDD<Block> others) {
-    var task = new SettleTask(selection, keyHash, plan.memoryBytes(), outcomes);
+    var task = new SettleTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
     return candidates
         .zipPartitions(others, (first, second) -> List.of(List.of(first, second)).iterator())
         .mapPartitionsWithIndex(
@@ -96,20 +94,26 @@ public final class Buckets {
 
     private final Selection selection;
     private final KeyHash keyHash;
+    private final long routingSeed;
     private final long budgetBytes;
     private final Ledger<BucketOutcome> outcomes;
 
     SettleTask(
-        Selection selection, KeyHash keyHash, long budgetBytes, Ledger<BucketOutcome> outcomes) {
+        Selection selection,
+        KeyHash keyHash,
+        long routingSeed,
+        long budgetBytes,
+        Ledger<BucketOutcome> outcomes) {
       this.selection = selection;
       this.keyHash = keyHash;
+      this.routingSeed = routingSeed;
       this.budgetBytes = budgetBytes;
       this.outcomes = outcomes;
     }
 
     Iterator<KeyBatch> settle(int bucket, Iterator<Block> candidates, Iterator<Block> others)
         throws IOException {
-      var settler = new Settler(selection, keyHash, budgetBytes);
+      var settler = new Settler(selection, keyHash, routingSeed, budgetBytes);
       settler.load(candidates, others);
       return Tasks.iterate(
           () -> {

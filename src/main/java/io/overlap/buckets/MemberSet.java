@@ -18,9 +18,9 @@ final class MemberSet implements AutoCloseable {
   private @Nullable KeyBatch waiting;
   private int firstWaiting;
 
-  MemberSet(Iterator<Block> blocks, MemoryBudget budget) {
+  MemberSet(Iterator<Block> blocks, long routingSeed, MemoryBudget budget) {
     members = new KeyUnpacker(blocks);
-    set = new KeySet(Selection.union(), KeyHash.FAST, Buckets.ROUTING_SEED + 1, budget);
+    set = new KeySet(Selection.union(), KeyHash.FAST, routingSeed + 1, budget);
     waiting = members.next();
   }
 

@@ -59,12 +59,13 @@ public final class Members {
    */
   public JavaRDD<RowBatch> markByBroadcast(JavaRDD<RowBatch> rows) {
     Broadcast<Block[]> all = run.broadcast(blocks.collect().toArray(Block[]::new));
-    return rows.mapPartitions(batches -> mark(batches, all.value()));
+    long seed = run.hashSeed();
+    return rows.mapPartitions(batches -> mark(batches, all.value(), seed));
   }
 
-  private static Iterator<RowBatch> mark(Iterator<RowBatch> batches, Block[] all) {
+  private static Iterator<RowBatch> mark(Iterator<RowBatch> batches, Block[] all, long seed) {
     var budget = new Insistent(TaskMemory.open(Long.MAX_VALUE));
-    var members = new MemberSet(Arrays.asList(all).iterator(), budget);
+    var members = new MemberSet(Arrays.asList(all).iterator(), seed, budget);
     members.loadNext();
     return Tasks.iterate(
         () -> {

@@ -69,11 +69,13 @@ public final class RowMarks {
             .mapPartitionsWithIndex(
                 (split, blocks) -> map(blocks, block -> retagged(block, split)), false);
     long budgetBytes = plan.memoryBytes();
+    long seed = run.hashSeed();
     JavaRDD<Block> matched =
         BlockShuffle.shuffle(run, pack(members, 1, plan), plan.buckets())
             .zipPartitions(
                 BlockShuffle.shuffle(run, placed, plan.buckets()),
-                (ofMembers, ofRows) -> Tasks.iterate(new Matching(ofMembers, ofRows, budgetBytes)));
+                (ofMembers, ofRows) ->
+                    Tasks.iterate(new Matching(ofMembers, ofRows, seed, budgetBytes)));
     return watchOrder(rows, RowBatch::keys)
         .zipPartitions(BlockShuffle.shuffle(run, matched, splits), RowMarks::applyMarks);
   }
@@ -84,7 +86,7 @@ public final class RowMarks {
   }
 
   private JavaRDD<Block> pack(JavaRDD<KeyBatch> keys, int tag, BucketPlan plan) {
-    var router = KeyBlocks.byHash(KeyHash.FAST, Buckets.ROUTING_SEED, plan.buckets());
+    var router = KeyBlocks.byHash(KeyHash.FAST, run.hashSeed(), plan.buckets());
     return KeyBlocks.pack(run, keys, tag, plan.buckets(), router);
   }
 
@@ -93,6 +95,7 @@ public final class RowMarks {
   /** Numbers the keys that are not missing, and records a checksum of their sequence. */
   private <B> JavaRDD<B> watchOrder(JavaRDD<B> batches, KeysOf<B> keysOf) {
     Ledger<Long> checksums = orders;
+    long seed = run.hashSeed();
     return batches.mapPartitionsWithIndex(
         (split, all) -> {
           var sequence = new Sequence();
@@ -103,7 +106,7 @@ public final class RowMarks {
                   return null;
                 }
                 B batch = all.next();
-                sequence.number(keysOf.apply(batch));
+                sequence.number(keysOf.apply(batch), seed);
                 return batch;
               });
         },
@@ -142,12 +145,12 @@ public final class RowMarks {
     private int ordinal;
     long checksum;
 
-    void number(KeyBatch keys) {
+    void number(KeyBatch keys, long seed) {
       if (ordinal > Integer.MAX_VALUE - keys.size()) {
         throw new UsageException(
             "--rows takes at most 2 billion rows from a file that cannot be split. Divide it.");
       }
-      KeyHash.FAST.hash(keys, Buckets.ROUTING_SEED, hashes);
+      KeyHash.FAST.hash(keys, seed, hashes);
       for (int i = 0; i < keys.size(); i++) {
         if (keys.length(i) > 0) {
           keys.setState(i, ordinal++);
@@ -168,9 +171,9 @@ public final class RowMarks {
     private Iterator<Block> candidates;
     private @Nullable BlockFile forNextTurn;
 
-    Matching(Iterator<Block> ofMembers, Iterator<Block> ofRows, long budgetBytes)
+    Matching(Iterator<Block> ofMembers, Iterator<Block> ofRows, long seed, long budgetBytes)
         throws IOException {
-      members = new MemberSet(ofMembers, TaskMemory.open(budgetBytes));
+      members = new MemberSet(ofMembers, seed, TaskMemory.open(budgetBytes));
       candidates = ofRows;
       startTurn();
     }

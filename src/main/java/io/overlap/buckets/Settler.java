@@ -33,6 +33,7 @@ final class Settler {
 
   private final Selection selection;
   private final KeyHash keyHash;
+  private final long routingSeed;
   private final TaskMemory memory;
   private final long splitBufferBytes;
   private final ScratchFiles scratch = ScratchFiles.open();
@@ -43,9 +44,10 @@ final class Settler {
 
   private record Part(BlockFile file, int depth) {}
 
-  Settler(Selection selection, KeyHash keyHash, long budgetBytes) {
+  Settler(Selection selection, KeyHash keyHash, long routingSeed, long budgetBytes) {
     this.selection = selection;
     this.keyHash = keyHash;
+    this.routingSeed = routingSeed;
     memory = TaskMemory.open(budgetBytes);
     splitBufferBytes = Math.min(MAX_SPLIT_BUFFER_BYTES, budgetBytes / 8);
     memory.reserve(KeyPacker.memoryBytes(PARTS_PER_SPLIT, splitBufferBytes));
@@ -106,7 +108,7 @@ final class Settler {
       }
       this.depth = depth;
       deepest = Math.max(deepest, depth);
-      seed = Buckets.ROUTING_SEED + 1 + depth;
+      seed = routingSeed + 1 + depth;
       set = new KeySet(selection, keyHash, seed, memory);
     }
 

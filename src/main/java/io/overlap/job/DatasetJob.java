@@ -68,9 +68,7 @@ public final class DatasetJob {
   // Once the job is over, nothing checks that its inputs still read the same. So a lost part of the
   // result is never computed again: the caller's query fails instead.
   private static JavaRDD<Block> keep(Job job, JavaRDD<KeyBatch> entries) {
-    JavaRDD<Block> blocks = job.run().keep(KeyBlocks.pack(job.run(), entries));
-    blocks.rdd().localCheckpoint();
-    return blocks;
+    return job.run().checkpoint(KeyBlocks.pack(job.run(), entries));
   }
 
   private static long count(Job job, JavaRDD<Block> blocks) {

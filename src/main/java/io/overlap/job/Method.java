@@ -33,6 +33,7 @@ interface Method {
             ? new FilterMethod(job)
             : job.options()
                 .approximation()
+                .filter(filters -> !job.request().isOnBitmap())
                 .<Method>map(BloomMethod::new)
                 .orElseGet(() -> BitmapMethod.suits(job) ? new BitmapMethod() : new BucketMethod());
     job.report().method = method.name();

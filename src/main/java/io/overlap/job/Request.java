@@ -33,6 +33,11 @@ public record Request(
     this(engine, operation, List.copyOf(inputs), options, List.of(), List.of(), null);
   }
 
+  /** Whether it builds or queries a saved bitmap, which is exact under any options. */
+  boolean isOnBitmap() {
+    return operation.startsWith("bitmap ");
+  }
+
   public Request reading(String location) {
     return new Request(
         engine, operation, inputs, options, plus(alsoRead, location), written, filter);

@@ -131,7 +131,7 @@ final class RowChoice {
     if (job.options().prefilter() == PrefilterMode.OFF || bytes < members.count() / 2) {
       return keys;
     }
-    FilterShape shape = FilterShape.ofOneWordBlocks(bytes);
+    FilterShape shape = FilterShape.ofOneWordBlocks(bytes, run.filterSeed());
     return BroadcastFilter.of(
             run,
             run.step(

@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Packed bytes bound for one bucket. A block decodes alone, and its array is never reused. */
 public final class Block implements Serializable {
-  // On a stream: | 1 | bucket | tag | length | CRC32C | bytes |, with 4-byte numbers. Shuffles may
-  // be uncompressed, and then nothing else would notice damage.
-  private static final int HEADER_BYTES = 17;
+  // On a stream: | bucket | tag | length | CRC32C of the bytes | CRC32C of these four | bytes |,
+  // with 4-byte numbers. Shuffles may be uncompressed, and then nothing else would notice damage.
+  // The header has its own checksum so that a damaged length is never allocated.
+  private static final int FIELD_BYTES = 16;
+  private static final int HEADER_BYTES = FIELD_BYTES + Integer.BYTES;
   private static final long serialVersionUID = 1L;
 
   private final int bucket;
@@ -43,11 +45,11 @@ public final class Block implements Serializable {
 
   public void writeTo(DataOutputStream out) throws IOException {
     byte[] header = new byte[HEADER_BYTES];
-    header[0] = 1;
-    Words.putInt(header, 1, bucket);
-    Words.putInt(header, 5, tag);
-    Words.putInt(header, 9, bytes.length);
-    Words.putInt(header, 13, checksum());
+    Words.putInt(header, 0, bucket);
+    Words.putInt(header, 4, tag);
+    Words.putInt(header, 8, bytes.length);
+    Words.putInt(header, 12, checksum(bytes, bytes.length));
+    Words.putInt(header, FIELD_BYTES, checksum(header, FIELD_BYTES));
     out.write(header);
     out.write(bytes);
   }
@@ -59,21 +61,21 @@ public final class Block implements Serializable {
     if (headerBytes == 0) {
       return null;
     }
-    int length = Words.getInt(header, 9);
-    if (headerBytes == HEADER_BYTES && header[0] == 1 && length >= 0) {
-      var block = new Block(Words.getInt(header, 1), Words.getInt(header, 5), new byte[length]);
+    if (headerBytes == HEADER_BYTES
+        && checksum(header, FIELD_BYTES) == Words.getInt(header, FIELD_BYTES)) {
+      byte[] bytes = new byte[Words.getInt(header, 8)];
       // Never an EOFException: Spark takes that for the proper end of a shuffle stream.
-      if (in.readNBytes(block.bytes, 0, length) == length
-          && block.checksum() == Words.getInt(header, 13)) {
-        return block;
+      if (in.readNBytes(bytes, 0, bytes.length) == bytes.length
+          && checksum(bytes, bytes.length) == Words.getInt(header, 12)) {
+        return new Block(Words.getInt(header, 0), Words.getInt(header, 4), bytes);
       }
     }
     throw new IOException("A block of keys was damaged on a scratch disk or on the network.");
   }
 
-  private int checksum() {
+  private static int checksum(byte[] bytes, int length) {
     var crc = new CRC32C();
-    crc.update(bytes);
-    return (int) crc.getValue() ^ (bucket * 31 + tag);
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
   }
 }

@@ -63,9 +63,9 @@ public final class FilterShape implements Serializable {
   }
 
   /** The filter that is quickest to fill and probe, of at most 2^30 words. It cannot be saved. */
-  public static FilterShape ofOneWordBlocks(long bytes) {
+  public static FilterShape ofOneWordBlocks(long bytes, long seed) {
     long words = Math.max(1, Math.min(1 << 30, bytes / Long.BYTES));
-    return new FilterShape(FilterKind.BLOCKED, words * Long.SIZE, WordShard.HASHES, 0, 1, false);
+    return new FilterShape(FilterKind.BLOCKED, words * Long.SIZE, WordShard.HASHES, seed, 1, false);
   }
 
   /** This shape under a hash that costs a third of XXH64. Such a filter cannot be saved. */

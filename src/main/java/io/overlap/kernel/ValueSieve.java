@@ -84,7 +84,7 @@ public final class ValueSieve {
 
   private FilterShard filterOf(Deque<long[]> lists) {
     long values = lists.stream().mapToLong(list -> list.length).sum();
-    FilterShard filter = FilterShard.empty(FilterShape.ofOneWordBlocks(values), 0);
+    FilterShard filter = FilterShard.empty(FilterShape.ofOneWordBlocks(values, 0), 0);
     for (long[] list : lists) {
       hash(list);
       filter.addAll(hashes, list.length, loaded);

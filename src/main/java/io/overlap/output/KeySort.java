@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.ShuffledRDD;
@@ -44,7 +45,8 @@ public final class KeySort {
     long bytes = packed.map(Block::streamBytes).fold(0L, Long::sum);
     JavaPairRDD<byte[], V> sorted =
         pairs.sortByKey(new KeyOrder(key), true, Math.toIntExact(bytes / PARTITION_BYTES + 1));
-    ((ShuffledRDD<?, ?, ?>) sorted.rdd()).setSerializer(new KryoSerializer(run.spark().getConf()));
+    SparkConf settings = run.spark().getConf().set("spark.kryo.registrationRequired", "false");
+    ((ShuffledRDD<?, ?, ?>) sorted.rdd()).setSerializer(new KryoSerializer(settings));
     run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) sorted.rdd().dependencies().head());
     return sorted;
   }

@@ -42,10 +42,12 @@ public final class PartFiles {
   }
 
   static <T> JavaRDD<T> asOnePartition(Run run, JavaRDD<T> rdd) {
-    if (rdd.getNumPartitions() > 1) {
-      run.keep(rdd).foreachPartition(kept -> {});
+    if (rdd.getNumPartitions() <= 1) {
+      return rdd;
     }
-    return Partitions.join(rdd, 1);
+    JavaRDD<T> kept = run.keep(rdd);
+    kept.foreachPartition(persisted -> {});
+    return Partitions.join(kept, 1);
   }
 
   private static long save(

@@ -8,6 +8,12 @@ import org.apache.spark.sql.SparkSession;
 
 /** A Spark session that may be yet to start, and the storage that can be reached before it does. */
 public final class Engine {
+  /**
+   * Marks a context whose session gets no settings after its start. A job on plain files then need
+   * not start Spark SQL to ask for them.
+   */
+  public static final String UNTOUCHED_SESSION = "spark.overlap.untouchedSession";
+
   private final Supplier<Configuration> hadoopConfiguration;
   private final Supplier<SparkSession> session;
 
@@ -18,11 +24,18 @@ public final class Engine {
   }
 
   public static Engine of(SparkSession session) {
-    return new Engine(() -> session.sparkContext().hadoopConfiguration(), () -> session);
+    return new Engine(() -> settingsOf(session), () -> session);
   }
 
   public static Engine onDemand(SparkConf conf, Supplier<SparkSession> session) {
     return new Engine(() -> SparkHadoopUtil.get().newConfiguration(conf), session);
+  }
+
+  /** A copy of the context's Hadoop settings with the session's own on top, as Spark SQL has. */
+  static Configuration settingsOf(SparkSession session) {
+    return session.sparkContext().conf().contains(UNTOUCHED_SESSION)
+        ? new Configuration(session.sparkContext().hadoopConfiguration())
+        : session.sessionState().newHadoopConf();
   }
 
   /** Storage for the driver alone. It starts no Spark, and cannot be sent to a task. */

@@ -6,6 +6,7 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.util.List;
+import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.package$;
 
 /** Finds the sentence worth showing inside the layers that Spark wraps around a task's failure. */
@@ -19,6 +20,10 @@ public final class Failures {
 
   /** The same for a job on {@code inputs}, whose options' values a data source may have quoted. */
   public static OverlapException explain(Throwable failure, List<Input> inputs) {
+    if (ShutdownHookManager.get().isShutdownInProgress()) {
+      // Spark's own words for this are those of whichever call it happened to cut short.
+      return new OverlapException("Interrupted before the job had finished.");
+    }
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof OverlapException known) {
@@ -40,6 +45,9 @@ public final class Failures {
   private static String wayOut(Throwable root, String reason) {
     if (root instanceof OutOfMemoryError) {
       return ". Raise OVERLAP_MEMORY, or on a cluster the memory of the executors or the driver.";
+    }
+    if (reason.contains("Class is not registered")) {
+      return ". Add io.overlap.api.KryoClasses to spark.kryo.registrator.";
     }
     if (reason.contains("module java.base does not")) {
       return ". Give the driver the --add-opens options that conf/standalone.conf lists.";

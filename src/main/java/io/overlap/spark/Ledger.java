@@ -1,6 +1,7 @@
 package io.overlap.spark;
 
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,7 +12,7 @@ import org.apache.spark.util.AccumulatorV2;
  * its value, so totals stay exact under retries and speculation, where a plain sum would not.
  */
 public final class Ledger<V extends Serializable>
-    extends AccumulatorV2<Map.Entry<Integer, V>, List<V>> {
+    extends AccumulatorV2<Map.Entry<Integer, V>, List<V>> implements Replayable {
   private static final long serialVersionUID = 1L;
 
   // An executor's heartbeat serializes the ledger while its task records.
@@ -34,6 +35,17 @@ public final class Ledger<V extends Serializable>
   @Override
   public synchronized List<V> value() {
     return List.copyOf(values.values());
+  }
+
+  @Override
+  public synchronized Serializable updates() {
+    return new HashMap<>(values);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // They come from another copy of this ledger.
+  public void replay(Serializable updates) {
+    ((Map<Integer, V>) updates).forEach(this::record);
   }
 
   @Override

@@ -4,18 +4,21 @@ import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.AccumulatorV2;
 
 /**
  * The driver's side of one operation: its use of a borrowed session, and its warnings. Closing it
@@ -33,6 +36,8 @@ public final class Run implements AutoCloseable {
   private final Storage storage;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private final List<Total> shuffleTotals = new ArrayList<>();
+  private final List<Replayable> accumulators = new ArrayList<>();
+  private final long hashSeed = new SecureRandom().nextLong();
   private final Set<String> warnings = new LinkedHashSet<>();
 
   private final Set<String> notes = new LinkedHashSet<>();
@@ -41,6 +46,7 @@ public final class Run implements AutoCloseable {
     this.session = session;
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     capacity = Capacity.of(spark);
+    ScratchFiles.closeDriversFolders(spark);
     storage = Storage.shared(this);
   }
 
@@ -64,6 +70,19 @@ public final class Run implements AutoCloseable {
 
   public Storage storage() {
     return storage;
+  }
+
+  /**
+   * The seed of the hashes that route keys and place them in tables. Every attempt of a task gets
+   * the same one, and no input can be made to collide under the next run's.
+   */
+  public long hashSeed() {
+    return hashSeed;
+  }
+
+  /** The same for prefilters, whose hashes must say nothing about a key's bucket. */
+  public long filterSeed() {
+    return hashSeed - 1;
   }
 
   /** Runs {@code step} with its jobs labelled for the progress bar and the Spark UI. */
@@ -101,16 +120,37 @@ public final class Run implements AutoCloseable {
     return broadcast;
   }
 
-  /** Keeps {@code rdd} on the executors' disks once computed. Its elements must not be reused. */
+  /**
+   * The elements of {@code rdd}, which must not be reused, persisted on the executors' disks once
+   * computed. Only the RDD that this returns reads them from there.
+   */
   public <T> JavaRDD<T> keep(JavaRDD<T> rdd) {
-    atEnd(() -> rdd.unpersist(waitsForCleanUps()));
-    return rdd.persist(StorageLevel.DISK_ONLY());
+    return persist(rdd, persisted -> {});
+  }
+
+  /** As {@link #keep}, but a partition that is lost after the first job is not computed again. */
+  public <T> JavaRDD<T> checkpoint(JavaRDD<T> rdd) {
+    return persist(rdd, persisted -> persisted.rdd().localCheckpoint());
+  }
+
+  private <T> JavaRDD<T> persist(JavaRDD<T> rdd, Consumer<JavaRDD<Object>> prepare) {
+    Replayable[] upstream = accumulators.toArray(Replayable[]::new);
+    JavaRDD<Object> persisted =
+        PersistedUpdates.append(rdd, upstream).persist(StorageLevel.DISK_ONLY());
+    atEnd(() -> persisted.unpersist(waitsForCleanUps()));
+    prepare.accept(persisted);
+    return PersistedUpdates.replay(persisted, upstream);
+  }
+
+  /** Makes an accumulator known to Spark, and keeps it exact across {@link #keep}. */
+  public <A extends AccumulatorV2<?, ?> & Replayable> A register(A accumulator) {
+    spark.sc().register(accumulator);
+    accumulators.add(accumulator);
+    return accumulator;
   }
 
   public <V extends Serializable> Ledger<V> newLedger() {
-    Ledger<V> ledger = new Ledger<>();
-    spark.sc().register(ledger);
-    return ledger;
+    return register(new Ledger<V>());
   }
 
   /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */

@@ -1,10 +1,12 @@
 package io.overlap.spark;
 
 import io.overlap.kernel.Block;
+import io.overlap.store.files.LocalPermissions;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -15,9 +17,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.serializer.SerializerManager;
 import org.jspecify.annotations.Nullable;
 
-/** Files of blocks in Spark's local folders. Each goes once it is read, or when the task ends. */
+/**
+ * Files of blocks in Spark's local folders, encrypted if Spark's own spills are. Each goes once it
+ * is read, or when the task ends.
+ */
 public final class ScratchFiles implements AutoCloseable {
   // Enough to join a header to a small block; larger blocks bypass it.
   private static final int BUFFER_BYTES = 512;
@@ -28,6 +35,20 @@ public final class ScratchFiles implements AutoCloseable {
 
   public static ScratchFiles open() {
     return Tasks.closeAtEnd(new ScratchFiles());
+  }
+
+  /**
+   * Makes the driver's local folders private. Spark leaves them to the umask, and in local mode
+   * they hold every shuffled key. A cluster manager gives each executor a private folder itself.
+   */
+  static void closeDriversFolders(JavaSparkContext spark) {
+    for (File folder : spark.env().blockManager().diskBlockManager().localDirs()) {
+      try {
+        new LocalPermissions().makePrivate(folder.toPath());
+      } catch (IOException expected) {
+        // Some mounts have one fixed mode for all files.
+      }
+    }
   }
 
   public BlockFile create() throws IOException {
@@ -47,6 +68,7 @@ public final class ScratchFiles implements AutoCloseable {
 
   /** Written, finished, then read once. */
   public final class BlockFile {
+    private final SerializerManager encryption = SparkEnv.get().serializerManager();
     private final Path path;
     private final OutputStream file;
     private final DataOutputStream out;
@@ -55,7 +77,9 @@ public final class ScratchFiles implements AutoCloseable {
     private BlockFile(Path path) throws IOException {
       this.path = path;
       file = Files.newOutputStream(path);
-      out = new DataOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+      out =
+          new DataOutputStream(
+              new BufferedOutputStream(encryption.wrapForEncryption(file), BUFFER_BYTES));
     }
 
     public void write(Block block) {
@@ -72,7 +96,9 @@ public final class ScratchFiles implements AutoCloseable {
 
     public Iterator<Block> read() throws IOException {
       var blocks =
-          new DataInputStream(new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES));
+          new DataInputStream(
+              new BufferedInputStream(
+                  encryption.wrapForEncryption(Files.newInputStream(path)), BUFFER_BYTES));
       in = blocks;
       return Tasks.iterate(
           () -> {

@@ -36,8 +36,7 @@ public final class Storage implements Serializable {
 
   static Storage shared(Run run) {
     Broadcast<SerializableConfiguration> shared =
-        run.broadcast(
-            new SerializableConfiguration(new Configuration(run.spark().hadoopConfiguration())));
+        run.broadcast(new SerializableConfiguration(Engine.settingsOf(run.session())));
     return new Storage(() -> shared.value().value());
   }
 

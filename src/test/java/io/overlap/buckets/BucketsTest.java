@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -35,6 +36,12 @@ class BucketsTest {
       (keys, seed, hashes) -> {
         KeyHash.FAST.hash(keys, seed, hashes);
         Arrays.setAll(hashes, i -> hashes[i] & 0xFF000000_C0000000L);
+      };
+  private static final Set<Long> SEEDS_SEEN = ConcurrentHashMap.newKeySet();
+  private static final KeyHash WATCHED =
+      (keys, seed, hashes) -> {
+        SEEDS_SEEN.add(seed);
+        KeyHash.FAST.hash(keys, seed, hashes);
       };
 
   enum Operation {
@@ -158,6 +165,36 @@ class BucketsTest {
       assertThat(run.shuffleBytes()).isEqualTo(shuffleBytes);
     }
     assertThat(scratchFiles()).isEmpty();
+  }
+
+  @Test
+  void keysThatCollideInOneRunDoNotInTheNext() {
+    List<Long> seeds = new ArrayList<>();
+    List<String> colliding = new ArrayList<>();
+    List<Long> bucketsUsed = new ArrayList<>();
+    for (int job = 0; job < 2; job++) {
+      SEEDS_SEEN.clear();
+      try (var run = new Run(TestSpark.session())) {
+        var buckets = new Buckets(run, new BucketPlan(2, 4, 1 << 20), Selection.union(), WATCHED);
+        if (job == 0) {
+          JavaRDD<Block> packed =
+              buckets.pack(0, rdds(run, List.of(Batches.random(new Random(3), 2000, 2000))).get(0));
+          colliding.addAll(collect(KeyBlocks.unpack(packed.filter(block -> block.bucket() == 0))));
+        }
+        JavaRDD<KeyBatch> settled = buckets.select(rdds(run, List.of(colliding)));
+        bucketsUsed.add(
+            settled
+                .mapPartitions(all -> List.of(all.hasNext()).iterator())
+                .filter(used -> used)
+                .count());
+      }
+      seeds.addAll(SEEDS_SEEN);
+    }
+    assertThat(bucketsUsed).containsExactly(1L, 4L);
+    assertThat(seeds)
+        .as("one for routing and one for tables, in each run")
+        .hasSize(4)
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -80,7 +80,7 @@ class FilterShardTest {
   void oneWordBlocksHoldTheirMembersAndPassWhatTheirFillPredicts(@ForAll long seed) {
     var random = new SplittableRandom(seed);
     long[] members = random.longs(random.nextInt(1, 3000)).toArray();
-    FilterShard shard = holding(FilterShape.ofOneWordBlocks(2000), members);
+    FilterShard shard = holding(FilterShape.ofOneWordBlocks(2000, 0), members);
     assertThat(Arrays.stream(members).allMatch(shard::cellsPass)).isTrue();
 
     long[] others = random.longs(20_000).toArray();

@@ -1,5 +1,6 @@
 package io.overlap.kernel;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -70,6 +71,17 @@ class KeyPackerTest {
       assertThatIOException().isThrownBy(() -> read(cut)).isNotInstanceOf(EOFException.class);
       assertThatIOException().isThrownBy(() -> read(damaged)).isNotInstanceOf(EOFException.class);
     }
+  }
+
+  @Test
+  void allocatesNothingForADamagedLength() throws IOException {
+    var stream = new ByteArrayOutputStream();
+    new Block(0, 0, new byte[0x030201]).writeTo(new DataOutputStream(stream));
+    byte[] damaged = stream.toByteArray();
+    // No JVM gives an array of this length, whatever its heap.
+    int lengthAt = new String(damaged, ISO_8859_1).indexOf("\1\2\3\0");
+    Words.putInt(damaged, lengthAt, Integer.MAX_VALUE);
+    assertThatIOException().isThrownBy(() -> read(damaged)).withMessageContaining("damaged");
   }
 
   private static Block read(byte[] bytes) throws IOException {

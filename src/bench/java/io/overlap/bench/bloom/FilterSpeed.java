@@ -129,7 +129,7 @@ public class FilterSpeed {
           case "spark" -> new KeyByKey(Contender.spark(keys, FPP));
           case "guava" -> new KeyByKey(Contender.guava(keys, FPP));
           case "blocked", "classic" -> new KeyByKey(Contender.overlap(options));
-          case "prefilter" -> new Batched(FilterShape.ofOneWordBlocks(keys * 14L / 8));
+          case "prefilter" -> new Batched(FilterShape.ofOneWordBlocks(keys * 14L / 8, 0));
           default -> new Batched(FilterSizing.shape(options, keys));
         };
     for (long batch = 0; batch < keys / BATCH; batch++) {

@@ -1,0 +1,12 @@
+package io.overlap.spark;
+
+import java.io.Serializable;
+
+/** An accumulator that can be given the same updates twice with no change to its value. */
+public interface Replayable extends Serializable {
+  /** A copy of what this task has added so far. */
+  Serializable updates();
+
+  /** Adds what {@link #updates} gave, perhaps in another task. */
+  void replay(Serializable updates);
+}
