@@ -12,10 +12,16 @@ import io.overlap.testing.RemoteFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -131,6 +137,39 @@ class HadoopChecks {
     RemoteFiles.removeHooks();
     assertThat(ok("union", out, "--require-success").lines()).containsExactly("earlier");
     assertThat(list("/race")).containsExactly("out");
+  }
+
+  @Test
+  void aPrivateOutputStaysPrivateWhileItIsReplacedAndAfterwards() throws Exception {
+    String out = hadoop.root() + "/private/out";
+    FileSystem files = hadoop.files();
+    ok("union", earlier, "-o", out);
+    for (FileStatus file : files.listStatus(new Path(out))) {
+      files.setPermission(file.getPath(), new FsPermission("600"));
+    }
+    files.setPermission(new Path(out), new FsPermission("700"));
+    files.setOwner(new Path(out), null, "auditors");
+    files.modifyAclEntries(new Path(out), AclEntry.parseAclSpec("user:ann:r-x", true));
+    List<AclEntry> acl = files.getAclStatus(new Path(out)).getEntries();
+    Set<String> whileStaged = new ConcurrentSkipListSet<>();
+    RemoteFiles.beforeOpen(
+        path -> {
+          for (FileStatus work : files.globStatus(new Path("/private/.overlap-*/*"))) {
+            whileStaged.add(work.getPermission().toString());
+          }
+        });
+
+    ok("union", RemoteFiles.name(hadoop.folder().resolve("later.txt")), "-o", out, "--overwrite");
+    RemoteFiles.removeHooks();
+
+    assertThat(whileStaged).containsExactly("rwx------");
+    assertThat(files.getFileStatus(new Path(out)).getPermission()).hasToString("rwxr-x---");
+    assertThat(files.getFileStatus(new Path(out)).getGroup()).isEqualTo("auditors");
+    assertThat(files.getAclStatus(new Path(out)).getEntries()).isEqualTo(acl);
+    long markedMillis = files.getFileStatus(new Path(out, "_SUCCESS")).getModificationTime();
+    assertThat(files.listStatus(new Path(out)))
+        .allSatisfy(file -> assertThat(file.getPermission()).hasToString("rw-------"))
+        .allMatch(file -> file.getModificationTime() <= markedMillis);
   }
 
   private static String read(String file) throws IOException {

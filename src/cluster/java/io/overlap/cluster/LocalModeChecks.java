@@ -61,11 +61,53 @@ class LocalModeChecks {
       assertThat(scratch).isNotEmptyDirectory();
       new ProcessBuilder("sh", "-c", "kill -INT " + job.process().pid()).start().waitFor();
       assertThat(job.exitCode()).as(job::tail).isEqualTo(130);
+      assertThat(job.log()).doesNotContain("The job failed");
     }
     assertThat(scratch).isEmptyDirectory();
     assertThat(out.getParent().toFile().list()).containsExactlyInAnyOrder("out", "report.json");
     assertThat(out.toFile().list()).containsExactlyInAnyOrder("part-00000.txt", "_SUCCESS");
     assertThat(json(report).get("status").asText()).isIn("running", "failed");
+  }
+
+  // The site's setting here is an event log, which shows whether it was in force.
+  @Test
+  void theDocumentedLineKeepsTheSitesDefaults() throws Exception {
+    Path events = Files.createDirectory(folder.resolve("events"));
+    file(
+        folder,
+        "site/spark-defaults.conf",
+        "spark.eventLog.enabled true\nspark.eventLog.dir " + events);
+    String line = Files.readAllLines(Path.of("conf/local.conf")).get(1).substring(1);
+    String inCheckout = "cd '%s' && \"$SPARK_HOME\"/bin/".formatted(Path.of("").toAbsolutePath());
+    ProcessBuilder process =
+        Spark.FOUR.process(
+            "bash", "-c", inCheckout + line.strip().replace("A B", "data-gen/samples/{a,b}.txt"));
+    process.environment().put("SPARK_CONF_DIR", folder.resolve("site").toString());
+    try (var job = new Child(process, folder)) {
+      assertThat(job.exitCode()).as(job::tail).isZero();
+    }
+    assertThat(events).isNotEmptyDirectory();
+  }
+
+  // Kubernetes starts the driver of a job in cluster mode in client mode, with this setting.
+  @Test
+  void aDriverThatKubernetesStartedKeepsItsLog() throws Exception {
+    submit.set("spark.kubernetes.submitInDriver", true);
+    try (Child job = submit.command("union", file(folder, "keys.txt", "x\n"))) {
+      assertThat(job.exitCode()).as(job::tail).isZero();
+      assertThat(job.log()).contains("INFO DAGScheduler");
+    }
+  }
+
+  @Test
+  void aTableIsLookedUpInHiveAndNothingIsLeftInTheWorkingFolder() throws Exception {
+    try (Child job = submit.command("union", "absent", "--format=table", "--verbose")) {
+      assertThat(job.exitCode()).as(job::tail).isEqualTo(2);
+      assertThat(job.log()).contains("Initializing HiveMetastoreConnection");
+    }
+    assertThat(folder.toFile().list())
+        .doesNotContain("derby.log", "metastore_db", "spark-warehouse");
+    assertThat(scratch).isEmptyDirectory();
   }
 
   @Test

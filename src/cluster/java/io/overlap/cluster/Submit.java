@@ -100,6 +100,9 @@ final class Submit {
     List<String> command = new ArrayList<>(wrapper);
     command.add(spark.home().resolve("bin/spark-submit").toString());
     settings.forEach((name, value) -> command.addAll(List.of("--conf", name + "=" + value)));
+    if (spark == Spark.FOUR) {
+      command.add("--load-spark-defaults");
+    }
     command.addAll(List.of("--properties-file", defaults.toString()));
     command.addAll(options);
     command.add(jar.toString());

@@ -1,10 +1,22 @@
 package io.overlap.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
 import io.overlap.report.Progress;
+import io.overlap.spark.Engine;
 import io.overlap.spark.StrictReads;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.SparkConf;
@@ -13,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The Spark session of one command. What the user or the cluster has set is left alone, unless it
- * would have files passed over in silence.
+ * would have files passed over in silence, or have Kryo refuse Overlap's own classes.
  */
 final class CommandSpark implements AutoCloseable {
   private static final Map<String, String> DEFAULTS =
@@ -36,6 +48,9 @@ final class CommandSpark implements AutoCloseable {
           // A task that runs out of memory would end the process, with no message or report.
           "spark.executor.killOnFatalError.depth", "0");
 
+  private static final long LEAST_HEAP_BYTES = 450L << 20;
+  private static final String LOCAL_FOLDERS = "spark.local.dir";
+
   /** What becomes of Spark's own log. */
   enum Log {
     SHOWN,
@@ -45,25 +60,26 @@ final class CommandSpark implements AutoCloseable {
   private final SparkConf conf;
   private final Log log;
   private final PrintStream err;
-  private final UnaryOperator<String> mask;
+  private final List<Input> inputs;
+  private final String temporaryFolder = System.getProperty("java.io.tmpdir");
+  private final List<ScratchFolder> scratch = new ArrayList<>();
   private @Nullable SparkSession session;
   private @Nullable Progress progress;
   private @Nullable MaskedLog maskedLog;
   private boolean ownsSession;
 
+  /** The {@code inputs} are read only when Spark starts, so they may be added until then. */
   CommandSpark(
-      String command,
-      Map<String, String> settings,
-      Log log,
-      PrintStream err,
-      UnaryOperator<String> mask) {
-    this.mask = mask;
+      String command, Map<String, String> settings, Log log, PrintStream err, List<Input> inputs) {
+    this.inputs = inputs;
     this.log = log;
     this.err = err;
     conf = new SparkConf();
     settings.forEach(conf::set);
     DEFAULTS.forEach(conf::setIfMissing);
     StrictReads.settings().forEach(setting -> conf.set(setting, "false"));
+    conf.set("spark.kryo.registrationRequired", "false");
+    conf.set(Engine.UNTOUCHED_SESSION, "true");
     // Unless told a name, spark-submit gives the main class's or the jar's.
     String name = conf.get("spark.app.name", Main.class.getName());
     if (name.equals(Main.class.getName()) || name.endsWith(".jar")) {
@@ -72,6 +88,7 @@ final class CommandSpark implements AutoCloseable {
     if (conf.get("spark.master").startsWith("local")) {
       LOCAL_DEFAULTS.forEach(conf::setIfMissing);
     }
+    logInIfNameless();
   }
 
   SparkConf conf() {
@@ -80,33 +97,106 @@ final class CommandSpark implements AutoCloseable {
 
   SparkSession session() {
     if (session == null) {
-      session = start();
-      maskedLog = new MaskedLog(mask);
       if (log == Log.HIDDEN) {
         boolean isTerminal = Boolean.getBoolean("overlap.terminal");
         progress = Progress.start(err, isTerminal ? Progress.Style.BAR : Progress.Style.LINES);
+      }
+      session = start();
+      maskedLog = new MaskedLog(this::masked);
+      if (progress != null) {
         session.sparkContext().addSparkListener(progress);
       }
     }
     return session;
   }
 
+  /**
+   * A folder on this machine that only the user can enter. It is removed when the command ends, or
+   * by a later command if this one is killed. Asking for it starts no Spark.
+   */
+  Path scratchFolder() {
+    if (scratch.isEmpty()) {
+      String parents = conf.get(LOCAL_FOLDERS, temporaryFolder);
+      makeScratch(System.getenv().getOrDefault("SPARK_LOCAL_DIRS", parents));
+    }
+    return scratch.get(0).path();
+  }
+
+  // Spark too passes over a disk that has failed, as long as it has another.
+  private void makeScratch(String parents) {
+    IOException refusal = null;
+    for (String parent : parents.split(",", -1)) {
+      try {
+        scratch.add(new ScratchFolder(Path.of(parent)));
+      } catch (IOException failure) {
+        refusal = failure;
+      }
+    }
+    if (scratch.isEmpty()) {
+      throw new UsageException(
+          "Cannot make a scratch folder in %s (%s). Choose another with TMPDIR or --conf %s=FOLDER."
+              .formatted(parents, refusal, LOCAL_FOLDERS));
+    }
+  }
+
   private SparkSession start() {
     if (SparkSession.getDefaultSession().isDefined()) {
       return SparkSession.getDefaultSession().get();
     }
+    checkHeap();
     // In cluster mode the log is the driver's own, and the only trace that a failure leaves.
-    if (!conf.get("spark.submit.deployMode", "client").equals("cluster")) {
+    // Kubernetes starts such a driver in client mode.
+    if (!conf.get("spark.submit.deployMode", "client").equals("cluster")
+        && !conf.getBoolean("spark.kubernetes.submitInDriver", false)) {
       Configurator.setRootLevel(log == Log.SHOWN ? Level.INFO : Level.OFF);
+    }
+    if (isLocal()) {
+      // Spark and its libraries put further files in the JVM's temporary folder.
+      System.setProperty("java.io.tmpdir", scratchFolder().toString());
+      conf.set(
+          LOCAL_FOLDERS,
+          scratch.stream().map(each -> each.path().toString()).collect(joining(",")));
+    }
+    if (inputs.stream().anyMatch(input -> input.format().orElse("").equals(Formats.TABLE))) {
+      HiveCatalog.enable(conf, scratchFolder());
     }
     ownsSession = true;
     return SparkSession.builder().config(conf).getOrCreate();
   }
 
+  private boolean isLocal() {
+    String master = conf.get("spark.master");
+    return master.equals("local") || master.startsWith("local[");
+  }
+
+  private String masked(String text) {
+    return Printable.withoutSecrets(inputs, text);
+  }
+
+  private static void checkHeap() {
+    long heapBytes = Runtime.getRuntime().maxMemory();
+    if (heapBytes < LEAST_HEAP_BYTES) {
+      throw new UsageException(
+          "The heap is %s, and Spark needs 512 MiB. Give the machine or container 1 GiB of memory, or set OVERLAP_MEMORY=512m."
+              .formatted(Sizes.format(heapBytes)));
+    }
+  }
+
+  // A container may run under a user ID that has no name, and Hadoop's own login then fails.
+  private static void logInIfNameless() {
+    if (System.getProperty("user.name").equals("?")) {
+      String name = System.getenv().getOrDefault("HADOOP_USER_NAME", "overlap");
+      System.setProperty("user.name", name);
+      UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser(name));
+    }
+  }
+
   void endProgress() {
-    if (progress != null && session != null) {
+    if (progress != null) {
       progress.close();
-      session.sparkContext().removeSparkListener(progress);
+      if (session != null) {
+        session.sparkContext().removeSparkListener(progress);
+      }
       progress = null;
     }
   }
@@ -120,5 +210,7 @@ final class CommandSpark implements AutoCloseable {
     if (maskedLog != null) {
       maskedLog.close();
     }
+    System.setProperty("java.io.tmpdir", temporaryFolder);
+    scratch.forEach(ScratchFolder::close);
   }
 }

@@ -13,6 +13,9 @@ public final class Completion {
 
   public static void main(String[] arguments) throws IOException {
     var commands = new CommandLine(new RootCommand(OutputStream.nullOutputStream(), System.err));
-    Files.writeString(Path.of(arguments[0]), AutoComplete.bash("overlap", commands));
+    // Picocli turns off the shell's completion of file names, as our paths are strings to it.
+    String script =
+        AutoComplete.bash("overlap", commands).replace("compopt +o default", "compopt -o default");
+    Files.writeString(Path.of(arguments[0]), script);
   }
 }

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class Console implements AutoCloseable {
   private final OutputStream out;
   private final PrintStream err;
   private final Map<String, String> sparkSettings = new LinkedHashMap<>();
-  private final List<Input> inputsWithSecrets = new CopyOnWriteArrayList<>();
+  private final List<Input> inputs = new CopyOnWriteArrayList<>();
   private String command = "overlap";
   private String complaint = "";
   private boolean verbose;
@@ -48,13 +49,14 @@ final class Console implements AutoCloseable {
         && Console.class.getResource("/core-site.xml") == null;
   }
 
-  /** Keeps the values of these inputs' options out of Spark's log. */
-  void hideSecretsOf(List<Input> inputs) {
-    inputs.stream().filter(input -> !input.options().isEmpty()).forEach(inputsWithSecrets::add);
+  /** Keeps these inputs' option values out of Spark's log, and has the session suit them. */
+  void hideSecretsOf(List<Input> given) {
+    inputs.addAll(given);
   }
 
-  private String masked(String text) {
-    return Printable.withoutSecrets(inputsWithSecrets, text);
+  /** This command's private folder for scratch files. Asking for it starts no Spark. */
+  Path scratchFolder() {
+    return spark().scratchFolder();
   }
 
   /** Sets the name under which Spark will list the application. */
@@ -83,7 +85,7 @@ final class Console implements AutoCloseable {
   CommandSpark spark() {
     if (spark == null) {
       var log = verbose ? CommandSpark.Log.SHOWN : CommandSpark.Log.HIDDEN;
-      spark = new CommandSpark(command, sparkSettings, log, err, this::masked);
+      spark = new CommandSpark(command, sparkSettings, log, err, inputs);
     }
     return spark;
   }

@@ -6,6 +6,7 @@ import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import io.overlap.report.ComparisonTable;
 import io.overlap.report.Summary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -86,6 +87,11 @@ public final class Main {
 
   private static int fail(Exception failure, Console console) {
     if (failure instanceof GuardException tripped) {
+      tripped
+          .report()
+          .filter(report -> report.regions() != null)
+          .map(report -> ComparisonTable.of(report.inputs(), report.comparison()))
+          .ifPresent(table -> table.lines().forEach(console::tell));
       Summary.warnings(tripped.warnings()).forEach(console::tell);
     }
     console.complain(

@@ -1,5 +1,6 @@
 package io.overlap.cli;
 
+import io.overlap.model.UsageException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Map;
@@ -52,6 +53,19 @@ final class RootCommand {
       description = "A Spark setting. Repeatable.")
   void addSparkSettings(Map<String, String> settings) {
     console.addSparkSettings(settings);
+  }
+
+  // The launcher takes this option out, since the jars must be known before the JVM starts.
+  @Option(
+      names = "--jars",
+      paramLabel = "A.jar,B.jar",
+      scope = ScopeType.INHERIT,
+      description =
+          "Jars for Spark, such as a JDBC driver. With spark-submit, it goes before the jar.")
+  void refuseJars(String jars) {
+    throw new UsageException(
+        "--jars is read before Overlap starts. Give it to spark-submit before Overlap's jar, or to the"
+            + " launcher on the command line and not in an @FILE.");
   }
 
   @Option(

@@ -110,10 +110,11 @@ public final class Pipeline {
 
   private OverlapException fail(Throwable cause) {
     OverlapException failure = Failures.explain(cause, request.inputs());
-    if (failure instanceof GuardException) {
-      failure = new GuardException(String.valueOf(failure.getMessage()), report.warnings);
-    }
     report.error = failure.getMessage();
+    if (failure instanceof GuardException) {
+      failure =
+          new GuardException(String.valueOf(failure.getMessage()), report.build(Status.GUARD));
+    }
     try {
       record(failure instanceof GuardException ? Status.GUARD : Status.FAILED);
     } catch (OverlapException | IllegalStateException unwritable) {

@@ -1,6 +1,8 @@
 package io.overlap.model;
 
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One of the job's {@link Guards} tripped, so nothing was published or printed. */
 public final class GuardException extends OverlapException {
@@ -8,10 +10,25 @@ public final class GuardException extends OverlapException {
 
   private final String[] warnings;
 
+  private final transient @Nullable Report report;
+
   /** Internal: the message names the guard and the figure that tripped it. */
   public GuardException(String message, List<String> warnings) {
     super(message);
     this.warnings = warnings.toArray(String[]::new);
+    report = null;
+  }
+
+  /** Internal: the same, once the job has ended. */
+  public GuardException(String message, Report report) {
+    super(message);
+    this.warnings = report.warnings().toArray(String[]::new);
+    this.report = report;
+  }
+
+  /** The job's report, with the figures that it had by then. Empty after Java serialization. */
+  public Optional<Report> report() {
+    return Optional.ofNullable(report);
   }
 
   /** The job's warnings, which often say why the guard tripped. */

@@ -34,7 +34,7 @@ public final class Progress extends SparkListener implements AutoCloseable {
   private final Style style;
   private final Timer timer = new Timer("overlap-progress", true);
   private final long startNanos = System.nanoTime();
-  private String label = "";
+  private String label = "Starting Spark";
   private int tasks;
   private int finishedTasks;
   private boolean barIsShown;
@@ -55,6 +55,7 @@ public final class Progress extends SparkListener implements AutoCloseable {
             progress.show();
           }
         };
+    progress.show();
     progress.timer.schedule(show, style.periodMillis, style.periodMillis);
     return progress;
   }
@@ -79,24 +80,34 @@ public final class Progress extends SparkListener implements AutoCloseable {
   }
 
   synchronized void show() {
-    if (closed || tasks == 0) {
+    if (closed) {
       return;
     }
     long seconds = (System.nanoTime() - startNanos) / 1_000_000_000;
     String name = Printable.escaped(label);
+    if (tasks == 0) {
+      if (style == Style.BAR) {
+        draw(String.format(Locale.ROOT, "%s, %d s", shortened(name), seconds));
+      }
+      return;
+    }
     String figures = String.format(Locale.ROOT, "%d/%d tasks, %d s", finishedTasks, tasks, seconds);
     if (style == Style.LINES) {
       err.println(name + ": " + figures);
       return;
     }
     int done = (int) ((long) BAR_WIDTH * finishedTasks / tasks);
-    err.printf(
-        "%s%s [%s%s] %s",
-        ERASE_LINE,
-        name.substring(0, Math.min(name.length(), LABEL_WIDTH)),
-        "=".repeat(done),
-        " ".repeat(BAR_WIDTH - done),
-        figures);
+    draw(
+        "%s [%s%s] %s"
+            .formatted(shortened(name), "=".repeat(done), " ".repeat(BAR_WIDTH - done), figures));
+  }
+
+  private static String shortened(String name) {
+    return name.substring(0, Math.min(name.length(), LABEL_WIDTH));
+  }
+
+  private void draw(String line) {
+    err.print(ERASE_LINE + line);
     err.flush();
     barIsShown = true;
   }

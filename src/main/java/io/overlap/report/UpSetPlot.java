@@ -15,6 +15,8 @@ final class UpSetPlot {
   private static final int MAX_ROWS = 4096;
   // Beyond this ratio, the smallest linear bar would be under a pixel wide.
   private static final int MAX_LINEAR_RATIO = 1000;
+  private static final int MAX_TICKS = 5;
+  private static final List<String> THOUSANDS = List.of("", "k", "M", "G", "T", "P", "E");
 
   private final Comparison comparison;
   private final long union;
@@ -72,10 +74,31 @@ final class UpSetPlot {
     return Html.of(
         """
         <div class="scroll"><table class="upset">
-        <thead><tr>%s<th>Keys</th><th>Share</th><th class="bars"></th></tr></thead>
+        <thead><tr>%s<th>Keys</th><th>Share</th><th class="bars"><div class="axis">%s</div></th></tr></thead>
         <tbody>%s</tbody></table></div>
         """,
-        Html.join(inputs().mapToObj(this::heading)), Html.join(regions.stream().map(this::row)));
+        Html.join(inputs().mapToObj(this::heading)),
+        ticks(),
+        Html.join(regions.stream().map(this::row)));
+  }
+
+  /** Powers of ten up to the largest region, and few enough for their labels to fit. */
+  private Html ticks() {
+    int highest = Long.toString(largest).length() - 1;
+    int step = highest / MAX_TICKS + 1;
+    return Html.join(
+        IntStream.iterate(0, power -> power <= highest, power -> power + step)
+            .mapToObj(
+                power ->
+                    Html.of(
+                        "<span style=\"width:%.2f%%\">%s%s</span>",
+                        logPercent(Math.pow(10, power)),
+                        "1" + "0".repeat(power % 3),
+                        THOUSANDS.get(power / 3))));
+  }
+
+  private double logPercent(double count) {
+    return 100 * Math.log1p(count) / Math.log1p((double) largest);
   }
 
   private Html heading(int input) {
@@ -94,7 +117,7 @@ final class UpSetPlot {
         Numbers.count(region.count()),
         Numbers.percent(region.count(), union),
         100.0 * region.count() / largest,
-        100 * Math.log1p((double) region.count()) / Math.log1p((double) largest),
+        logPercent((double) region.count()),
         samples(region));
   }
 

@@ -48,6 +48,7 @@ class ArchiveIT {
             folder,
             """
             source 'my tools/conf/overlap-completion.bash'
+            compopt() { [[ $1 != +o ]] || echo "no file names"; }
             press_tab() {
               COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE="$*"
               _complete_overlap

@@ -4,10 +4,12 @@ import static io.overlap.testing.Cli.file;
 import static io.overlap.testing.Cli.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.launcher.JavaModuleOptions;
@@ -79,6 +81,100 @@ class LauncherIT {
     assertThat(ran.exitCode()).as(ran.err()).isOne();
     assertThat(ran.err()).contains("Raise OVERLAP_MEMORY").doesNotContain("\tat ");
     assertThat(json(folder.resolve("report.json")).get("status").asText()).isEqualTo("failed");
+    assertThat(folder.resolve("scratch")).isEmptyDirectory();
+  }
+
+  @Test
+  void scratchIsPrivateAndOnlyADeadRunsIsRemoved() throws Exception {
+    file(folder, "a", numbers(300_000));
+    file(folder, "b", "x\n");
+    // A run whose stdout nobody reads stays alive, with its result in its scratch folder.
+    Shell ran =
+        shell(
+            """
+            mkdir scratch/overlap-scratch-mine && touch scratch/overlap-scratch-mine/notes
+            mkfifo pipe
+            ./overlap union a >pipe & live=$!
+            exec 3<pipe; read -r _ <&3
+            find scratch -mindepth 1 -maxdepth 1 ! -name '*mine' -printf '%m\\n'
+            keys() { find scratch -name 'rdd_*' | wc -l; }
+            before=$(keys)
+            ./overlap union b
+            ((before > 0 && $(keys) == before)) && echo kept
+            kill -9 $live; wait $live
+            ./overlap union b
+            find scratch -mindepth 1
+            """);
+    assertThat(ran.out().lines())
+        .as(ran.err())
+        .containsExactly(
+            "700",
+            "x",
+            "kept",
+            "x",
+            "scratch/overlap-scratch-mine",
+            "scratch/overlap-scratch-mine/notes");
+  }
+
+  @Test
+  void runsInASmallContainerAsAUserWithNoNameAndRefusesAMountPoint() throws Exception {
+    assumeTrue(shell("unshare -rm mount -t tmpfs none scratch").exitCode() == 0, "No namespaces.");
+    file(folder, "a", "x\n");
+    Shell ran =
+        shell(
+            """
+            export OVERLAP_JAVA_OPTS=-XX:MaxRAM=1g
+            unshare --map-user=54321 ./overlap union a
+            mkdir 'my out'
+            unshare -rm sh -c 'mount --bind "my out" "my out"; ./overlap union a -o "my out" --overwrite'
+            echo $?
+            OVERLAP_JAVA_OPTS=-Xmx256m ./overlap union a
+            echo $?
+            """);
+    assertThat(ran.out()).as(ran.err()).isEqualTo("x\n2\n2\n");
+    assertThat(ran.err()).contains("my out is a mount point", "Spark needs 512 MiB");
+  }
+
+  @Test
+  void addsJarsForTheDriverAndTheTasks() throws Exception {
+    String url = "jdbc:h2:" + folder.resolve("shop");
+    try (var database = DriverManager.getConnection(url);
+        var statement = database.createStatement()) {
+      statement.execute("CREATE TABLE people AS SELECT 'ann' AS name");
+    }
+    Files.copy(
+        Path.of(org.h2.Driver.class.getProtectionDomain().getCodeSource().getLocation().toURI()),
+        folder.resolve("h2 driver.jar"));
+    // The command's own session also has to run under a site's strictest Kryo.
+    Shell ran =
+        shell(
+            """
+            ./overlap union people --jars 'h2 driver.jar' --format jdbc --option 'url=%s' \\
+              --conf spark.serializer=org.apache.spark.serializer.KryoSerializer \\
+              --conf spark.kryo.registrationRequired=true -o out.txt && cat out.txt
+            ./overlap --jars='h2 driver.jar,absent.jar' union a; echo $?
+            ./overlap union -- --jars; echo $?
+            echo --jars=h2.jar >flags; ./overlap union a @flags; echo $?
+            """
+                .formatted(url));
+    assertThat(ran.out()).as(ran.err()).isEqualTo("ann\n2\n2\n2\n");
+    assertThat(ran.err())
+        .contains("'absent.jar' is not", "No file matches --jars", "spark-submit before");
+  }
+
+  @Test
+  void showsThatSparkIsStartingAndSaysWhenItIsInterrupted() throws Exception {
+    file(folder, "a", "x\n");
+    Shell ran =
+        shell(
+            """
+            OVERLAP_JAVA_OPTS=-Doverlap.terminal=true env --default-signal=INT ./overlap union a \\
+              --where "java_method('java.lang.Thread', 'sleep', 500000L) IS NULL" 2>progress &
+            until grep -q tasks progress || ! kill -0 $!; do sleep 0.1; done
+            kill -INT $!; wait $!; echo $?; cat progress >&2
+            """);
+    assertThat(ran.out()).as(ran.err()).isEqualTo("130\n");
+    assertThat(ran.err()).contains("Starting Spark").doesNotContain("failed", "Exception");
     assertThat(folder.resolve("scratch")).isEmptyDirectory();
   }
 

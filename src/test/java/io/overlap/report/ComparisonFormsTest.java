@@ -60,6 +60,14 @@ class ComparisonFormsTest {
   }
 
   @Test
+  void theLogarithmicAxisHasATickWhereABarOfThatSizeEnds() throws IOException {
+    Comparison comparison = Comparisons.of(List.of("a", "b"), Map.of(1, 100L, 3, 9_999L), null);
+    assertThat(Comparisons.page(comparison))
+        .contains("--log:50.11%", "<span style=\"width:50.11%\">100</span>", ">1k</span>")
+        .doesNotContain(">10k</span>");
+  }
+
+  @Test
   void thePageSaysWhichRegionsItLeavesOut() throws IOException {
     Map<Integer, Long> counts = new HashMap<>();
     IntStream.rangeClosed(1, 4100).forEach(bits -> counts.put(bits, 2L));
