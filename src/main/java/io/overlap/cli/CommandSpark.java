@@ -184,7 +184,12 @@ final class CommandSpark implements AutoCloseable {
 
   // A container may run under a user ID that has no name, and Hadoop's own login then fails.
   private static void logInIfNameless() {
-    if (System.getProperty("user.name").equals("?")) {
+    if (!System.getProperty("user.name").equals("?")) {
+      return;
+    }
+    try {
+      UserGroupInformation.getLoginUser();
+    } catch (IOException noName) {
       String name = System.getenv().getOrDefault("HADOOP_USER_NAME", "overlap");
       System.setProperty("user.name", name);
       UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser(name));

@@ -3,10 +3,15 @@ package io.overlap.cli;
 import io.overlap.model.Options;
 import io.overlap.model.UsageException;
 import io.overlap.report.Json;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
@@ -28,6 +33,9 @@ final class RerunOption {
           "--bucket-memory",
           "--split-size",
           "--prefilter");
+  private static final String TIME_ZONE = "spark.sql.session.timeZone";
+  private static final Pattern OF_SQL =
+      Pattern.compile("spark\\.sql\\.(ansi\\..*|legacy\\..*|caseSensitive|timestampType)");
 
   @Spec CommandSpec spec;
 
@@ -48,7 +56,7 @@ final class RerunOption {
     return skipExisting ? signed.withSkipExisting() : signed;
   }
 
-  private static String signature(ParseResult parsed) {
+  private String signature(ParseResult parsed) {
     Map<String, List<String>> given = new TreeMap<>();
     parsed
         .matchedPositionals()
@@ -57,6 +65,20 @@ final class RerunOption {
         .matchedOptions()
         .forEach(each -> given.put(each.longestName(), each.originalStringValues()));
     given.keySet().removeAll(WITHOUT_EFFECT_ON_OUTPUT);
+    if (given.keySet().stream().anyMatch(name -> name.matches(".*-(where|key-expr)"))) {
+      given.putAll(sqlSettings());
+    }
     return Json.of(given);
+  }
+
+  /** The settings that decide what an expression gives. */
+  private Map<String, List<String>> sqlSettings() {
+    SparkConf conf = ((Subcommand) spec.commandLine().getCommand()).console().spark().conf();
+    Map<String, List<String>> settings = new HashMap<>();
+    settings.put(TIME_ZONE, List.of(conf.get(TIME_ZONE, TimeZone.getDefault().getID())));
+    Stream.of(conf.getAll())
+        .filter(setting -> OF_SQL.matcher(setting._1()).matches())
+        .forEach(setting -> settings.put(setting._1(), List.of(setting._2())));
+    return settings;
   }
 }

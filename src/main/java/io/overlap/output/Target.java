@@ -8,6 +8,7 @@ import io.overlap.store.files.LocalPermissions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Set;
@@ -29,6 +30,7 @@ record Target(FileSystem fileSystem, Path path) {
   private static final Pattern COMMITTERS_FOLDER = Pattern.compile("_temporary|__magic.*");
   private static final Set<String> SCHEMES_WITH_ATOMIC_RENAME =
       Set.of("file", "hdfs", "webhdfs", "swebhdfs");
+  private static final int STICKY_BIT = 01000;
   private static final int MOUNT_POINT_FIELD = 4;
 
   static Target of(Storage storage, Path path) throws IOException {
@@ -117,9 +119,9 @@ record Target(FileSystem fileSystem, Path path) {
                       ? "Write to a new name inside it, such as %s/result.".formatted(name())
                       : "Mount its folder instead."));
     }
-    if (isFolder() && !isWritable()) {
+    if ((isFolder() && !isWritable()) || (Storage.isLocal(path) && isAnothersUnderStickyBit())) {
       throw new UsageException(
-          "%s cannot be replaced, as this user may not write to it. Choose another name."
+          "%s cannot be replaced, as this user may not change it. Choose another name."
               .formatted(name()));
     }
   }
@@ -132,6 +134,25 @@ record Target(FileSystem fileSystem, Path path) {
         && new String(Files.readAllBytes(table), UTF_8)
             .lines()
             .anyMatch(mount -> mount.split(" ", -1)[MOUNT_POINT_FIELD].equals(listed));
+  }
+
+  // In a folder such as /tmp, only root and the owner of the entry or of the folder may rename it.
+  private boolean isAnothersUnderStickyBit() throws IOException {
+    var process = java.nio.file.Path.of("/proc/self");
+    var parent = local(path.getParent());
+    if (!Files.exists(process) || (number(parent, "unix:mode") & STICKY_BIT) == 0) {
+      return false;
+    }
+    try {
+      return !List.of(0, number(parent, "unix:uid"), number(local(path), "unix:uid"))
+          .contains(number(process, "unix:uid"));
+    } catch (NoSuchFileException movedByAnotherRun) {
+      return false;
+    }
+  }
+
+  private static int number(java.nio.file.Path file, String attribute) throws IOException {
+    return (Integer) Files.getAttribute(file, attribute);
   }
 
   private boolean isWritable() throws IOException {

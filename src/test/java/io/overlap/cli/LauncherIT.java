@@ -136,6 +136,19 @@ class LauncherIT {
   }
 
   @Test
+  void refusesAnotherUsersOutputBeforeTheWork() throws Exception {
+    String share = "mkdir -m 1777 shared && touch shared/out.txt && chown -R 4242 shared";
+    assumeTrue(shell(share + " && unshare -U true").exitCode() == 0, "Only root can set that up.");
+    // The job would end at its second line.
+    file(folder, "a", "1\ntwo\n");
+    Shell ran =
+        shell(
+            "unshare --map-user=54321 ./overlap union a --integers --overwrite -o shared/out.txt");
+    assertThat(ran.exitCode()).as(ran.err()).isEqualTo(2);
+    assertThat(ran.err()).contains("this user may not change it");
+  }
+
+  @Test
   void addsJarsForTheDriverAndTheTasks() throws Exception {
     String url = "jdbc:h2:" + folder.resolve("shop");
     try (var database = DriverManager.getConnection(url);

@@ -160,6 +160,19 @@ class SafeDefaultsTest {
   }
 
   @Test
+  void aJobWithSqlIsNotSkippedUnderAnotherTimeZone() {
+    List<Object> union =
+        List.of(
+            "union", numbers(0, 9), "--where=true", "-o", folder.resolve("out"), "--skip-existing");
+    String zone = "--conf=spark.sql.session.timeZone=";
+    ok(union, zone + "Asia/Tokyo");
+
+    assertThat(ok(union, zone + "Asia/Tokyo", "--conf=spark.speculation=true").err())
+        .contains("Skipped");
+    assertThat(fails(2, union, zone + "Europe/Paris")).contains("already exists");
+  }
+
+  @Test
   void aBitmapIsExactWhateverTheOptions() {
     var approximate =
         Overlap.on(TestSpark.session())

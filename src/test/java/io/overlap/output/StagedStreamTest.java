@@ -33,8 +33,9 @@ class StagedStreamTest {
       JavaRDD<Chunk> large = letters(run, List.of("abcdef"));
       var inOneWindow = new StagedStream(run, encoded(small), 3);
       var inTwoWindows = new StagedStream(run, encoded(large), 3);
-      small.unpersist(true);
-      large.unpersist(true);
+      run.spark().getPersistentRDDs().values().stream()
+          .filter(persisted -> persisted.id() > large.id())
+          .forEach(persisted -> persisted.unpersist(true));
       REVERSED.set(true);
 
       assertThat(copied(inOneWindow)).isEqualTo(">ba");
