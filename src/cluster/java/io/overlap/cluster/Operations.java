@@ -68,7 +68,8 @@ final class Operations {
     app.ok(job, "--skip-existing");
     assertThat(app.json(report).get("status").asText()).isEqualTo("skipped");
 
-    assertThat(app.ok("compare", a, b, "--samples", 1, "--report", report)).isNotEmpty();
+    assertThat(app.ok("compare", a, b, "--samples", 1, "--buckets", 20, "--report", report))
+        .isNotEmpty();
     assertThat(app.json(report).get("regions").findValuesAsText("count"))
         .containsExactly("2000", "1000", "1000");
   }

@@ -1,6 +1,5 @@
 package io.overlap.spark;
 
-import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.spark.Partition;
 import org.apache.spark.api.java.JavaRDD;
@@ -8,6 +7,7 @@ import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.RDD;
 import scala.Option;
+import scala.reflect.OptManifest;
 
 /** Regroups partitions without a shuffle. */
 public final class Partitions {
@@ -22,7 +22,9 @@ public final class Partitions {
     return rdd.rdd().coalesce(count, false, neighbours, null).toJavaRDD();
   }
 
-  private static final class Neighbours implements PartitionCoalescer, Serializable {
+  // Under Scala 2.12 Spark asks for a scala.Serializable, which Java cannot name under 2.13.
+  // OptManifest is an interface with no methods that extends the right one in each.
+  private static final class Neighbours implements PartitionCoalescer, OptManifest<Object> {
     private static final long serialVersionUID = 1L;
 
     @Override
