@@ -62,6 +62,7 @@ final class RootCommand {
       scope = ScopeType.INHERIT,
       description =
           "Jars for Spark, such as a JDBC driver. With spark-submit, it goes before the jar.")
+  @SuppressWarnings("DoNotCallSuggester") // Only picocli calls it.
   void refuseJars(String jars) {
     throw new UsageException(
         "--jars is read before Overlap starts. Give it to spark-submit before Overlap's jar, or to the"
