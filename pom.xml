@@ -432,7 +432,7 @@
     <profile>
       <id>cluster</id>
       <properties>
-        <cluster.checks>Jar|LocalMode|Spark3|Spark4|Hadoop</cluster.checks>
+        <cluster.checks>Jar|LocalMode|Table|Spark3|Spark4|Hadoop</cluster.checks>
       </properties>
       <dependencies>
         <dependency>
@@ -482,6 +482,44 @@
               </includes>
               <failIfNoTests>true</failIfNoTests>
             </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>table-jars</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/table-jars</outputDirectory>
+                  <!-- The versions that go with Spark 4.1.2. -->
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-spark_4.1_2.13</artifactId>
+                      <version>4.1.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-storage</artifactId>
+                      <version>4.1.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+                      <version>1.11.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-avro_2.13</artifactId>
+                      <version>4.1.1</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

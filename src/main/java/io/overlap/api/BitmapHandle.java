@@ -1,6 +1,7 @@
 package io.overlap.api;
 
 import io.overlap.input.InputFiles;
+import io.overlap.input.Listing;
 import io.overlap.job.KeyPredicate;
 import io.overlap.kernel.RoaringInput;
 import io.overlap.kernel.Selection;
@@ -103,7 +104,7 @@ public final class BitmapHandle {
    */
   public IntegerSetFile open() throws IOException {
     Storage storage = overlap.engine().driverStorage();
-    List<FileStatus> files = InputFiles.list(storage, location).files();
+    List<FileStatus> files = InputFiles.list(new Listing(storage), location).files();
     if (files.size() != 1) {
       throw new UsageException(
           "%s holds %d files, and a saved set is one. Join them with bitmap build."
@@ -125,7 +126,8 @@ public final class BitmapHandle {
   /** The location may be a folder or a glob, whose own name tells nothing. */
   private RoaringFormat savedLayout() {
     try {
-      List<FileStatus> files = InputFiles.list(overlap.engine().driverStorage(), location).files();
+      List<FileStatus> files =
+          InputFiles.list(new Listing(overlap.engine().driverStorage()), location).files();
       return layoutOf(files.isEmpty() ? location : files.get(0).getPath().getName());
     } catch (UsageException unlisted) {
       // Whatever reads the set fails in the same way, and by then it can report that.

@@ -8,6 +8,7 @@ import io.overlap.model.internal.Printable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +21,17 @@ final class InputOptions {
   private static final String BOTH = "--";
   private static final String LEFT = "--left-";
   private static final String RIGHT = "--right-";
+
+  private static final Map<Flag, Flag> RIVALS =
+      Map.of(
+          Flag.KEY,
+          Flag.KEY_EXPR,
+          Flag.KEY_EXPR,
+          Flag.KEY,
+          Flag.HEADER,
+          Flag.NO_HEADER,
+          Flag.NO_HEADER,
+          Flag.HEADER);
 
   @Spec(Spec.Target.MIXEE)
   CommandSpec command;
@@ -64,11 +76,21 @@ final class InputOptions {
         Times.ONCE,
         (input, value) -> input.withoutHeader(),
         "The first line of CSV is data. Columns go by position, from 1."),
+    HEADER(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withHeader(),
+        "The first line of CSV is a header, even if it looks like data."),
     SKIP_LINES(
         "N",
         Times.ONCE,
         (input, value) -> input.withSkipLines(lineCount(value)),
         "Pass over N lines at the top of each CSV file."),
+    OPTIONAL_KEY(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withOptionalKey(),
+        "A file may lack a key column, which is then null in its rows."),
     BAD_RECORDS(
         "ACTION",
         Times.ONCE,
@@ -148,16 +170,20 @@ final class InputOptions {
     return input;
   }
 
-  /** A side's own flag replaces the plain one. Either way of giving a key replaces both. */
+  /** A side's own flag replaces the plain one, and also the plain flag that says the opposite. */
   private String prefixInForce(Flag flag, String side) {
-    if (flag != Flag.KEY && flag != Flag.KEY_EXPR) {
+    Flag rival = RIVALS.get(flag);
+    if (rival == null) {
       return isGiven(flag, side) ? side : BOTH;
     }
-    String prefix = isGiven(Flag.KEY, side) || isGiven(Flag.KEY_EXPR, side) ? side : BOTH;
-    if (isGiven(Flag.KEY, prefix) && isGiven(Flag.KEY_EXPR, prefix)) {
+    String prefix = isGiven(flag, side) || isGiven(rival, side) ? side : BOTH;
+    if (isGiven(flag, prefix) && isGiven(rival, prefix)) {
       throw new UsageException(
-          "%s and %s both give the key. Keep one."
-              .formatted(Flag.KEY.named(prefix), Flag.KEY_EXPR.named(prefix)));
+          "%s and %s %s. Keep one."
+              .formatted(
+                  flag.named(prefix),
+                  rival.named(prefix),
+                  flag == Flag.KEY ? "both give the key" : "contradict each other"));
     }
     return prefix;
   }

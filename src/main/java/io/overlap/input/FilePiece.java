@@ -3,6 +3,7 @@ package io.overlap.input;
 import io.overlap.model.Compression;
 import io.overlap.model.OverlapException;
 import io.overlap.spark.Storage;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.hadoop.fs.FileStatus;
@@ -44,8 +45,12 @@ public final class FilePiece implements Serializable {
 
   /** Another range of the same file. */
   public FilePiece range(long newStart, long newEndExclusive) {
-    var file = new FileStatus(fileBytes, false, 0, 0, modifiedMillis, path);
-    return new FilePiece(file, newStart, newEndExclusive);
+    return new FilePiece(status(), newStart, newEndExclusive);
+  }
+
+  /** The file as it was listed. */
+  public FileStatus status() {
+    return new FileStatus(fileBytes, false, 0, 0, modifiedMillis, path);
   }
 
   public FilePiece wholeFile() {
@@ -63,9 +68,20 @@ public final class FilePiece implements Serializable {
 
   /** Throws unless the file is as it was when listed. Called after the piece is read. */
   public void checkUnchanged(Storage storage) throws IOException {
-    FileStatus now = storage.fileSystem(path).getFileStatus(path);
-    if (now.getLen() != fileBytes || now.getModificationTime() != modifiedMillis) {
-      throw Scan.changed(Storage.display(path));
+    try {
+      FileStatus now = storage.fileSystem(path).getFileStatus(path);
+      if (now.getLen() == fileBytes && isSameTime(now.getModificationTime(), modifiedMillis)) {
+        return;
+      }
+    } catch (FileNotFoundException removed) {
+      // That is a change too.
     }
+    throw Scan.changed(Storage.display(path));
+  }
+
+  /** Some stores list milliseconds, and give whole seconds when asked about one object. */
+  private static boolean isSameTime(long oneMillis, long otherMillis) {
+    boolean isRounded = oneMillis % 1000 == 0 || otherMillis % 1000 == 0;
+    return Math.abs(oneMillis - otherMillis) < (isRounded ? 1000 : 1);
   }
 }

@@ -42,7 +42,8 @@ final class IdleOptions {
   }
 
   private static void checkSourceOption(String name, Origin origin, List<Origin> origins) {
-    boolean isForCsv = name.equalsIgnoreCase(Formats.QUOTE_OPTION);
+    boolean isForCsv =
+        name.equalsIgnoreCase(Formats.QUOTE_OPTION) || name.equalsIgnoreCase(Formats.ESCAPE_OPTION);
     if (isIdle(
         origin,
         origins,

@@ -56,8 +56,7 @@ public final class LineReader implements BatchReader<KeyBatch> {
 
   /** What is wrong with bytes that are not text in {@code encoding}, and the way out. */
   public static String notValid(String encoding) {
-    return ("not valid %s. Name the file's encoding with --encoding (such as windows-1252 or UTF-16),"
-            + " compare raw bytes with --encoding bytes")
+    return "not valid %s. Name the file's encoding with --encoding, such as windows-1252 or UTF-16"
         .formatted(encoding);
   }
 
@@ -74,6 +73,7 @@ public final class LineReader implements BatchReader<KeyBatch> {
     boolean allValid =
         scanner.isAscii()
             || isText(lines.bytes(), lines.offset(0), lines.offset(last) + lines.length(last));
+
     int kept = 0;
     for (int i = 0; i < linesInBatch; i++) {
       int length = lines.length(i);
@@ -94,11 +94,15 @@ public final class LineReader implements BatchReader<KeyBatch> {
    */
   public void reject(int line, String problem) {
     if (input.badRecords() == BadRecords.FAIL) {
-      throw new UsageException(
-          "%s: %s, or leave such lines out with --bad-records skip."
-              .formatted(stream.place(linesBeforeBatch + line + 1), problem));
+      throw refusal(line, problem + ", or leave such lines out with --bad-records skip");
     }
     counts.badRecords++;
+  }
+
+  /** What stops the job at a line of the current batch, which is given by its state. */
+  public UsageException refusal(int line, String problem) {
+    return new UsageException(
+        "%s: %s.".formatted(stream.place(linesBeforeBatch + line + 1), problem));
   }
 
   @Override

@@ -7,26 +7,45 @@ import io.overlap.model.internal.Printable;
 import io.overlap.spark.InternalRows;
 import io.overlap.spark.Run;
 import io.overlap.spark.Storage;
+import java.io.File;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 
-/** An input whose format and files are known, but which is yet to be opened. */
+/**
+ * An input whose format and files are known, but which is yet to be opened.
+ *
+ * @param files empty if it is not files, or if only its data source can tell which they are
+ */
 public record Origin(
     Run run, ReadSettings settings, Input input, String format, Optional<InputFiles> files) {
   private static final Set<String> READ_BY_SPARK = Set.of(Formats.PARQUET, Formats.ORC);
 
-  static Origin of(Run run, ReadSettings settings, Input input) {
-    if (input.attachment().isPresent()) {
+  static Origin of(Run run, Listing listing, ReadSettings settings, Input input) {
+    Object attachment = input.attachment().orElse(null);
+    if (attachment != null && !(attachment instanceof File)) {
       return new Origin(run, settings, input, Formats.DATASET, Optional.empty());
     }
-    Optional<String> named = input.format();
-    if (named.isPresent() && !isInFiles(run, named.get())) {
-      return new Origin(run, settings, input, named.get(), Optional.empty());
+    String location = attachment instanceof File copy ? "file:" + copy : input.location();
+    boolean isPath = input.format().map(named -> isPathOf(run, named)).orElse(true);
+    Optional<TableFormat> table = isPath ? InputFiles.tableAt(listing, location) : Optional.empty();
+    if (table.isPresent() && table.get() != TableFormat.STREAMING_SINK) {
+      String source = table.get().source();
+      if (!input.format().orElse(source).equals(source) || !hasSource(run, source)) {
+        throw table.get().refusal(location, "is", run.storage().resolve(location));
+      }
+      return new Origin(run, settings, input, source, Optional.empty());
     }
-    InputFiles files = InputFiles.list(run.storage(), input.location());
-    String format = named.orElseGet(() -> formatOfAll(input, files.files()));
+
+    if (input.format().isPresent() && !isInFiles(run, input.format().get())) {
+      return new Origin(run, settings, input, input.format().get(), Optional.empty());
+    }
+    InputFiles files = InputFiles.list(listing, location);
+    String format = input.format().orElseGet(() -> formatOfAll(input, files.files()));
+    if (format.equals(Formats.AVRO) && !hasSource(run, format)) {
+      throw withoutSource(format);
+    }
     return new Origin(run, settings, input, format, Optional.of(files));
   }
 
@@ -44,19 +63,39 @@ public record Origin(
     return READ_BY_SPARK.contains(format) || !Formats.isFileFormat(format);
   }
 
+  /** Whether an input of this format is a path that Overlap should look at before a source does. */
+  private static boolean isPathOf(Run run, String format) {
+    return !format.equals(Formats.TABLE)
+        && (Formats.isFileFormat(format) || !hasSource(run, format) || isInFiles(run, format));
+  }
+
   private static boolean isInFiles(Run run, String format) {
     if (Formats.isFileFormat(format) || format.equals(Formats.TABLE)) {
       return Formats.isFileFormat(format);
     }
-    try {
-      return InternalRows.readsFiles(run.session(), format);
-    } catch (Exception unknown) {
-      throw new UsageException(
-          ("Unknown --format %s. Give text, csv, tsv, jsonl, parquet, orc, u32le, i64le, roaring,"
-                  + " roaring64, table, or the name of a Spark data source on the class path.")
-              .formatted(Printable.excerpt(format)),
-          unknown);
+    if (!hasSource(run, format)) {
+      throw withoutSource(format);
     }
+    return InternalRows.readsFiles(run.session(), format);
+  }
+
+  private static boolean hasSource(Run run, String format) {
+    return InternalRows.hasSource(run.session(), format);
+  }
+
+  private static UsageException withoutSource(String format) {
+    if (format.equals(Formats.AVRO)) {
+      return new UsageException(
+          ("--format avro needs Spark's Avro source, org.apache.spark:spark-avro_%s:%s. Give its jar"
+                  + " to --jars, or its name to spark-submit --packages.")
+              .formatted(
+                  scala.util.Properties.versionNumberString().substring(0, 4),
+                  org.apache.spark.package$.MODULE$.SPARK_VERSION()));
+    }
+    return new UsageException(
+        ("Unknown --format %s. Give text, csv, tsv, jsonl, parquet, orc, u32le, i64le, roaring,"
+                + " roaring64, table, or the name of a Spark data source whose jar is in --jars.")
+            .formatted(Printable.excerpt(format)));
   }
 
   private static String formatOfAll(Input input, List<FileStatus> files) {

@@ -9,16 +9,14 @@ import io.overlap.spark.Codecs;
 import io.overlap.spark.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** The whole lines of a piece of a text file, decompressed and as UTF-8, which is not checked. */
 public final class PieceStream extends BulkInputStream {
-  private static final Pattern OTHER_COMPRESSION =
-      Pattern.compile("\\.(7z|br|deflate|lz4|lzma|lzo|rar|snappy|tar|tgz|xz|zip)$");
 
   private final FilePiece piece;
   private final ReadCounts counts;
@@ -31,21 +29,32 @@ public final class PieceStream extends BulkInputStream {
       throws IOException {
     this.piece = piece;
     this.counts = counts;
-    checkCompression(piece);
+    FileKinds.checkName(piece.path());
     FSDataInputStream file = storage.fileSystem(piece.path()).open(piece.path());
     try {
       if (piece.start() > 0) {
+        FileKinds.checkIsText(piece.path(), file.readNBytes(FileKinds.HEAD_BYTES), encoding);
         file.seek(piece.start() - 1);
       }
       // Reading the last piece to its very end also serves files that misreport their size.
       long end = piece.isLast() ? Long.MAX_VALUE : piece.endExclusive();
       var lines = new LineRange(new StoredBytes(file), piece.start(), end);
       firstLineOffset = lines.firstLineOffset();
-      InputStream plain = Codecs.decompress(piece.compression(), lines);
+      var plain =
+          new PushbackInputStream(
+              Codecs.decompress(piece.compression(), lines), FileKinds.HEAD_BYTES);
+      if (piece.start() == 0) {
+        byte[] head = plain.readNBytes(FileKinds.HEAD_BYTES);
+        FileKinds.checkIsText(piece.path(), head, encoding);
+        plain.unread(head);
+      }
       text = isUnconverted(encoding) ? plain : new Transcoder(plain, Charset.forName(encoding));
     } catch (IOException failure) {
       file.close();
       throw explain(failure);
+    } catch (UsageException notText) {
+      file.close();
+      throw notText;
     }
   }
 
@@ -84,16 +93,8 @@ public final class PieceStream extends BulkInputStream {
     text.close();
   }
 
-  // Such bytes would pass for keys under --encoding bytes or --bad-records skip.
-  private static void checkCompression(FilePiece piece) {
-    if (OTHER_COMPRESSION.matcher(Compression.plainName(piece.path().getName())).find()) {
-      throw new UsageException(
-          "%s is an archive, or is compressed by other than gzip, bzip2 or zstd. Unpack it first."
-              .formatted(Storage.display(piece.path())));
-    }
-  }
-
-  private static boolean isUnconverted(String encoding) {
+  /** Whether bytes in {@code encoding} are taken as they are. */
+  public static boolean isUnconverted(String encoding) {
     return encoding.equals(Input.RAW_BYTES) || encoding.equals(UTF_8.name());
   }
 

@@ -37,6 +37,11 @@ final class RoaringSource extends IntegerFileSource {
   }
 
   @Override
+  public boolean mayBeUnsigned() {
+    return sets.stream().anyMatch(set -> set.index().hasNegatives());
+  }
+
+  @Override
   public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
     return readers(splitBytes).map(Unpacker::new);
   }

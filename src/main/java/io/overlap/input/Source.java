@@ -22,6 +22,16 @@ public interface Source {
     return Optional.empty();
   }
 
+  /**
+   * Whether its rows are those of its files. In a table, a log can delete rows and touch no file.
+   */
+  default boolean isListed() {
+    return files().isPresent();
+  }
+
+  /** Throws if a file has changed since it was listed, unless its readers check that themselves. */
+  default void checkFilesUnchanged() {}
+
   /** About how many bytes its keys take as lines of text. */
   long estimatedBytes();
 
@@ -33,6 +43,11 @@ public interface Source {
 
   /** Whether every key is one integer, by its type or because the user said so. */
   default boolean hasIntegerKeys() {
+    return false;
+  }
+
+  /** Whether it holds negative values in a format that other programs read as unsigned. */
+  default boolean mayBeUnsigned() {
     return false;
   }
 

@@ -18,7 +18,9 @@ public final class Sources {
    * Function<Run, Source>}.
    */
   public static List<Source> open(Run run, List<Input> inputs, ReadSettings settings) {
-    List<Origin> origins = inputs.stream().map(input -> Origin.of(run, settings, input)).toList();
+    var listing = new Listing(run.storage());
+    List<Origin> origins =
+        inputs.stream().map(input -> Origin.of(run, listing, settings, input)).toList();
     IdleOptions.check(origins);
     // The leader's key stands for the keys that were not named. A void input has none to offer.
     Source leader = null;
@@ -33,7 +35,7 @@ public final class Sources {
       Optional<Source> source = opened.get(i);
       sources.add(source.isPresent() ? source.get() : Tables.openVoid(origins.get(i), leader));
     }
-    return List.copyOf(sources);
+    return Tables.sideBySide(sources);
   }
 
   @SuppressWarnings("unchecked")

@@ -18,6 +18,8 @@ public final class Splits {
   private static final long OPEN_COST_BYTES = 16 << 10;
   private static final int ASSUMED_COMPRESSION_RATIO = 4;
 
+  private static final int TASKS_PER_CORE = 4;
+
   private Splits() {}
 
   /** Opens a piece inside a task. Its reader adds to {@code counts}, which the split shares. */
@@ -40,6 +42,29 @@ public final class Splits {
     return run.spark()
         .parallelize(splits, splits.size())
         .map(pieces -> new SplitReader<>(storage, pieces, opener));
+  }
+
+  /** Runs a Spark job that asks the store about each file, and fails if one is not as listed. */
+  public static void checkUnchanged(Run run, List<FileStatus> files) {
+    Storage storage = run.storage();
+    run.step(
+        "Checking that the files are unchanged",
+        () ->
+            wholeFiles(run, files)
+                .map(
+                    file -> {
+                      file.checkUnchanged(storage);
+                      return 0;
+                    })
+                .count());
+  }
+
+  /** Each file as one piece, in their order, for work on it that takes little time. */
+  public static JavaRDD<FilePiece> wholeFiles(Run run, List<FileStatus> files) {
+    List<FilePiece> pieces =
+        files.stream().map(file -> new FilePiece(file, 0, file.getLen())).toList();
+    return run.spark()
+        .parallelize(pieces, Math.min(files.size(), TASKS_PER_CORE * run.capacity().cores()));
   }
 
   /** About how many bytes {@code files} hold once decompressed. */

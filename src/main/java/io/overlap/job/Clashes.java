@@ -1,6 +1,7 @@
 package io.overlap.job;
 
-import io.overlap.input.InputFiles;
+import io.overlap.input.Globs;
+import io.overlap.input.Listing;
 import io.overlap.input.Source;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
@@ -71,7 +72,7 @@ final class Clashes {
   private static List<FileStatus> roots(Input input, Storage storage) {
     try {
       Path path = storage.resolve(input.location());
-      return InputFiles.roots(storage.fileSystem(path), path);
+      return Globs.roots(new Listing(storage), path);
     } catch (IOException | UsageException noFiles) {
       return List.of();
     }

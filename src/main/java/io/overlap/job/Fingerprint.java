@@ -3,11 +3,10 @@ package io.overlap.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.input.InputFiles;
-import io.overlap.input.Scan;
+import io.overlap.input.Listing;
 import io.overlap.input.Source;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
-import io.overlap.model.internal.Formats;
 import io.overlap.spark.Storage;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -15,8 +14,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 
 /** A digest of a job's signature and of the path, size and time of every file that it reads. */
@@ -32,7 +29,7 @@ final class Fingerprint {
 
   /** Of the files that a job opened. Empty if the same files could give it another result. */
   static Optional<String> ofOpened(Request request, Storage storage, List<Source> sources) {
-    if (!sources.stream().allMatch(source -> source.files().isPresent() && source.isRepeatable())) {
+    if (!sources.stream().allMatch(source -> source.isListed() && source.isRepeatable())) {
       return Optional.empty();
     }
     return of(request, storage, sources.stream().map(one -> one.files().orElseThrow()).toList());
@@ -40,21 +37,7 @@ final class Fingerprint {
 
   /** Overlap's own readers check each file as they finish with it, and Spark's do not. */
   static void checkColumnarFilesUnchanged(Request request, Storage storage, List<Source> sources) {
-    for (int i = 0; i < sources.size(); i++) {
-      Source source = sources.get(i);
-      if (Set.of(Formats.PARQUET, Formats.ORC).contains(source.format())) {
-        Set<String> now =
-            listed(storage, List.of(request.inputs().get(i).location())).stream()
-                .flatMap(one -> one.get(0).files().stream())
-                .map(Fingerprint::stamp)
-                .collect(Collectors.toSet());
-        for (FileStatus file : source.files().map(InputFiles::files).orElse(List.of())) {
-          if (!now.contains(stamp(file))) {
-            throw Scan.changed(Storage.display(file.getPath()));
-          }
-        }
-      }
-    }
+    sources.forEach(Source::checkFilesUnchanged);
   }
 
   private static String stamp(FileStatus file) {
@@ -73,7 +56,8 @@ final class Fingerprint {
 
   private static Optional<List<InputFiles>> listed(Storage storage, List<String> locations) {
     try {
-      return Optional.of(locations.stream().map(one -> InputFiles.list(storage, one)).toList());
+      return Optional.of(
+          locations.stream().map(one -> InputFiles.list(new Listing(storage), one)).toList());
     } catch (UsageException noFiles) {
       // It may be a table's name. If it is a mistake, the job says so.
       return Optional.empty();

@@ -3,6 +3,7 @@ package io.overlap.job;
 import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.input.InputFiles;
+import io.overlap.input.Listing;
 import io.overlap.input.Source;
 import io.overlap.model.Bound;
 import io.overlap.model.GuardException;
@@ -25,7 +26,7 @@ final class GuardChecks {
     for (Source source : sources) {
       Optional<InputFiles> files = source.files();
       if (guards.requiresSuccess() && files.isPresent()) {
-        List<Path> unmarked = files.get().foldersWithoutSuccess(storage);
+        List<Path> unmarked = files.get().foldersWithoutSuccess(new Listing(storage));
         if (!unmarked.isEmpty()) {
           throw tripped(
               "--require-success",

@@ -12,6 +12,7 @@ import io.overlap.model.Report;
 import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Quoting;
 import io.overlap.output.CsvLines;
 import io.overlap.output.KeySort;
 import io.overlap.output.Layout;
@@ -107,8 +108,8 @@ public final class RowsJob {
       return layout;
     }
     var header = rows.hasColumnNames() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
-    String quote = job.request().inputs().get(0).options().getOrDefault(Formats.QUOTE_OPTION, "\"");
-    var quoting = quote.equals("\"") ? CsvLines.Quoting.RFC_4180 : CsvLines.Quoting.NONE;
+    Quoting quoting = Quoting.of(job.request().inputs().get(0));
+
     return layout.withLines(
         new CsvLines(usual, rows.delimiter().get(), header, quoting, rows.headerCells()));
   }

@@ -10,13 +10,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 
-/** Looks at the first keys of inputs that share none, for a difference in spelling. */
+/**
+ * Warns of inputs that share no key, and looks at their first keys for a difference in spelling.
+ */
 final class SpellingHints {
   private static final int BATCHES_PER_SPLIT = 4;
   private static final int MAX_KEY_BYTES = 512;
@@ -41,26 +44,47 @@ final class SpellingHints {
     warn(job, selection, subtracts ? rowCount - keyless : rowCount);
   }
 
-  /** Warns of each later input that is suspected of being spelled unlike the first, and is. */
-  static void warn(Job job, IntPredicate suspected) {
+  /** Warns of each later input that shares no key with the first, with the cause if one shows. */
+  static void warn(Job job, IntPredicate sharesNothing) {
     List<Scan> scans = job.scans();
     int[] others =
         IntStream.range(1, scans.size())
-            .filter(suspected.and(other -> isWorthSampling(scans.get(other))))
-            .filter(other -> !(isInteger(scans.get(0)) && isInteger(scans.get(other))))
+            .filter(sharesNothing.and(other -> hasKeys(scans.get(0)) && hasKeys(scans.get(other))))
             .toArray();
-    if (others.length == 0 || !isWorthSampling(scans.get(0))) {
-      return;
-    }
-    List<byte[]> first = sample(job, 0);
-    for (int other : others) {
-      Mismatch.between(first, sample(job, other))
-          .ifPresent(mismatch -> job.run().warn(hint(job, other, mismatch)));
+    int[] sampled =
+        Arrays.stream(others)
+            .filter(other -> isWorthSampling(scans.get(0), scans.get(other)))
+            .toArray();
+    List<byte[]> first = sampled.length == 0 ? List.of() : sample(job, 0);
+    List<String> hints =
+        Arrays.stream(sampled)
+            .mapToObj(
+                other ->
+                    Mismatch.between(first, sample(job, other))
+                        .map(mismatch -> hint(job, other, mismatch)))
+            .flatMap(Optional::stream)
+            .toList();
+    hints.forEach(job.run()::warn);
+    if (hints.isEmpty() && others.length > 0) {
+      job.run()
+          .warn(
+              "No key matched between %s and %s. If some should, check that they have one form."
+                  .formatted(
+                      scans.get(0).source().name(),
+                      Arrays.stream(others)
+                          .mapToObj(other -> scans.get(other).source().name())
+                          .collect(Collectors.joining(" with "))));
     }
   }
 
-  private static boolean isWorthSampling(Scan scan) {
-    return scan.source().isRepeatable() && InputFindings.keyedRows(scan) > 0;
+  private static boolean hasKeys(Scan scan) {
+    return InputFindings.keyedRows(scan) > 0;
+  }
+
+  private static boolean isWorthSampling(Scan one, Scan other) {
+    return one.source().isRepeatable()
+        && other.source().isRepeatable()
+        && !(isInteger(one) && isInteger(other));
   }
 
   private static boolean isInteger(Scan scan) {
@@ -98,6 +122,8 @@ final class SpellingHints {
               "they differ in %s. Try %s.".formatted(traits(mismatch.leftSteps()), normalize);
           case DIGESTS -> "one holds hashes and the other plain keys. Try %s.".formatted(normalize);
           case NUMERALS -> "they spell numbers differently, as 007 and 7. Try --integers.";
+          case DASHES ->
+              "one writes UUIDs with dashes and the other without. Give both one form with --left-key-expr or --right-key-expr, as in replace(lower(key), '-', '').";
           case FOLDERS ->
               "they name the same files under different folders or schemes. Give both one form"
                   + " with --left-key-expr or --right-key-expr.";

@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.UUID;
 
 /**
  * Orders keys column by column: numbers and instants by value, all else by its bytes. A missing key
@@ -49,9 +50,9 @@ public final class KeyOrder implements Comparator<byte[]>, Serializable {
     return switch (type) {
       case BYTE, SHORT, INT, LONG -> compareIntegers(left, right);
       case DECIMAL -> new BigDecimal(ascii(left)).compareTo(new BigDecimal(ascii(right)));
-      case TIMESTAMP, TIMESTAMP_NTZ ->
+      case TIMESTAMP, TIMESTAMP_NTZ, NANOS, NANOS_NTZ ->
           Instant.parse(ascii(left)).compareTo(Instant.parse(ascii(right)));
-      case STRING, BOOLEAN, DATE, BINARY -> Arrays.compareUnsigned(left, right);
+      case STRING, CHAR, UUID, BOOLEAN, DATE, BINARY -> Arrays.compareUnsigned(left, right);
     };
   }
 

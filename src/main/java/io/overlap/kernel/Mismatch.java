@@ -13,9 +13,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -41,6 +43,8 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
   private static final Map<Integer, Normalization> DIGESTS = Map.of(32, MD5, 40, SHA1, 64, SHA256);
   private static final Pattern HEX = Pattern.compile("\\s*\\p{XDigit}+\\s*");
   private static final Pattern INTEGER = Pattern.compile("\\s*[+-]?0*\\d{1,18}\\s*");
+  private static final Pattern UUID =
+      Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){3}-?\\p{XDigit}{12}");
   private static final Pattern PATH = Pattern.compile("(?s).*/[^/]+");
   private static final double NEARLY_ALL = 0.9;
 
@@ -52,6 +56,8 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
     DIGESTS,
     /** Leading zeros or signs. */
     NUMERALS,
+    /** The dashes in a UUID. */
+    DASHES,
     /** What precedes the file name in a path. */
     FOLDERS
   }
@@ -70,11 +76,12 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
         .filter(steps -> left.after(steps).meets(right.after(steps)))
         .findFirst()
         .map(steps -> new Mismatch(Cause.SPELLING, steps, steps))
+        .or(() -> rewriting(Cause.DASHES, UUID, Mismatch::undashed, left, right))
         .or(() -> digests(left, right))
         .or(() -> digests(right, left).map(Mismatch::mirrored))
         .or(() -> rewriting(Cause.NUMERALS, INTEGER, Mismatch::shortestDecimal, left, right))
         .or(() -> rewriting(Cause.FOLDERS, PATH, Mismatch::fileName, left, right))
-        .or(() -> traits(left, right));
+        .or(() -> left.digest().equals(right.digest()) ? traits(left, right) : Optional.empty());
   }
 
   private static Optional<Mismatch> digests(Sample plain, Sample hashed) {
@@ -84,13 +91,11 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
     }
     List<Normalization> tidying = Stream.of(TRIM, LOWER).filter(hashed::isChangedBy).toList();
     Sample tidy = hashed.after(tidying);
-    List<Normalization> hashing =
-        CLEANINGS.stream()
-            .map(steps -> Stream.concat(steps.stream(), Stream.of(digest)).toList())
-            .filter(steps -> plain.after(steps).meets(tidy))
-            .findFirst()
-            .orElse(List.of(digest));
-    return Optional.of(new Mismatch(Cause.DIGESTS, hashing, tidying));
+    return CLEANINGS.stream()
+        .map(steps -> Stream.concat(steps.stream(), Stream.of(digest)).toList())
+        .filter(steps -> plain.after(steps).meets(tidy))
+        .findFirst()
+        .map(hashing -> new Mismatch(Cause.DIGESTS, hashing, tidying));
   }
 
   private static Optional<Mismatch> rewriting(
@@ -119,6 +124,10 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
 
   private static String shortestDecimal(String integer) {
     return Long.toString(Long.parseLong(integer.strip()));
+  }
+
+  private static String undashed(String uuid) {
+    return uuid.replace("-", "").toLowerCase(Locale.ROOT);
   }
 
   private static String fileName(String path) {

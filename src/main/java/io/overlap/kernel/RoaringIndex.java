@@ -23,6 +23,7 @@ public final class RoaringIndex implements Serializable {
   private int marks;
   private long count;
   private long containers;
+  private boolean hasNegatives;
 
   private RoaringIndex() {}
 
@@ -62,6 +63,10 @@ public final class RoaringIndex implements Serializable {
     return count;
   }
 
+  public boolean hasNegatives() {
+    return hasNegatives;
+  }
+
   /** The ascending keys of containers that cut the set into pieces of about equal work. */
   public long[] markedKeys() {
     return Arrays.stream(keys).sorted().toArray();
@@ -97,6 +102,7 @@ public final class RoaringIndex implements Serializable {
       }
       count += reader.cardinality();
       containers++;
+      hasNegatives |= reader.key() < 0;
       sinceMark += reader.cardinality() + CONTAINER_WEIGHT;
     }
     keys = Arrays.copyOf(keys, marks);

@@ -11,7 +11,15 @@ public enum Compression {
   /** bzip2, as {@code .bz2}. */
   BZIP2(".bz2"),
   /** Zstandard, as {@code .zst}. */
-  ZSTD(".zst");
+  ZSTD(".zst"),
+  /** xz, as {@code .xz}. */
+  XZ(".xz"),
+  /** A zlib stream, as {@code .deflate}, which is Hadoop's default codec. */
+  DEFLATE(".deflate"),
+  /** Snappy, as {@code .snappy}. It is written in Hadoop's blocks, and read in frames too. */
+  SNAPPY(".snappy"),
+  /** LZ4, as {@code .lz4}. It is written in Hadoop's blocks, and read in frames too. */
+  LZ4(".lz4");
 
   private final String suffix;
 
@@ -26,7 +34,7 @@ public enum Compression {
 
   /** Internal: what the suffix of {@code fileName} says, in any letter case. */
   public static Compression of(String fileName) {
-    String name = fileName.toLowerCase(Locale.ROOT);
+    String name = usualSpelling(fileName);
     for (Compression compression : values()) {
       if (compression != NONE && name.endsWith(compression.suffix)) {
         return compression;
@@ -37,7 +45,12 @@ public enum Compression {
 
   /** Internal: {@code fileName} in lower case, less its compression suffix. */
   public static String plainName(String fileName) {
-    String name = fileName.toLowerCase(Locale.ROOT);
+    String name = usualSpelling(fileName);
     return name.substring(0, name.length() - of(name).suffix.length());
+  }
+
+  private static String usualSpelling(String fileName) {
+    String name = fileName.toLowerCase(Locale.ROOT);
+    return name.endsWith(".zstd") ? name.substring(0, name.length() - 1) : name;
   }
 }

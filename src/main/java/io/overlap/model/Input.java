@@ -30,6 +30,8 @@ public final class Input implements Serializable, Cloneable {
   private Normalization @Nullable [] normalization;
   private @Nullable Character delimiter;
   private boolean hasHeader = true;
+  private boolean isHeaderStated;
+  private boolean hasOptionalKey;
   private int skipLines;
   private TreeMap<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private transient @Nullable Object attachment;
@@ -50,8 +52,9 @@ public final class Input implements Serializable, Cloneable {
   }
 
   /**
-   * Internal: an input that a program supplies in place of files, such as a {@code Dataset<Row>}.
-   * It stays on the driver: a serialized copy of the input does not hold it.
+   * Internal: an input that a program supplies in place of files, such as a {@code Dataset<Row>},
+   * or the {@code File} that holds a copy of a pipe. It stays on the driver: a serialized copy of
+   * the input does not hold it.
    *
    * @param name what messages and the report call it
    */
@@ -139,7 +142,31 @@ public final class Input implements Serializable, Cloneable {
    * Reads the first line of CSV as data, and names the columns {@code c1}, {@code c2} and so on.
    */
   public Input withoutHeader() {
-    return with(copy -> copy.hasHeader = false);
+    return with(
+        copy -> {
+          copy.hasHeader = false;
+          copy.isHeaderStated = false;
+        });
+  }
+
+  /**
+   * States that the first line of CSV is a header, and that a later line like it in a file of one
+   * column is data. By default a header that could be data is refused.
+   */
+  public Input withHeader() {
+    return with(
+        copy -> {
+          copy.hasHeader = true;
+          copy.isHeaderStated = true;
+        });
+  }
+
+  /**
+   * Lets a file lack a column of the key, which is then null in its rows. By default such a file is
+   * refused, since the column may have been renamed.
+   */
+  public Input withOptionalKey() {
+    return with(copy -> copy.hasOptionalKey = true);
   }
 
   /** Passes over this many lines at the top of each CSV file. The default is 0. */
@@ -215,6 +242,16 @@ public final class Input implements Serializable, Cloneable {
   /** Whether CSV has a line of column names. */
   public boolean hasHeader() {
     return hasHeader;
+  }
+
+  /** Whether {@link #withHeader} was called. */
+  public boolean isHeaderStated() {
+    return isHeaderStated;
+  }
+
+  /** Whether a file may lack a column of the key. */
+  public boolean hasOptionalKey() {
+    return hasOptionalKey;
   }
 
   /** The lines to pass over at the top of each CSV file. */

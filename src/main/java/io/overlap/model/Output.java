@@ -5,10 +5,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Where a result goes, and in what form. Immutable: each {@code with} returns a copy. */
 public final class Output implements Cloneable {
+  private static final Pattern UNWRITABLE =
+      Pattern.compile(
+          "\\.(avro|arrow|feather|xml|psv|sqlite|pkl|pickle|u32le|i64le|7z|br|gzip|lzma|lzo|rar|tar|tgz|zip)$");
+
   private final @Nullable String location;
   private final @Nullable OutputStream stream;
   private @Nullable OutputFormat format;
@@ -38,9 +43,20 @@ public final class Output implements Cloneable {
 
   /**
    * A folder of parts on any Hadoop file system, or one file if the name ends in the suffix of a
-   * format or a compression.
+   * format or a compression. The suffix of a format that cannot be written, such as {@code .avro},
+   * is refused.
    */
   public static Output to(String location) {
+    if (UNWRITABLE.matcher(Compression.plainName(location)).find()) {
+      throw new UsageException(
+          ("The format that %s names cannot be written. End the name in .txt, .csv, .tsv, .jsonl,"
+                  + " .parquet or .orc, or in a slash for a folder.")
+              .formatted(location));
+    }
+    return named(location);
+  }
+
+  private static Output named(String location) {
     if (location.isEmpty()) {
       throw new UsageException("The output's name is empty. Give a folder or a file.");
     }
@@ -60,7 +76,7 @@ public final class Output implements Cloneable {
    * format and compression.
    */
   public static Output toFile(String location) {
-    return to(location).with(copy -> copy.oneFileByAnyName = true);
+    return named(location).with(copy -> copy.oneFileByAnyName = true);
   }
 
   /** Sets the format. By default it is what a file's name says, or else what suits the result. */

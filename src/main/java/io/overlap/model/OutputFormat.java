@@ -14,11 +14,11 @@ public enum OutputFormat {
   /** CSV for spreadsheets: with a BOM, and no cell that can become a formula. */
   CSV_EXCEL(".csv"),
   /** As CSV, with tabs. */
-  TSV(".tsv"),
+  TSV(".tsv", ".tab"),
   /** A JSON object a line. */
   JSONL(".jsonl", ".ndjson", ".json"),
   /** Apache Parquet. */
-  PARQUET(".parquet"),
+  PARQUET(".parquet", ".pq", ".parq"),
   /** Apache ORC. */
   ORC(".orc"),
   /** A portable Roaring bitmap of unsigned 32-bit values. */

@@ -2,15 +2,20 @@ package io.overlap.output;
 
 import io.overlap.model.Compression;
 import io.overlap.model.OutputFormat;
+import io.overlap.spark.OrcTimestamps;
 import io.overlap.spark.Run;
 import io.overlap.spark.Total;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -39,10 +44,7 @@ public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> 
     // A writer holds a whole row group, outside Spark's accounts.
     long rowGroupBytes = Math.min(MAX_ROW_GROUP_BYTES, run.capacity().taskMemoryBytes() / 2);
     DataFrameWriter<Row> writer =
-        partitioning
-            .group(run.session(), counted)
-            .write()
-            .format(format.toString())
+        writer(partitioning.group(run.session(), counted))
             .option(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false)
             .option("parquet.block.size", rowGroupBytes)
             .option("orc.stripe.size", rowGroupBytes / 2)
@@ -53,12 +55,27 @@ public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> 
     return count.value();
   }
 
+  private DataFrameWriter<Row> writer(Dataset<Row> rows) {
+    List<StructField> fields = List.of(rows.schema().fields());
+    if (format == OutputFormat.ORC && fields.stream().anyMatch(OrcTimestamps::holdsUtc)) {
+      return rows.write().format(UtcOrc.class.getName());
+    }
+    if (format == OutputFormat.PARQUET && fields.stream().anyMatch(TypedParquet::retypes)) {
+      return rows.select(fields.stream().map(TypedParquet::stored).toArray(Column[]::new))
+          .write()
+          .format(TypedParquet.class.getName());
+    }
+    return rows.write().format(format.toString());
+  }
+
   private String codecName(Compression chosen) {
     return switch (chosen) {
       case NONE -> "none";
       case GZIP -> format == OutputFormat.ORC ? "zlib" : "gzip";
       case ZSTD -> "zstd";
-      case BZIP2 -> throw new IllegalArgumentException("No columnar format has bzip2");
+      case SNAPPY -> "snappy";
+      case BZIP2, XZ, DEFLATE, LZ4 ->
+          throw new IllegalArgumentException("Layout refuses " + chosen);
     };
   }
 }

@@ -6,6 +6,7 @@ import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Quoting;
 import io.overlap.spark.Cells;
 import java.util.HashMap;
 import java.util.List;
@@ -26,12 +27,6 @@ public final class CsvLines implements LineFormat {
   /** Whether files start with the names of their columns. */
   public enum Header {
     NAMES,
-    NONE
-  }
-
-  /** Whether a quote is special. */
-  public enum Quoting {
-    RFC_4180,
     NONE
   }
 
@@ -161,10 +156,11 @@ public final class CsvLines implements LineFormat {
     return start == end || bytes[start] == ' ' || bytes[end - 1] == ' ';
   }
 
-  private static void finishQuoted(byte[] bytes, int start, int end, KeyBuffer out) {
+  private void finishQuoted(byte[] bytes, int start, int end, KeyBuffer out) {
+    byte escape = quoting == Quoting.BACKSLASH ? (byte) '\\' : QUOTE;
     for (int at = start; at < end; at++) {
-      if (bytes[at] == QUOTE) {
-        out.append(QUOTE);
+      if (bytes[at] == QUOTE || bytes[at] == escape) {
+        out.append(escape);
       }
       out.append(bytes[at]);
     }

@@ -4,7 +4,9 @@ import io.overlap.model.Compression;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param lines how a row becomes bytes, unless the format is columnar or a bitmap
  */
 public record Layout(OutputFormat format, Partitioning partitioning, Optional<LineFormat> lines) {
+  private static final Set<Compression> COLUMNAR_CODECS =
+      Set.of(Compression.NONE, Compression.GZIP, Compression.ZSTD, Compression.SNAPPY);
+
   /** The form that {@code output} asks for, by default text for one column and CSV for several. */
   public static Layout of(Output output, StructType schema) {
     int fileColumns = schema.length() - output.partitionColumns().size();
@@ -59,9 +64,11 @@ public record Layout(OutputFormat format, Partitioning partitioning, Optional<Li
           "%s is compressed inside the file. End the name in %s, and use --compression."
               .formatted(format, format.suffix()));
     }
-    if (output.compression().equals(Optional.of(Compression.BZIP2))) {
+    Compression compression = output.compression().orElse(Compression.NONE);
+    if (!COLUMNAR_CODECS.contains(compression)) {
       throw new UsageException(
-          "%s cannot be compressed with bzip2. Use zstd, gzip or none.".formatted(format));
+          "%s cannot be compressed with %s. Use snappy, zstd, gzip or none."
+              .formatted(format, compression.name().toLowerCase(Locale.ROOT)));
     }
   }
 }

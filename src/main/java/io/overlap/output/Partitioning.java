@@ -111,7 +111,7 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
     return names.map(Partitioning::column).toArray(Column[]::new);
   }
 
-  private static Column column(String name) {
+  static Column column(String name) {
     return col("`" + name.replace("`", "``") + "`");
   }
 }

@@ -8,6 +8,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ExternalRDD;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -57,6 +58,13 @@ public final class FileScans {
         : Optional.empty();
   }
 
+  /** Whether {@code plan} is a scan of {@link ListedFiles}. */
+  static boolean isListed(LogicalPlan plan) {
+    return plan instanceof LogicalRelation logical
+        && logical.relation() instanceof HadoopFsRelation files
+        && files.location() instanceof ListedFiles;
+  }
+
   /** Whether {@code frame} reads a Hive table or an RDD, whose files its plan does not show. */
   static boolean hasOpaqueLeaf(Dataset<?> frame) {
     return stream(frame.queryExecution().analyzed().collectLeaves())
@@ -77,7 +85,7 @@ public final class FileScans {
                     : Stream.empty());
   }
 
-  private static <T> Stream<T> stream(scala.collection.Iterable<T> elements) {
+  static <T> Stream<T> stream(scala.collection.Iterable<T> elements) {
     Stream.Builder<T> all = Stream.builder();
     for (scala.collection.Iterator<T> rest = elements.iterator(); rest.hasNext(); ) {
       all.add(rest.next());

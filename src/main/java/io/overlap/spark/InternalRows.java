@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -53,11 +54,19 @@ public final class InternalRows {
 
   /** Whether {@code frame} only filters and projects one source, with no join or aggregate. */
   public static boolean isPlainScan(Dataset<?> frame) {
-    LogicalPlan plan = frame.queryExecution().optimizedPlan();
-    while (plan instanceof Project || plan instanceof Filter) {
-      plan = plan.children().head();
-    }
-    return plan.children().isEmpty();
+    LogicalPlan plan = underFilters(frame.queryExecution().optimizedPlan());
+    // Files whose schemas differ are one source, read by several scans.
+    return plan instanceof Union
+        ? FileScans.stream(plan.children())
+            .map(InternalRows::underFilters)
+            .allMatch(FileScans::isListed)
+        : plan.children().isEmpty();
+  }
+
+  private static LogicalPlan underFilters(LogicalPlan plan) {
+    return plan instanceof Project || plan instanceof Filter
+        ? underFilters(plan.children().head())
+        : plan;
   }
 
   /**
@@ -78,6 +87,16 @@ public final class InternalRows {
   /** Spark's estimate of the stored size of {@code frame}, which is huge where it has none. */
   public static double estimatedBytes(Dataset<?> frame) {
     return frame.queryExecution().optimizedPlan().stats().sizeInBytes().doubleValue();
+  }
+
+  /** Whether a data source of this name is on the class path. */
+  public static boolean hasSource(SparkSession spark, String format) {
+    try {
+      DataSource.lookupDataSource(format, spark.sessionState().conf());
+      return true;
+    } catch (Exception unknown) {
+      return false;
+    }
   }
 
   /** Whether Spark's data source of this name reads files. It fails if there is no such source. */

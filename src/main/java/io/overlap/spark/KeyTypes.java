@@ -3,17 +3,37 @@ package io.overlap.spark;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.KeySchema;
+import java.util.UUID;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Between the types of key columns and Spark's. */
 public final class KeyTypes {
   private KeyTypes() {}
+
+  /** As {@link #column(String, DataType)}, for a field whose metadata may say more of a string. */
+  public static KeyColumn column(String name, StructField field) {
+    KeyColumn plain = column(name, field.dataType());
+    if (plain.type() != KeyColumn.Type.STRING) {
+      return plain;
+    }
+    if (CharVarcharUtils.getRawType(field.metadata()).exists(CharType.class::isInstance)
+        || field.dataType() instanceof CharType) {
+      return KeyColumn.of(name, KeyColumn.Type.CHAR);
+    }
+    return TextType.of(field.metadata())
+        .map(type -> KeyColumn.of(name, KeyColumn.Type.valueOf(type.name())))
+        .orElse(plain);
+  }
 
   /** The key column that holds a Spark column, or a refusal that gives the way out. */
   public static KeyColumn column(String name, DataType sparkType) {
@@ -53,11 +73,18 @@ public final class KeyTypes {
 
   /** The Spark schema of a result with this key. */
   public static StructType sparkSchema(KeySchema key) {
-    var schema = new StructType();
-    for (KeyColumn column : key.columns()) {
-      schema = schema.add(column.name(), sparkType(column));
-    }
-    return schema;
+    return new StructType(
+        key.columns().stream()
+            .map(
+                column -> new StructField(column.name(), sparkType(column), true, metadata(column)))
+            .toArray(StructField[]::new));
+  }
+
+  private static Metadata metadata(KeyColumn column) {
+    return switch (column.type()) {
+      case UUID, NANOS, NANOS_NTZ -> TextType.valueOf(column.type().name()).metadata();
+      default -> Metadata.empty();
+    };
   }
 
   private static DataType sparkType(KeyColumn column) {
@@ -66,7 +93,7 @@ public final class KeyTypes {
       case SHORT -> DataTypes.ShortType;
       case INT -> DataTypes.IntegerType;
       case LONG -> DataTypes.LongType;
-      case STRING -> DataTypes.StringType;
+      case STRING, CHAR, UUID, NANOS, NANOS_NTZ -> DataTypes.StringType;
       case BOOLEAN -> DataTypes.BooleanType;
       case DECIMAL -> DataTypes.createDecimalType(column.precision(), column.scale());
       case DATE -> DataTypes.DateType;

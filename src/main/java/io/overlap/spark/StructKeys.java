@@ -32,8 +32,7 @@ public final class StructKeys {
   public KeyBuffer keyOf(Row struct) {
     if (encoder == null || toInternal == null) {
       StructType schema = struct.schema();
-      var columns =
-          Arrays.stream(schema.fields()).map(f -> KeyTypes.column(f.name(), f.dataType())).toList();
+      var columns = Arrays.stream(schema.fields()).map(f -> KeyTypes.column(f.name(), f)).toList();
       int[] ordinals = IntStream.range(0, columns.size()).toArray();
       encoder = new KeyEncoder(KeySchema.of(columns), ordinals, steps);
       toInternal = CatalystTypeConverters.createToCatalystConverter(schema);

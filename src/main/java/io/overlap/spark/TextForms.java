@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HexFormat;
+import java.util.UUID;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.Decimal;
@@ -19,7 +20,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * The one text form of each column type, there and back. Saved filters hash these bytes, so they
  * never change. A timestamp without a zone is taken to be in UTC.
  */
-final class TextForms {
+public final class TextForms {
   private TextForms() {}
 
   /** Appends the text form of a row's field, which is not null. */
@@ -29,7 +30,9 @@ final class TextForms {
 
   static Writer writer(KeyColumn column) {
     return switch (column.type()) {
-      case STRING -> (row, at, key) -> appendString(row.getUTF8String(at), key);
+      case STRING, UUID, NANOS, NANOS_NTZ ->
+          (row, at, key) -> appendString(row.getUTF8String(at), key);
+      case CHAR -> (row, at, key) -> appendString(row.getUTF8String(at).trimRight(), key);
       case BYTE -> (row, at, key) -> appendInteger(row.getByte(at), key);
       case SHORT -> (row, at, key) -> appendInteger(row.getShort(at), key);
       case INT -> (row, at, key) -> appendInteger(row.getInt(at), key);
@@ -66,9 +69,9 @@ final class TextForms {
   }
 
   /** The value, as an {@link InternalRow} holds it, whose text form is {@code text}. */
-  static Object parse(KeyColumn column, byte[] text) {
+  public static Object parse(KeyColumn column, byte[] text) {
     return switch (column.type()) {
-      case STRING -> UTF8String.fromBytes(text);
+      case STRING, CHAR, UUID, NANOS, NANOS_NTZ -> UTF8String.fromBytes(text);
       case BYTE -> Byte.valueOf(ascii(text));
       case SHORT -> Short.valueOf(ascii(text));
       case INT -> Integer.valueOf(ascii(text));

@@ -53,10 +53,22 @@ class SpellingHintTest {
   }
 
   @Test
-  void thereIsNoHintWhereKeysMatchOrSimplyDiffer() {
+  void keysThatSimplyDifferGetTheWarningAndNoCause() {
     Path left = Cli.file(folder, "a", "ann\nBOB\n");
     assertThat(Cli.ok("intersect", left, Cli.file(folder, "b", "cy\ndee\n")).err())
-        .doesNotContain("Warning");
+        .contains("Warning: No key matched")
+        .doesNotContain("suggests");
+    assertThat(
+            Cli.ok(
+                    "subtract",
+                    left,
+                    Cli.file(folder, "d", DIGEST),
+                    "--rows",
+                    "--left-normalize",
+                    "sha256")
+                .err())
+        .contains("Warning: No key matched")
+        .doesNotContain("suggests");
     assertThat(Cli.ok("intersect", left, Cli.file(folder, "c", "ann\nbob\n")).err())
         .doesNotContain("Warning");
   }

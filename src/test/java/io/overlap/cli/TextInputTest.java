@@ -65,8 +65,8 @@ class TextInputTest {
 
   @Test
   void refusesAnArchiveRatherThanTakeItsBytesForKeys() {
-    assertThat(fails(2, "union", file(folder, "a.txt.XZ", "a\n"), "--encoding", "bytes"))
-        .contains("a.txt.XZ is an archive", "Unpack it first");
+    assertThat(fails(2, "union", file(folder, "a.txt.ZIP", "a\n"), "--encoding", "bytes"))
+        .contains("a.txt.ZIP is an archive", "Unpack it first");
   }
 
   @Test
@@ -107,7 +107,7 @@ class TextInputTest {
   void pointsToTheEncodingOfUtf16() {
     assertThat(fails(2, "union", file(folder, "marked", "\uFEFFa\n".getBytes(UTF_16LE))))
         .contains("--encoding");
-    assertThat(ok("union", file(folder, "bare", "a\nb\n".getBytes(UTF_16LE))).err())
+    assertThat(ok("union", file(folder, "late", "first line\nb\0\n")).err())
         .contains("--encoding UTF-16LE");
   }
 

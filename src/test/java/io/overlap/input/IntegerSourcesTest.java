@@ -106,7 +106,7 @@ class IntegerSourcesTest {
   }
 
   private InputFiles list(Path file) {
-    return InputFiles.list(run.storage(), file.toString());
+    return InputFiles.list(new Listing(run.storage()), file.toString());
   }
 
   private long[] read(Source source, long splitBytes) {

@@ -20,7 +20,8 @@ class MismatchTest {
     "'ann |bob ', cy|dee, SPELLING, trim, trim",
     "' Ann@Example.com ', 257C57037D384AE37EA27A07E8A01665, DIGESTS, 'trim,lower,md5', lower",
     "257c57037d384ae37ea27a07e8a01665, ann@example.com, DIGESTS, '', md5",
-    "bob, a9993e364706816aba3e25717850c26c9cd0d89d, DIGESTS, sha1, ''",
+    "abc, a9993e364706816aba3e25717850c26c9cd0d89d, DIGESTS, sha1, ''",
+    "00000000-0000-4000-8000-00000000000a, 0000000000004000800000000000000A, DASHES, '', ''",
     "007|008, 7|9, NUMERALS, '', ''",
     "s3://bucket/x/1.parquet, s3a://bucket/x/1.parquet, FOLDERS, '', ''"
   })
@@ -40,6 +41,8 @@ class MismatchTest {
     "Ann|same, ann|same",
     "1|2, 3|4",
     "x/1, x/2",
+    "bob, a9993e364706816aba3e25717850c26c9cd0d89d",
+    "00000000-0000-4000-8000-00000000000a, 0000000000004000800000000000000b",
     "257c57037d384ae37ea27a07e8a01665, 900150983cd24fb0d6963f7d28e17f72"
   })
   void saysNothingOfKeysThatMerelyDiffer(String left, String right) {

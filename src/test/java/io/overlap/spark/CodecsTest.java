@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CodecsTest {
   @ParameterizedTest
-  @EnumSource(names = {"GZIP", "BZIP2", "ZSTD"})
+  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
   void readsAllMembersAndRefusesEveryCutInsideOne(Compression compression) throws IOException {
     var file = new ByteArrayOutputStream();
     append(file, compression, "first\n");
@@ -25,7 +25,9 @@ class CodecsTest {
     byte[] whole = file.toByteArray();
 
     assertThat(read(compression, whole)).isEqualTo("first\nsecond\n");
-    for (int length = 0; length < whole.length; length++) {
+    // Hadoop's blocks have no header, so for them no bytes at all are an empty text.
+    int shortest = compression == Compression.SNAPPY || compression == Compression.LZ4 ? 1 : 0;
+    for (int length = shortest; length < whole.length; length++) {
       byte[] cut = Arrays.copyOf(whole, length);
       if (length != firstMemberBytes) {
         assertThatIOException()

@@ -5,12 +5,12 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import java.text.Normalizer.Form;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
@@ -24,7 +24,24 @@ final class ColumnNames {
 
   private static final int MAX_LISTED = 50;
 
-  private ColumnNames() {}
+  private final StructField[] fields;
+  private final String place;
+  private final Map<String, List<Integer>> exact = new HashMap<>();
+  private final Map<String, List<Integer>> loose = new HashMap<>();
+
+  /** The columns of {@code schema}, which messages say belong to {@code place}. */
+  ColumnNames(StructType schema, String place) {
+    fields = schema.fields();
+    this.place = place;
+    for (int i = 0; i < fields.length; i++) {
+      exact.computeIfAbsent(fields[i].name(), unseen -> new ArrayList<>()).add(i);
+      loose.computeIfAbsent(folded(fields[i].name()), unseen -> new ArrayList<>()).add(i);
+    }
+  }
+
+  ColumnNames(List<String> names, String place) {
+    this(strings(names), place);
+  }
 
   /** What all spellings of a name have in common. */
   static String folded(String name) {
@@ -32,45 +49,45 @@ final class ColumnNames {
         Normalizer.stripBlanks(name).toLowerCase(Locale.ROOT), Form.NFC);
   }
 
-  /** The index of {@code wanted}, or -1. Two equally good matches in {@code place} are refused. */
-  static int indexOf(List<String> names, String wanted, String place) {
-    int[] matches =
-        IntStream.range(0, names.size()).filter(i -> names.get(i).equals(wanted)).toArray();
-    if (matches.length == 0) {
-      String folded = folded(wanted);
-      matches =
-          IntStream.range(0, names.size())
-              .filter(i -> folded(names.get(i)).equals(folded))
-              .toArray();
-    }
-    if (matches.length > 1) {
+  /** The index of {@code wanted}, or -1. Two equally good matches are refused. */
+  int indexOf(String wanted) {
+    List<Integer> matches =
+        exact.getOrDefault(wanted, loose.getOrDefault(folded(wanted), List.of()));
+    if (matches.size() > 1) {
       throw new UsageException(
           ("%s has several columns named %s (columns %d and %d). Rename one or, in CSV, choose by"
                   + " position with --skip-lines 1 --no-header --key N.")
-              .formatted(place, Printable.excerpt(wanted), matches[0] + 1, matches[1] + 1));
+              .formatted(place, Printable.excerpt(wanted), matches.get(0) + 1, matches.get(1) + 1));
     }
-    return matches.length == 0 ? -1 : matches[0];
+    return matches.isEmpty() ? -1 : matches.get(0);
   }
 
   /** The fields that lead to {@code wanted}. A dot goes into a struct, unless a name holds it. */
-  static Optional<List<String>> path(StructType schema, String wanted, String place) {
-    List<String> names = Arrays.asList(schema.fieldNames());
-    int whole = indexOf(names, wanted, place);
+  Optional<List<String>> path(String wanted) {
+    int whole = indexOf(wanted);
     if (whole >= 0) {
-      return Optional.of(List.of(names.get(whole)));
+      return Optional.of(List.of(fields[whole].name()));
     }
     for (int dot = wanted.indexOf('.'); dot >= 0; dot = wanted.indexOf('.', dot + 1)) {
-      int outer = indexOf(names, wanted.substring(0, dot), place);
-      if (outer >= 0 && schema.fields()[outer].dataType() instanceof StructType inner) {
-        Optional<List<String>> rest = path(inner, wanted.substring(dot + 1), place);
+      int outer = indexOf(wanted.substring(0, dot));
+      if (outer >= 0 && fields[outer].dataType() instanceof StructType inner) {
+        Optional<List<String>> rest = new ColumnNames(inner, place).path(wanted.substring(dot + 1));
         if (rest.isPresent()) {
-          List<String> path = new ArrayList<>(List.of(names.get(outer)));
+          List<String> path = new ArrayList<>(List.of(fields[outer].name()));
           path.addAll(rest.get());
           return Optional.of(path);
         }
       }
     }
     return Optional.empty();
+  }
+
+  /** The field at the end of a {@link #path}. */
+  static StructField field(StructType schema, List<String> path) {
+    StructField first = schema.apply(path.get(0));
+    return path.size() == 1
+        ? first
+        : field((StructType) first.dataType(), path.subList(1, path.size()));
   }
 
   /** The names of all columns, with those of nested fields in place of their structs'. */

@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.input.FilePiece;
 import io.overlap.input.Origin;
+import io.overlap.input.PieceStream;
 import io.overlap.input.Splits;
-import io.overlap.model.Input;
 import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Quoting;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
 import java.io.BufferedInputStream;
@@ -43,7 +44,7 @@ final class CsvCuts implements Serializable {
 
   /** Whether quotes, separators and line ends can be told without decoding. */
   static Splits.Cut cut(String encoding) {
-    if (isUnconverted(encoding)) {
+    if (PieceStream.isUnconverted(encoding)) {
       return Splits.Cut.ANYWHERE;
     }
     Charset charset = Charset.forName(encoding);
@@ -65,7 +66,7 @@ final class CsvCuts implements Serializable {
             .toList();
     Map<String, Integer> states = new HashMap<>();
     if (!large.isEmpty()
-        && CsvDialect.isQuoting(layout.input)
+        && Quoting.of(layout.input) != Quoting.NONE
         && cut(layout.input.encoding()) == Splits.Cut.ANYWHERE) {
       List<FilePiece> pieces = Splits.pieces(large, splitBytes);
       List<Integer> transitions =
@@ -111,7 +112,7 @@ final class CsvCuts implements Serializable {
     long at = Math.max(cut, dataOffset(layout, header));
     try (var in = new BufferedInputStream(open(layout, piece, at))) {
       for (int value = in.read(); value >= 0 && at++ < limit; value = in.read()) {
-        if (state != CsvDialect.QUOTED && CsvDialect.isLineEnd((byte) value)) {
+        if (!CsvDialect.isInQuotes(state) && CsvDialect.isLineEnd((byte) value)) {
           return at;
         }
         state = header.dialect.next(state, (byte) value);
@@ -155,11 +156,9 @@ final class CsvCuts implements Serializable {
   }
 
   private static long dataOffset(CsvLayout layout, CsvHeader header) {
-    return isUnconverted(layout.input.encoding()) ? header.dataStart : header.charactersAbove;
-  }
-
-  private static boolean isUnconverted(String encoding) {
-    return encoding.equals(Input.RAW_BYTES) || encoding.equals(UTF_8.name());
+    return PieceStream.isUnconverted(layout.input.encoding())
+        ? header.dataStart
+        : header.charactersAbove;
   }
 
   private static String key(FilePiece piece, long offset) {

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** What the top of one CSV file says about its records. */
 final class CsvHeader implements Serializable {
@@ -26,6 +27,9 @@ final class CsvHeader implements Serializable {
   /** The lines before the records. */
   final long linesAbove;
 
+  /** Whether a cell near the top doubles a quote, which shows that quotes enclose cells. */
+  final boolean showsQuoting;
+
   private final String[] names;
 
   CsvHeader(
@@ -42,6 +46,11 @@ final class CsvHeader implements Serializable {
     this.dataStart = dataStart;
     charactersAbove = head.charactersBefore(dataStart);
     linesAbove = head.linesBefore(dataStart);
+    Pattern doubling =
+        Pattern.compile(
+            "(^|%1$s)\"[^\"]*+(\"\"[^\"]*+)++\"(%1$s|$)"
+                .formatted(Pattern.quote(Character.toString(dialect.delimiter()))));
+    showsQuoting = head.lineStarts().stream().map(head::line).anyMatch(doubling.asPredicate());
   }
 
   /** The bytes of each name in the header's line, which {@code head} holds. */

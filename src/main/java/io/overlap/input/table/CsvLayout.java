@@ -59,21 +59,23 @@ final class CsvLayout implements Serializable {
     Optional<CsvHeader> header = sniffer.holding(List.of(landmarks));
     if (header.isEmpty()) {
       sniffer.checkEncoding();
+      if (input.hasOptionalKey()) {
+        return Optional.of(sniffer.first());
+      }
       throw differing(piece, sniffer.likelyNames());
     }
     return header;
   }
 
-  /** Where the file of {@code piece} has each of {@code columns}. */
+  /** Where the file of {@code piece} has each of {@code columns}; -1 where it may lack one. */
   int[] cellsOf(List<String> columns, CsvHeader header, FilePiece piece) {
     List<String> own = header.names();
     if (columns.equals(own)) {
       return IntStream.range(0, own.size()).toArray();
     }
-    String place = Storage.display(piece.path());
-    int[] cells =
-        columns.stream().mapToInt(name -> ColumnNames.indexOf(own, name, place)).toArray();
-    if (Arrays.stream(cells).anyMatch(cell -> cell < 0)) {
+    var names = new ColumnNames(own, Storage.display(piece.path()));
+    int[] cells = columns.stream().mapToInt(names::indexOf).toArray();
+    if (!input.hasOptionalKey() && Arrays.stream(cells).anyMatch(cell -> cell < 0)) {
       throw differing(piece, own);
     }
     return cells;
@@ -82,7 +84,8 @@ final class CsvLayout implements Serializable {
   UsageException differing(FilePiece piece, List<String> own) {
     return new UsageException(
         ("The files of %s differ in their columns: %s has %s, but %s has %s. Choose files that"
-                + " agree with a quoted glob or, to compare keys alone, shared columns with --key.")
+                + " agree with a quoted glob or, to compare keys alone, shared columns with --key."
+                + " If a file rightly lacks a key column, add --optional-key.")
             .formatted(
                 input.location(),
                 Storage.display(firstFile),

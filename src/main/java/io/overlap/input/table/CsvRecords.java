@@ -2,10 +2,14 @@ package io.overlap.input.table;
 
 import static io.overlap.input.table.CsvDialect.QUOTE;
 import static io.overlap.input.table.CsvDialect.isLineEnd;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.overlap.kernel.Normalizer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +106,7 @@ final class CsvRecords {
     for (int state = CsvDialect.CELL_START; hasMore(); ) {
       byte value = buffer[resume++];
       countBreak(value);
-      if (isLineEnd(value) && state != CsvDialect.QUOTED) {
+      if (isLineEnd(value) && !CsvDialect.isInQuotes(state)) {
         return;
       }
       state = dialect.next(state, value);
@@ -188,12 +192,21 @@ final class CsvRecords {
           flaw = cellEnd > at ? Flaw.TEXT_AFTER_QUOTE : flaw;
           return cellEnd;
         }
+      } else if (isEscape(at, limit)) {
+        at++;
       } else if (value == '\r' || (value == '\n' && buffer[at - 1] != '\r')) {
         quotedBreaks++;
       }
     }
     flaw = Flaw.UNCLOSED_QUOTE;
     return limit;
+  }
+
+  /** Whether the byte at {@code at}, inside quotes, only makes text of the one after it. */
+  private boolean isEscape(int at, int endExclusive) {
+    return buffer[at] == dialect.escape()
+        && at + 1 < endExclusive
+        && (buffer[at + 1] == QUOTE || buffer[at + 1] == dialect.escape());
   }
 
   private void addCell(int from, int to) {
@@ -274,10 +287,33 @@ final class CsvRecords {
     }
     var text = new byte[to - from - 2];
     int length = 0;
-    for (int at = from + 1; at < to - 1; at += buffer[at] == QUOTE ? 2 : 1) {
+    for (int at = from + 1; at < to - 1; at++) {
+      at += buffer[at] == QUOTE || isEscape(at, to - 1) ? 1 : 0;
       text[length++] = buffer[at];
     }
     return UTF8String.fromBytes(text, 0, length);
+  }
+
+  /** The cells of a record without a flaw, less the blanks around them. */
+  List<String> names() {
+    return IntStream.range(0, cellCount)
+        .mapToObj(i -> Normalizer.stripBlanks(cell(i).toString()))
+        .toList();
+  }
+
+  /** A cell's first byte that is not a quote or a space; a space if it has none. */
+  byte initial(int cell) {
+    for (int at = bounds[2 * cell]; at < bounds[2 * cell + 1]; at++) {
+      if (buffer[at] != QUOTE && buffer[at] != ' ') {
+        return buffer[at];
+      }
+    }
+    return ' ';
+  }
+
+  /** The record's bytes, as one character each. */
+  String raw() {
+    return new String(buffer, start, end - start, ISO_8859_1);
   }
 
   byte[] buffer() {

@@ -1,11 +1,12 @@
 package io.overlap.input.table;
 
-import io.overlap.kernel.Normalizer;
+import io.overlap.input.LineReader;
 import io.overlap.kernel.Utf8;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Quoting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -13,6 +14,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Finds the separator and the header of one CSV file, or says why they are in doubt. */
@@ -31,6 +34,19 @@ final class CsvSniffer {
     int width() {
       return cells.size();
     }
+
+    boolean isAsWideAs(Guess other) {
+      return dialect.equals(other.dialect)
+          && (width() == other.width() ? filled() >= other.filled() : filled() == other.filled());
+    }
+
+    private int filled() {
+      int count = width();
+      while (count > 0 && cells.get(count - 1).isEmpty()) {
+        count--;
+      }
+      return count;
+    }
   }
 
   /** How many cells a record has, and how many of them up to the last that is not empty. */
@@ -42,7 +58,7 @@ final class CsvSniffer {
     this.place = place;
     bytes = head.bytes();
     prefersTabs = format.equals(Formats.TSV);
-    boolean quoting = CsvDialect.isQuoting(input);
+    Quoting quoting = Quoting.of(input);
     dialects =
         head.separators()
             .chars()
@@ -57,28 +73,80 @@ final class CsvSniffer {
     return head.lineStarts().isEmpty();
   }
 
-  /** The first line that holds all of {@code wanted} under some separator, as the header. */
+  /**
+   * The first line that holds all of {@code wanted} as the header, if those above it are titles.
+   */
   Optional<CsvHeader> holding(List<String> wanted) {
-    List<String> folded = wanted.stream().map(ColumnNames::folded).toList();
+    Guess found = firstHolding(wanted).orElse(null);
+    return found == null || isUnderRecords(found, wanted)
+        ? Optional.empty()
+        : Optional.of(header(found, found.width()));
+  }
+
+  /** A further way out, for a message, if a line holds {@code wanted} and could be a record. */
+  String otherHeader(List<String> wanted) {
+    return firstHolding(wanted)
+        .map(guess -> head.linesBefore(guess.start))
+        .map(above -> " If line %d is the header, add --skip-lines %d.".formatted(above + 1, above))
+        .orElse("");
+  }
+
+  private Optional<Guess> firstHolding(List<String> wanted) {
+    Set<String> folded = folded(wanted);
     Guess lone = null;
     for (int start : head.lineStarts()) {
       Optional<Guess> widest =
           guesses(start).stream()
-              .filter(
-                  guess ->
-                      guess.cells.stream().map(ColumnNames::folded).toList().containsAll(folded))
+              .filter(guess -> folded(guess.cells).containsAll(folded))
               .max(Comparator.comparingInt(Guess::width));
       if (widest.isEmpty()) {
         continue;
       }
       // A title can be the very name of the key, so a line of one cell yields to a table under it.
       Guess guess = widest.get();
-      if (guess.width() > 1 && (lone == null || (!sample(guess).isEmpty() && fitsSample(guess)))) {
-        return Optional.of(header(guess, guess.width()));
+      if (guess.width() > 1
+          && (lone == null
+              || (!sample(guess).isEmpty()
+                  && fitsSample(guess)
+                  && !isUnderRecords(guess, wanted)))) {
+        return widest;
       }
       lone = lone == null ? guess : lone;
     }
-    return Optional.ofNullable(lone).map(guess -> header(guess, 1));
+    return Optional.ofNullable(lone);
+  }
+
+  /** Whether a line above is as wide as this one, which may then be a record that holds a name. */
+  private boolean isUnderRecords(Guess guess, List<String> wanted) {
+    List<Integer> starts = head.lineStarts();
+    int line = starts.indexOf(guess.start);
+    if (line == 0 || input.isHeaderStated()) {
+      return line > 0;
+    }
+    boolean isSetApart =
+        followsBlankLine(line) && !(line + 1 < starts.size() && followsBlankLine(line + 1));
+    Set<String> folded = folded(wanted);
+    List<List<String>> below = cellsBelow(guess);
+    if (isSetApart
+        || IntStream.range(0, guess.width())
+            .filter(i -> folded.contains(ColumnNames.folded(guess.cells.get(i))))
+            .anyMatch(i -> CellKinds.isName(guess.cells, i, below))) {
+      return false;
+    }
+    List<Guess> above =
+        starts.subList(0, line).stream().flatMap(start -> guesses(start).stream()).toList();
+    return guesses(guess.start).stream()
+        .filter(own -> own.width() > 1 || (guess.width() == 1 && own.dialect.equals(guess.dialect)))
+        .anyMatch(own -> above.stream().anyMatch(other -> other.isAsWideAs(own)));
+  }
+
+  private boolean followsBlankLine(int line) {
+    List<Integer> starts = head.lineStarts();
+    return head.linesBefore(starts.get(line)) - head.linesBefore(starts.get(line - 1)) > 1;
+  }
+
+  private static Set<String> folded(List<String> names) {
+    return names.stream().map(ColumnNames::folded).collect(Collectors.toSet());
   }
 
   /** The first line as the header or, where there is none, as the pattern for all records. */
@@ -88,6 +156,26 @@ final class CsvSniffer {
       checkNotTitle(guess);
     }
     return header(guess, 0);
+  }
+
+  /** Refuses a first line that no name confirms as the header, and that looks like a record. */
+  void checkFirstIsHeader() {
+    Guess guess = choose(firstLineGuesses());
+    if (CellKinds.isRecord(guess.cells, cellsBelow(guess))) {
+      throw new UsageException(
+          "Line %d of %s could be a header or a record. Add --no-header if it is a record, or --header if it is not. Each has a --left- and a --right- form."
+              .formatted(head.linesBefore(guess.start) + 1, place));
+    }
+  }
+
+  /** With no header to confirm it, another separator than the usual may be a part of every key. */
+  void checkNotOneColumn(CsvHeader header) {
+    CsvDialect usual = dialects.get(0);
+    if (!header.dialect.equals(usual)) {
+      throw new UsageException(
+          "The lines of %s could be whole keys, or cells separated by %s. Add --delimiter %s to keep them whole, or --delimiter %2$s to split them."
+              .formatted(place, header.dialect, usual));
+    }
   }
 
   /** The names in the likeliest header, for a message. */
@@ -116,9 +204,9 @@ final class CsvSniffer {
         && (!Utf8.isValid(bytes, start, end)
             || (input.hasHeader() && IntStream.range(start, end).anyMatch(at -> bytes[at] == 0)))) {
       throw new UsageException(
-          ("%s, line %d: not valid %s. Name the file's encoding with --encoding (such as"
-                  + " windows-1252 or UTF-16), or compare raw bytes with --encoding bytes.")
-              .formatted(place, head.linesBefore(start) + 1, input.encoding()));
+          "%s, line %d: %s."
+              .formatted(
+                  place, head.linesBefore(start) + 1, LineReader.notValid(input.encoding())));
     }
   }
 
@@ -128,7 +216,8 @@ final class CsvSniffer {
     if (guesses.isEmpty()) {
       throw new UsageException(
           ("%s, line %d: its quotes do not pair up. Pass over it with --skip-lines, name the"
-                  + " separator with --delimiter, or take quotes as text with --option quote=none.")
+                  + " separator with --delimiter, or say what quotes mean with --option quote=none"
+                  + " or --option 'escape=\\'.")
               .formatted(place, head.linesBefore(start) + 1));
     }
     return guesses;
@@ -213,10 +302,8 @@ final class CsvSniffer {
     for (CsvDialect dialect : dialects) {
       var records = new CsvRecords(bytes, start, dialect);
       if (advance(records) && records.flaw() == null) {
-        List<String> cells =
-            IntStream.range(0, records.cellCount())
-                .mapToObj(cell -> Normalizer.stripBlanks(records.cell(cell).toString()))
-                .toList();
+        List<String> cells = records.names();
+
         guesses.add(new Guess(start, dialect, cells, afterLineEnd(start + records.length())));
       }
     }
@@ -240,6 +327,18 @@ final class CsvSniffer {
       }
     }
     return widths;
+  }
+
+  private List<List<String>> cellsBelow(Guess guess) {
+    List<List<String>> below = new ArrayList<>();
+    for (var records = new CsvRecords(bytes, guess.nextStart, guess.dialect);
+        advance(records) && records.flaw() == null; ) {
+      List<String> cells = records.names();
+      if (!cells.equals(guess.cells)) {
+        below.add(cells);
+      }
+    }
+    return below;
   }
 
   /** Moves on in records that are all in memory. */

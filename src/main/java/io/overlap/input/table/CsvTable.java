@@ -6,10 +6,9 @@ import io.overlap.input.Origin;
 import io.overlap.input.Splits;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
-import io.overlap.model.internal.Formats;
-import io.overlap.model.internal.Printable;
 import io.overlap.spark.Storage;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +18,10 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** CSV or TSV files. The first that is not blank gives the columns, whose cells are all text. */
 final class CsvTable implements Table {
@@ -29,76 +30,99 @@ final class CsvTable implements Table {
   private final CsvLayout layout;
   private final PartitionColumns partitions;
   private final CsvHead head;
+  private final boolean isHeaderConfirmed;
   private final Map<Long, CsvCuts> cutsBySplitBytes = new HashMap<>();
 
-  private CsvTable(
-      Origin origin,
-      CsvHeader header,
-      CsvLayout layout,
-      PartitionColumns partitions,
-      CsvHead head) {
+  private CsvTable(Origin origin, Path file, CsvHead head, CsvHeader header, List<String> foundBy) {
+    Input input = origin.input();
     this.origin = origin;
-    this.header = header;
-    this.layout = layout;
-    this.partitions = partitions.without(header.names());
     this.head = head;
+    this.header = header;
+    layout = new CsvLayout(origin, file, header, foundBy.isEmpty() ? givenNames(header) : foundBy);
+    partitions = PartitionColumns.of(origin).without(header.names());
+    isHeaderConfirmed = !foundBy.isEmpty() || namesItsKey(input) || input.isHeaderStated();
   }
 
-  /** Empty if every file is blank. The header is looked for by the names {@code wanted}. */
-  static Optional<CsvTable> open(Origin origin, List<String> wanted) {
+  /**
+   * Empty if every file is blank.
+   *
+   * @param wanted the names by which the header is looked for
+   * @param leastWidth the fewest columns that could supply the key
+   */
+  static Optional<CsvTable> open(Origin origin, List<String> wanted, int leastWidth) {
+    Input input = origin.input();
+    PartitionColumns partitions = PartitionColumns.of(origin);
+    List<String> stored =
+        input.hasHeader()
+            ? wanted.stream().filter(name -> !partitions.has(name)).toList()
+            : List.of();
+    UsageException firstLacksKey = null;
     for (FileStatus file : origin.dataFiles()) {
-      var piece = new FilePiece(file, 0, file.getLen());
-      try {
-        int maxRecordBytes = origin.settings().maxRecordBytes();
-        CsvHead head = CsvHead.read(origin.run().storage(), piece, origin.input(), maxRecordBytes);
-        if (!head.lineStarts().isEmpty()) {
-          return Optional.of(open(origin, wanted, file.getPath(), head));
-        }
-      } catch (IOException failure) {
-        throw piece.unreadable(failure);
+      CsvHead head = headOf(origin, file);
+      var sniffer = new CsvSniffer(head, input, origin.format(), Storage.display(file.getPath()));
+      if (sniffer.isVoid()) {
+        continue;
       }
+      // Another input's names may be mere data here, so only --key finds a header under other
+      // lines.
+      Optional<CsvHeader> found =
+          (stored.isEmpty() ? Optional.<CsvHeader>empty() : sniffer.holding(stored))
+              .filter(header -> !input.key().isEmpty() || header.start == head.lineStarts().get(0));
+      if (found.isPresent()) {
+        return Optional.of(new CsvTable(origin, file.getPath(), head, found.get(), stored));
+      }
+      if (stored.isEmpty() || input.key().isEmpty()) {
+        var table = new CsvTable(origin, file.getPath(), head, sniffer.first(), List.of());
+        table.checkFirstLine(sniffer, leastWidth);
+        return Optional.of(table);
+      }
+      sniffer.checkEncoding();
+      firstLacksKey =
+          firstLacksKey == null ? lacksKey(origin, file, sniffer, stored) : firstLacksKey;
+      if (!input.hasOptionalKey()) {
+        break;
+      }
+    }
+    if (firstLacksKey != null) {
+      throw firstLacksKey;
     }
     return Optional.empty();
   }
 
-  private static CsvTable open(Origin origin, List<String> wanted, Path file, CsvHead head) {
-    Input input = origin.input();
-    String place = Storage.display(file);
-    var sniffer = new CsvSniffer(head, input, origin.format(), place);
-    PartitionColumns partitions = PartitionColumns.of(origin);
-    List<String> stored = wanted.stream().filter(name -> !partitions.has(name)).toList();
-    boolean isSought = input.hasHeader() && !stored.isEmpty();
-    Optional<CsvHeader> found = isSought ? sniffer.holding(stored) : Optional.empty();
-    if (isSought && found.isEmpty() && !input.key().isEmpty()) {
-      sniffer.checkEncoding();
-      throw new UsageException(
-          ("%s has no header with %s. Its columns seem to be %s. Check --key (or --left-key and"
-                  + " --right-key), --delimiter and --skip-lines; for positions add --no-header.")
-              .formatted(
-                  place, ColumnNames.listed(stored), ColumnNames.listed(sniffer.likelyNames())));
+  private static CsvHead headOf(Origin origin, FileStatus file) {
+    var piece = new FilePiece(file, 0, file.getLen());
+    try {
+      return CsvHead.read(
+          origin.run().storage(), piece, origin.input(), origin.settings().maxRecordBytes());
+    } catch (IOException failure) {
+      throw piece.unreadable(failure);
     }
-    // Another input's names may be mere data here, so only --key finds a header under other lines.
-    if (input.key().isEmpty()) {
-      found = found.filter(candidate -> candidate.start == head.lineStarts().get(0));
-    }
-    CsvHeader header = found.orElseGet(sniffer::first);
-    warnOfGuess(origin, head, header);
-    List<String> landmarks = found.isPresent() ? stored : givenNames(header);
-    var layout = new CsvLayout(origin, file, header, landmarks);
-    return new CsvTable(origin, header, layout, partitions, head);
   }
 
-  /** With no header to confirm it, another separator may be a part of every key. */
-  private static void warnOfGuess(Origin origin, CsvHead head, CsvHeader header) {
-    char usual = origin.format().equals(Formats.TSV) ? '\t' : ',';
-    if (!origin.input().hasHeader()
-        && head.separators().length() > 1
-        && header.dialect.delimiter() != usual) {
-      origin
-          .run()
-          .warn(
-              "Split the lines of %s at %s, which is a guess. Confirm it with --delimiter, or keep them whole with --delimiter ','."
-                  .formatted(origin.input().location(), header.dialect));
+  private static UsageException lacksKey(
+      Origin origin, FileStatus file, CsvSniffer sniffer, List<String> key) {
+    return new UsageException(
+        ("%s has no header with %s. Its columns seem to be %s. Check --key (or --left-key and"
+                + " --right-key), --delimiter and --skip-lines; for positions add --no-header.%s%s")
+            .formatted(
+                Storage.display(file.getPath()),
+                ColumnNames.listed(key),
+                ColumnNames.listed(sniffer.likelyNames()),
+                sniffer.otherHeader(key),
+                origin.dataFiles().size() > 1
+                    ? " If only later files have the key, add --optional-key."
+                    : ""));
+  }
+
+  private static boolean namesItsKey(Input input) {
+    return !input.key().isEmpty() || input.keyExpression().isPresent();
+  }
+
+  private void checkFirstLine(CsvSniffer sniffer, int leastWidth) {
+    if (origin.input().hasHeader() && !isHeaderConfirmed) {
+      sniffer.checkFirstIsHeader();
+    } else if (!origin.input().hasHeader() && leastWidth < 2) {
+      sniffer.checkNotOneColumn(header);
     }
   }
 
@@ -108,23 +132,6 @@ final class CsvTable implements Table {
         .filter(i -> !names.get(i).equals(ColumnNames.POSITIONAL + (i + 1)))
         .mapToObj(names::get)
         .toList();
-  }
-
-  private static List<String> notes(Input input, CsvHead head, CsvHeader header) {
-    if (!input.hasHeader()) {
-      return List.of();
-    }
-    String line = Printable.excerpt(head.line(header.start));
-    if (header.start > head.lineStarts().get(0)) {
-      return List.of(
-          "Took line %d of %s, %s, as its header, and passed over the lines above it."
-              .formatted(head.linesBefore(header.start) + 1, input.location(), line));
-    }
-    return input.key().isEmpty()
-        ? List.of(
-            "Took %s as the header of %s. If that line is data, add --no-header."
-                .formatted(line, input.location()))
-        : List.of();
   }
 
   @Override
@@ -144,7 +151,33 @@ final class CsvTable implements Table {
 
   @Override
   public List<String> notes() {
-    return notes(origin.input(), head, header);
+    // The line is not quoted: notes go into the report, and it may be a key.
+    String location = origin.input().location();
+    if (hasColumnNames() && header.start > head.lineStarts().get(0)) {
+      return List.of(
+          "Took line %d of %s as its header, and passed over the lines above it."
+              .formatted(head.linesBefore(header.start) + 1, location));
+    }
+    return hasColumnNames() && !isHeaderConfirmed
+        ? List.of(
+            "Took the first line of %s as its header. If it is data, add --no-header."
+                .formatted(location))
+        : List.of();
+  }
+
+  @Override
+  public Optional<InternalRow> unconfirmedHeader() {
+    if (!hasColumnNames() || isHeaderConfirmed) {
+      return Optional.empty();
+    }
+    Map<String, byte[]> cells = headerCells();
+    var row = new GenericInternalRow(columns().length());
+    List<String> names = header.names();
+    for (int i = 0; i < names.size(); i++) {
+      row.update(i, UTF8String.fromBytes(cells.get(names.get(i))));
+    }
+    partitions.fill(row, origin.dataFiles().get(0).getPath());
+    return Optional.of(row);
   }
 
   @Override
@@ -154,12 +187,14 @@ final class CsvTable implements Table {
 
   @Override
   public Reading keys(Query query) {
-    if (query.hasSql()) {
-      return query.keys(feed(header.names(), Extent.WHOLE_ROWS));
+    List<String> stored = header.names().stream().filter(query.uses()).toList();
+    Feed feed = feed(stored, query.takesAllColumns() ? Extent.WHOLE_ROWS : Extent.SOME_COLUMNS);
+    if (!query.hasSql()) {
+      return query.rows(feed);
     }
-    List<String> stored = query.keyNames().stream().filter(header.names()::contains).toList();
-    return query.rows(
-        feed(stored, query.takesAllColumns() ? Extent.WHOLE_ROWS : Extent.SOME_COLUMNS));
+    // A mistake in the SQL is told with the names of all columns.
+    query.keys(feed(header.names(), Extent.WHOLE_ROWS));
+    return query.keys(feed);
   }
 
   @Override
@@ -213,10 +248,13 @@ final class CsvTable implements Table {
       if (header == null || records == null) {
         return batcher.over(Records.NONE, counts);
       }
-      if (extent == Extent.WHOLE_ROWS && header.names().size() != stored.size()) {
+
+      int[] cells = layout.cellsOf(stored, header, piece);
+      if (extent == Extent.WHOLE_ROWS
+          && (header.names().size() != cells.length
+              || Arrays.stream(cells).anyMatch(cell -> cell < 0))) {
         throw layout.differing(piece, header.names());
       }
-      int[] cells = layout.cellsOf(stored, header, piece);
       var row = new GenericInternalRow(cells.length + partitions.names().size());
       partitions.fill(row, piece.path());
       return batcher.over(new CsvRows(layout, records, header, cells, row, counts), counts);

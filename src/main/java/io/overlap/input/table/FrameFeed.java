@@ -7,12 +7,12 @@ import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.spark.FileScans;
 import io.overlap.spark.InternalRows;
+import io.overlap.spark.Run;
 import io.overlap.spark.Storage;
 import io.overlap.spark.Tasks;
 import java.net.URI;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
@@ -105,7 +105,7 @@ record FrameFeed(Input input, Dataset<Row> frame) implements Feed {
     }
   }
 
-  private <T> T planning(Supplier<T> step) {
+  private <T> T planning(Run.Step<T> step) {
     return SparkErrors.opening(input, "Cannot read " + input.location(), step);
   }
 

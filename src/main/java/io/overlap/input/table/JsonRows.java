@@ -5,10 +5,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.overlap.input.table.LineRecords.BadLineException;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.model.internal.Printable;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,8 @@ final class JsonRows implements LineRecords.Parser {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          // Python writes NaN and Infinity.
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNumberLength(Integer.MAX_VALUE)
@@ -49,6 +55,9 @@ final class JsonRows implements LineRecords.Parser {
     final Map<String, Field> children = new HashMap<>();
     int ordinal;
     long lastLine;
+    boolean wasNull;
+    // The children that a record may not spell in another way.
+    final List<Field> guarded = new ArrayList<>();
 
     Field(String name) {
       this.name = name;
@@ -67,12 +76,35 @@ final class JsonRows implements LineRecords.Parser {
     this.addedFields = addedFields;
     fieldCount = paths.size();
     for (int i = 0; i < fieldCount; i++) {
-      Field field = root;
-      for (String name : paths.get(i)) {
-        field = field.children.computeIfAbsent(name, Field::new);
-      }
-      field.ordinal = i + 1;
+      fieldsOn(paths.get(i)).getLast().ordinal = i + 1;
     }
+  }
+
+  /**
+   * Refuses records that spell a name on {@code path} otherwise, and makes {@link #hasSeen} work.
+   */
+  void watch(List<String> path) {
+    Field parent = root;
+    for (Field field : fieldsOn(path)) {
+      parent.guarded.add(field);
+      parent = field;
+    }
+  }
+
+  /** Whether some record had the field, or a null in place of an object around it. */
+  boolean hasSeen(List<String> path) {
+    Deque<Field> fields = fieldsOn(path);
+    return fields.getLast().lastLine > 0 || fields.stream().anyMatch(field -> field.wasNull);
+  }
+
+  private Deque<Field> fieldsOn(List<String> path) {
+    Deque<Field> fields = new ArrayDeque<>();
+    Field field = root;
+    for (String name : path) {
+      field = field.children.computeIfAbsent(name, Field::new);
+      fields.add(field);
+    }
+    return fields;
   }
 
   @Override
@@ -132,10 +164,14 @@ final class JsonRows implements LineRecords.Parser {
   }
 
   private void readObject(JsonParser parser, Field object) throws IOException, BadLineException {
+    Field respelled = null;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       JsonToken value = parser.nextToken();
       Field field = object.children.get(name);
       if (field == null) {
+        for (Field guarded : object.guarded) {
+          respelled = guarded.name.equalsIgnoreCase(name.strip()) ? guarded : respelled;
+        }
         parser.skipChildren();
         continue;
       }
@@ -143,6 +179,7 @@ final class JsonRows implements LineRecords.Parser {
         throw bad(field, "comes twice in one object");
       }
       field.lastLine = line;
+      field.wasNull |= value == JsonToken.VALUE_NULL;
       if (field.ordinal > 0) {
         readKeyPart(parser, field);
       } else if (value == JsonToken.START_OBJECT) {
@@ -151,13 +188,22 @@ final class JsonRows implements LineRecords.Parser {
         parser.skipChildren();
       }
     }
+    if (respelled != null && respelled.lastLine != line) {
+      throw BadLineException.notSkippable(
+          ("the field %s is spelled otherwise here. Spell it alike in all records or, if these are two"
+                  + " fields, add --optional-key")
+              .formatted(Printable.excerpt(respelled.name)));
+    }
   }
 
   private void readKeyPart(JsonParser parser, Field field) throws IOException, BadLineException {
     if (parser.currentToken().isStructStart()) {
       throw bad(field, "is nested, which a key cannot be");
     }
-    if (parser.currentToken() != JsonToken.VALUE_NULL) {
+    // NaN is how pandas writes a missing value in any column.
+    boolean isNaN =
+        parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT && parser.getText().equals("NaN");
+    if (parser.currentToken() != JsonToken.VALUE_NULL && !isNaN) {
       row.update(field.ordinal, JsonValues.encoded(parser, parser.getText()));
     }
   }

@@ -131,10 +131,12 @@ final class JsonShape implements Serializable {
   }
 
   private void addNumber(JsonParser parser) throws IOException {
-    // Neither a long number nor a long exponent can fit a decimal, and either is slow to parse.
+    // No decimal holds NaN, an infinity, a long number or a long exponent.
     String text = parser.getText();
     int exponentAt = Math.max(text.indexOf('e'), text.indexOf('E'));
-    if (text.length() > 2 * MAX_DIGITS || (exponentAt > 0 && text.length() - exponentAt > 5)) {
+    if (!Character.isDigit(text.charAt(text.length() - 1))
+        || text.length() > 2 * MAX_DIGITS
+        || (exponentAt > 0 && text.length() - exponentAt > 5)) {
       kinds |= TEXT;
       return;
     }

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -39,11 +38,9 @@ final class JsonTable implements Table {
     this.origin = origin;
     this.sampled = sampled;
     partitions = PartitionColumns.of(origin).without(Arrays.asList(sampled.fieldNames()));
-    StructType known = withPartitions(sampled);
-    String place = origin.input().location();
+    var known = new ColumnNames(withPartitions(sampled), origin.input().location());
     sampleSuffices =
-        !wanted.isEmpty()
-            && wanted.stream().allMatch(name -> ColumnNames.path(known, name, place).isPresent());
+        !wanted.isEmpty() && wanted.stream().allMatch(name -> known.path(name).isPresent());
   }
 
   /** Empty if every file is blank. */
@@ -73,7 +70,7 @@ final class JsonTable implements Table {
         beside.stream().allMatch(partitions::has) ? partitions.names() : allNames();
     List<String> row = new ArrayList<>(List.of(LINE));
     for (String name : beside) {
-      int index = ColumnNames.indexOf(names, name, origin.input().location());
+      int index = new ColumnNames(names, origin.input().location()).indexOf(name);
       if (index < 0) {
         return Optional.empty();
       }
@@ -87,11 +84,12 @@ final class JsonTable implements Table {
     List<List<String>> paths = new ArrayList<>();
     List<String> texts = new ArrayList<>(List.of(LINE));
     List<String> key = new ArrayList<>();
+    StructType columns = columns();
     for (List<String> path : query.keyPaths()) {
       if (partitions.names().contains(path.get(0))) {
         key.add(path.get(0));
       } else {
-        checkNotNested(path);
+        KeyTypes.column(String.join(".", path), ColumnNames.field(columns, path));
         key.add(HIDDEN + paths.size());
         texts.add(HIDDEN + paths.size());
         paths.add(List.copyOf(path));
@@ -112,7 +110,10 @@ final class JsonTable implements Table {
             .filter(name -> row.contains(LINE) && !row.contains(name))
             .toList();
     Feed feed =
-        feed(schema, parsers(schema.length(), List.copyOf(paths), typed, partitions, spliced));
+        feed(
+            schema,
+            parsers(
+                schema.length(), List.copyOf(paths), typed, partitions, spliced, presence(query)));
     if (!query.hasSql() && List.of(LINE).containsAll(row)) {
       return new Reading(feed, row.size(), key.stream().map(schema::fieldIndex).toList());
     }
@@ -121,12 +122,16 @@ final class JsonTable implements Table {
         row.size());
   }
 
-  private void checkNotNested(List<String> path) {
-    DataType type = columns();
-    for (String name : path) {
-      type = ((StructType) type).apply(name).dataType();
-    }
-    KeyTypes.column(String.join(".", path), type);
+  /** With no key named, a field that some files lack is simply one more column. */
+  private JsonKeyPresence presence(Query query) {
+    List<List<List<String>>> required =
+        query.takesAllColumns() ? List.of() : query.required(Arrays.asList(columns().fieldNames()));
+    return new JsonKeyPresence(
+        origin,
+        required.stream()
+            .filter(
+                paths -> paths.stream().noneMatch(path -> partitions.names().contains(path.get(0))))
+            .toList());
   }
 
   private static List<Column> columns(List<String> names) {
@@ -152,7 +157,8 @@ final class JsonTable implements Table {
       List<List<String>> paths,
       StructType typed,
       PartitionColumns partitions,
-      List<String> spliced) {
+      List<String> spliced,
+      JsonKeyPresence presence) {
     return piece -> {
       var row = new GenericInternalRow(width);
       partitions.fill(row, piece.path());
@@ -160,7 +166,8 @@ final class JsonTable implements Table {
       spliced.forEach(
           name -> partitions.value(piece.path(), name).ifPresent(value -> added.put(name, value)));
       String object = added.toString();
-      return new JsonRows(paths, typed, object.substring(1, object.length() - 1), row);
+      return presence.around(
+          new JsonRows(paths, typed, object.substring(1, object.length() - 1), row), piece);
     };
   }
 

@@ -31,7 +31,7 @@ final class KeyRule implements Serializable {
     fields =
         KeySchema.of(
             IntStream.range(0, ordinals.length)
-                .mapToObj(i -> KeyTypes.column(names.get(i), all[ordinals[i]].dataType()))
+                .mapToObj(i -> KeyTypes.column(names.get(i), all[ordinals[i]]))
                 .toList());
     if (settings.integers() && fields.size() > 1) {
       throw new UsageException(

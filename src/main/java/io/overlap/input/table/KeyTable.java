@@ -105,7 +105,7 @@ record KeyTable(Origin origin, Source bareKeys) implements Table, RecordFeed.Spl
 
     @Override
     public void reject(String problem) {
-      throw new UsageException("At the value %d: %s.".formatted(row.getLong(0), problem));
+      throw new UsageException("At the value \"%d\": %s.".formatted(row.getLong(0), problem));
     }
 
     @Override

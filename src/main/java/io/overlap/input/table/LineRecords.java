@@ -32,6 +32,9 @@ final class LineRecords implements Records {
   interface Parser {
     /** The row, valid until the next call; null if the line holds no record. */
     @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException;
+
+    /** Called after the piece's last line. */
+    default void end() throws IOException {}
   }
 
   /** Makes the parser of a piece, inside a task. */
@@ -43,8 +46,20 @@ final class LineRecords implements Records {
   static final class BadLineException extends Exception {
     private static final long serialVersionUID = 1L;
 
+    private final boolean isSkippable;
+
     BadLineException(String problem) {
+      this(problem, true);
+    }
+
+    private BadLineException(String problem, boolean isSkippable) {
       super(problem, null, false, false);
+      this.isSkippable = isSkippable;
+    }
+
+    /** For a line that holds a good record, whose loss would change the answer. */
+    static BadLineException notSkippable(String problem) {
+      return new BadLineException(problem, false);
     }
   }
 
@@ -83,6 +98,9 @@ final class LineRecords implements Records {
       if (index == batch.size()) {
         batch = lines.next();
         index = 0;
+        if (batch == null) {
+          parser.end();
+        }
         continue;
       }
       int line = index++;
@@ -92,6 +110,9 @@ final class LineRecords implements Records {
           return row;
         }
       } catch (BadLineException bad) {
+        if (!bad.isSkippable) {
+          throw lines.refusal(batch.state(line), String.valueOf(bad.getMessage()));
+        }
         lines.reject(batch.state(line), String.valueOf(bad.getMessage()));
       }
     }

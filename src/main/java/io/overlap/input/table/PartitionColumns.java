@@ -1,21 +1,39 @@
 package io.overlap.input.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.overlap.input.Origin;
+import io.overlap.kernel.Utf8;
+import io.overlap.model.UsageException;
+import io.overlap.spark.KeyTypes;
+import io.overlap.spark.Storage;
+import io.overlap.spark.TextForms;
 import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** The columns that folders such as {@code day=2024-01-31}, inside an input, give their files. */
@@ -23,6 +41,8 @@ final class PartitionColumns implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})+");
 
   private final HashSet<Path> roots;
   private final String[] names;
@@ -37,7 +57,10 @@ final class PartitionColumns implements Serializable {
     origin.files().orElseThrow().roots().stream()
         .filter(FileStatus::isDirectory)
         .forEach(root -> roots.add(root.getPath()));
-    Optional<Path> base = globBase(origin);
+    Optional<Path> base =
+        Optional.ofNullable(origin.input().options().get("basePath"))
+            .map(origin.run().storage()::resolve)
+            .or(() -> globBase(origin));
     if (base.isPresent()) {
       roots.clear();
       roots.add(base.get());
@@ -49,7 +72,7 @@ final class PartitionColumns implements Serializable {
   }
 
   /** If the input is a glob, the folder above its first wildcard. */
-  static Optional<Path> globBase(Origin origin) {
+  private static Optional<Path> globBase(Origin origin) {
     Path pattern = origin.run().storage().resolve(origin.input().location());
     List<FileStatus> matches = origin.files().orElseThrow().roots();
     Path base = pattern;
@@ -74,7 +97,7 @@ final class PartitionColumns implements Serializable {
 
   /** These columns, less those that the files hold themselves. */
   PartitionColumns without(List<String> stored) {
-    List<String> folded = stored.stream().map(ColumnNames::folded).toList();
+    Set<String> folded = stored.stream().map(ColumnNames::folded).collect(Collectors.toSet());
     return new PartitionColumns(
         roots,
         names().stream().filter(name -> !folded.contains(ColumnNames.folded(name))).toList());
@@ -94,6 +117,73 @@ final class PartitionColumns implements Serializable {
     }
   }
 
+  /**
+   * The columns as integers or dates where every value is written as one, and otherwise as text.
+   */
+  StructType typed(Origin origin) {
+    for (FileStatus file : origin.dataFiles()) {
+      if (valuesOf(file.getPath()).size() < names.length) {
+        throw new UsageException(
+            "%s lies outside the partition folders of %s. Move it, or choose the files with a quoted glob."
+                .formatted(Storage.display(file.getPath()), origin.input().location()));
+      }
+    }
+    var schema = new StructType();
+    for (String name : names) {
+      Set<String> values =
+          origin.dataFiles().stream()
+              .flatMap(file -> value(file.getPath(), name).stream())
+              .collect(Collectors.toSet());
+      schema = schema.add(name, typeOf(values));
+    }
+    return schema;
+  }
+
+  /** A file's values, in the types that {@link #typed} chose. */
+  InternalRow typedValues(StructType schema, Path file) {
+    return new GenericInternalRow(
+        Stream.of(schema.fields())
+            .map(
+                field ->
+                    value(file, field.name())
+                        .map(text -> parse(text, field.dataType()))
+                        .orElse(null))
+            .toArray());
+  }
+
+  private static DataType typeOf(Set<String> values) {
+    return Stream.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.DateType)
+        .filter(
+            type -> !values.isEmpty() && values.stream().allMatch(text -> isWrittenAs(text, type)))
+        .findFirst()
+        .orElse(DataTypes.StringType);
+  }
+
+  private static boolean isWrittenAs(String text, DataType type) {
+    try {
+      String written = parse(text, type).toString();
+      return type.equals(DataTypes.DateType) || written.equals(text);
+    } catch (IllegalArgumentException | DateTimeParseException | ArithmeticException other) {
+      return false;
+    }
+  }
+
+  private static Object parse(String text, DataType type) {
+    return TextForms.parse(KeyTypes.column("", type), text.getBytes(UTF_8));
+  }
+
+  /** Arrow escapes the bytes of UTF-8. Hive and Spark escape only ASCII, which reads the same. */
+  private static String unescaped(String name) {
+    return ESCAPES
+        .matcher(name)
+        .replaceAll(
+            escapes -> {
+              byte[] bytes = HexFormat.of().withPrefix("%").parseHex(escapes.group());
+              Charset charset = Utf8.isValid(bytes, 0, bytes.length) ? UTF_8 : ISO_8859_1;
+              return Matcher.quoteReplacement(new String(bytes, charset));
+            });
+  }
+
   private Map<String, String> valuesOf(Path file) {
     Deque<String> folders = new ArrayDeque<>();
     Path folder = file.getParent();
@@ -104,9 +194,7 @@ final class PartitionColumns implements Serializable {
     for (String name : folders) {
       int equals = name.indexOf('=');
       if (folder != null && equals > 0) {
-        values.put(
-            ExternalCatalogUtils.unescapePathName(name.substring(0, equals)),
-            ExternalCatalogUtils.unescapePathName(name.substring(equals + 1)));
+        values.put(unescaped(name.substring(0, equals)), unescaped(name.substring(equals + 1)));
       }
     }
     return values;

@@ -3,15 +3,26 @@ package io.overlap.input.table;
 import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Cells;
 import io.overlap.spark.InternalRows;
+import io.overlap.spark.Run;
+import io.overlap.spark.Storage;
+import io.overlap.spark.TextType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -48,18 +59,99 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
       return Reading.keyLast(
           feed.then(frame -> select(filter(frame), row, keyColumns())), schema.length());
     }
-    List<String> names = Arrays.asList(schema.fieldNames());
+    var names = new ColumnNames(schema, input.location());
     return new Reading(
         hasSql() ? feed.then(this::filter) : feed,
         schema.length(),
         keyPaths.stream().map(path -> names.indexOf(path.get(0))).toList());
   }
 
+  /** Whether the SQL may use a column of this name. It errs only by saying yes. */
+  Predicate<String> mentions() {
+    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse(""));
+  }
+
+  /** Whether the key or the SQL may use a column of this name. */
+  Predicate<String> uses() {
+    Set<String> key = keyPaths.stream().map(path -> path.get(0)).collect(Collectors.toSet());
+    return mentions().or(key::contains);
+  }
+
+  /**
+   * The columns of which a file must have at least one from each list: each column of the key, or
+   * those that its expression names.
+   */
+  List<List<List<String>>> required(List<String> columns) {
+    if (input.hasOptionalKey()) {
+      return List.of();
+    }
+    List<List<String>> named =
+        columns.stream()
+            .filter(mentionedIn(input.keyExpression().orElse("")))
+            .map(List::of)
+            .toList();
+    return named.isEmpty() ? keyPaths.stream().map(List::of).toList() : List.of(named);
+  }
+
+  /** Refuses a file that lacks what is {@link #required}. */
+  void checkFileHasKey(List<String> columns, Predicate<List<String>> has, Path file) {
+    for (List<List<String>> alternatives : required(columns)) {
+      if (alternatives.stream().noneMatch(has)) {
+        throw lacksKey(file, String.join(".", alternatives.get(0)));
+      }
+    }
+  }
+
+  static UsageException lacksKey(Path file, String column) {
+    return new UsageException(
+        ("%s has no column %s, which the key needs and other files have. If it was renamed, use"
+                + " --key-expr 'coalesce(OLD, NEW)'. If the file rightly lacks it, add --optional-key.")
+            .formatted(Storage.display(file), Printable.excerpt(column)));
+  }
+
   Dataset<Row> filter(Dataset<Row> frame) {
     return input
         .where()
-        .map(sql -> explained("--where", frame, () -> frame.where(sql)))
+        .map(sql -> explained("--where", frame, () -> where(frame, sql)))
         .orElse(frame);
+  }
+
+  /** A timestamp in nanoseconds is held as text, which the condition would compare as text. */
+  private static Dataset<Row> where(Dataset<Row> frame, String sql) {
+    List<Column> seen = new ArrayList<>();
+    List<Column> kept = new ArrayList<>();
+    for (StructField field : frame.schema().fields()) {
+      Column value = ColumnNames.column(List.of(field.name()));
+      TextType type = TextType.of(field.metadata()).orElse(TextType.UUID);
+      if (type == TextType.UUID || Cells.isNested(field.dataType())) {
+        seen.add(value);
+        kept.add(value);
+      } else {
+        String hidden = JsonTable.HIDDEN + kept.size();
+        seen.add(
+            value
+                .cast(type == TextType.NANOS ? "timestamp" : "timestamp_ntz")
+                .as(field.name(), Metadata.empty()));
+        seen.add(value.as(hidden));
+        kept.add(functions.col(hidden).as(field.name()));
+      }
+    }
+    return seen.size() == kept.size()
+        ? frame.where(sql)
+        : frame.select(seen.toArray(Column[]::new)).where(sql).select(kept.toArray(Column[]::new));
+  }
+
+  private static Predicate<String> mentionedIn(String sql) {
+    String text = sql.toLowerCase(Locale.ROOT).replace("``", "`");
+    // A star that is not a product stands for all columns.
+    if (Pattern.compile("[(,.]\\s*\\*").matcher(text).find()) {
+      return name -> true;
+    }
+    return name -> {
+      String lower = name.toLowerCase(Locale.ROOT);
+      return text.contains(lower)
+          && Pattern.compile("(?<!\\w)" + Pattern.quote(lower) + "(?!\\w)").matcher(text).find();
+    };
   }
 
   List<Column> keyColumns() {
@@ -89,7 +181,7 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
     return selected;
   }
 
-  private Dataset<Row> explained(String option, Dataset<Row> frame, Supplier<Dataset<Row>> step) {
+  private Dataset<Row> explained(String option, Dataset<Row> frame, Run.Step<Dataset<Row>> step) {
     try {
       return SparkErrors.opening(
           input, "Cannot apply %s to %s".formatted(option, input.location()), step);

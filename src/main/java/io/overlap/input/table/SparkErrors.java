@@ -4,9 +4,10 @@ import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.Run;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +19,14 @@ final class SparkErrors {
   private SparkErrors() {}
 
   /** Runs {@code step}, any failure of which is put down to how the input was named. */
-  static <T> T opening(Input input, String what, Supplier<T> step) {
+  static <T> T opening(Input input, String what, Run.Step<T> step) {
     return opening(input, what, "", step);
   }
 
   /** The same, with a sentence of advice after the reason. */
-  static <T> T opening(Input input, String what, String wayOut, Supplier<T> step) {
+  static <T> T opening(Input input, String what, String wayOut, Run.Step<T> step) {
     try {
-      return step.get();
+      return step.run();
     } catch (Exception failure) {
       for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
         if (cause instanceof OverlapException explained) {
@@ -39,6 +40,9 @@ final class SparkErrors {
 
   /** Explains a failure in a task that was reading {@code place}. */
   static OverlapException reading(Input input, String place, Exception failure) {
+    if (ExceptionUtils.getRootCause(failure) instanceof UsageException explained) {
+      return new UsageException(place + ": " + explained.getMessage());
+    }
     String message = message(input, "Cannot read " + place, failure);
     return isAboutData(failure)
         ? new UsageException(message, shownCause(input, failure))

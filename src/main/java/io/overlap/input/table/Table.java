@@ -3,6 +3,8 @@ package io.overlap.input.table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** An opened input that has columns. */
@@ -28,6 +30,18 @@ interface Table {
   default List<String> notes() {
     return List.of();
   }
+
+  /** The header of CSV as a row, if nothing but its place says that it is one. */
+  default Optional<InternalRow> unconfirmedHeader() {
+    return Optional.empty();
+  }
+
+  /**
+   * Refuses a key column that is stored as bytes and may be text.
+   *
+   * @param meetsText whether it matters for the key's column at an index
+   */
+  default void checkBinaryKey(Query query, IntPredicate meetsText) {}
 
   /** A reading of as few columns as give the query's key. */
   Reading keys(Query query);

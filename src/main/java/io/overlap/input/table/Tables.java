@@ -6,10 +6,12 @@ import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.KeyTypes;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,19 @@ public final class Tables {
     if (wanted.isEmpty() && input.keyExpression().isEmpty() && leader != null) {
       wanted = leader.key().names();
     }
-    return table(origin, wanted)
+    return table(origin, wanted, leastWidth(input, wanted))
         .map(table -> new TableSource(origin, table, query(input, table, leader), null));
+  }
+
+  /** The sources of one job, each with the checks that the others call for. */
+  public static List<Source> sideBySide(List<Source> sources) {
+    return sources.stream()
+        .map(
+            source ->
+                source instanceof TableSource table
+                    ? table.beside(sources.stream().filter(other -> !other.equals(source)).toList())
+                    : source)
+        .toList();
   }
 
   /** A void input, as a table with no rows and with the key that the others need of it. */
@@ -53,11 +66,22 @@ public final class Tables {
     return new TableSource(origin, new VoidTable(origin.run(), columns), query, null);
   }
 
-  private static Optional<? extends Table> table(Origin origin, List<String> wanted) {
+  private static Optional<? extends Table> table(Origin origin, List<String> wanted, int width) {
     if (origin.isReadBySpark()) {
-      return FrameTable.open(origin);
+      return origin.files().isPresent()
+          ? FileTable.open(origin)
+          : Optional.of(FrameTable.open(origin));
     }
-    return origin.isCsv() ? CsvTable.open(origin, wanted) : JsonTable.open(origin, wanted);
+    return origin.isCsv() ? CsvTable.open(origin, wanted, width) : JsonTable.open(origin, wanted);
+  }
+
+  /** The fewest columns that a file with no header must have to supply the key. */
+  private static int leastWidth(Input input, List<String> wanted) {
+    return input.key().stream()
+        .map(name -> name.strip().replaceFirst("(?i)^" + ColumnNames.POSITIONAL, ""))
+        .filter(name -> name.matches("[0-9]{1,9}"))
+        .map(Integer::valueOf)
+        .reduce(wanted.size(), Math::max);
   }
 
   private static Query query(Input input, Table table, @Nullable Source leader) {
@@ -74,7 +98,7 @@ public final class Tables {
     boolean pairsByName = leader instanceof TableSource first && first.pairsByName();
     if (!pairsByName
         && table.columns().length() == names.size()
-        && names.stream().anyMatch(name -> path(input, table, name).isEmpty())) {
+        && names.stream().map(finder(input, table)).anyMatch(Optional::isEmpty)) {
       return allColumns(input, table);
     }
     String wayOut =
@@ -99,9 +123,10 @@ public final class Tables {
 
   private static List<List<String>> paths(
       Input input, Table table, List<String> names, String wayOut) {
-    List<List<String>> paths = new ArrayList<>();
+    Set<List<String>> paths = new LinkedHashSet<>();
+    Function<String, Optional<List<String>>> finder = finder(input, table);
     for (String name : names) {
-      Optional<List<String>> path = path(input, table, name);
+      Optional<List<String>> path = finder.apply(name);
       if (path.isEmpty()) {
         throw new UsageException(
             "%s has no column %s. Its columns are %s. %s"
@@ -111,21 +136,20 @@ public final class Tables {
                     ColumnNames.listed(ColumnNames.leaves(table.columns())),
                     wayOut));
       }
-      if (paths.contains(path.get())) {
+      if (!paths.add(path.get())) {
         throw new UsageException(
             "The key of %s names %s twice. Name it once."
                 .formatted(input.location(), Printable.excerpt(name)));
       }
-      paths.add(path.get());
     }
-    return paths;
+    return List.copyOf(paths);
   }
 
-  private static Optional<List<String>> path(Input input, Table table, String name) {
-    boolean isPosition = !table.hasColumnNames() && name.strip().matches("[0-9]+");
-    return ColumnNames.path(
-        table.columns(),
-        isPosition ? ColumnNames.POSITIONAL + name.strip() : name,
-        input.location());
+  private static Function<String, Optional<List<String>>> finder(Input input, Table table) {
+    var columns = new ColumnNames(table.columns(), input.location());
+    return name -> {
+      boolean isPosition = !table.hasColumnNames() && name.strip().matches("[0-9]+");
+      return columns.path(isPosition ? ColumnNames.POSITIONAL + name.strip() : name);
+    };
   }
 }

@@ -24,6 +24,12 @@ public final class Formats {
   /** Apache ORC. */
   public static final String ORC = "orc";
 
+  /** Apache Avro, which Spark reads once spark-avro is on its class path. */
+  public static final String AVRO = "avro";
+
+  /** A database's table. */
+  public static final String JDBC = "jdbc";
+
   /** A table or view in Spark's catalog. */
   public static final String TABLE = "table";
 
@@ -42,8 +48,11 @@ public final class Formats {
   /** A portable 64-bit Roaring bitmap. */
   public static final String ROARING64 = "roaring64";
 
-  /** The one source option of CSV and TSV: with the value {@code none}, quotes are plain text. */
+  /** An option of CSV and TSV: with the value {@code none}, quotes are plain text. */
   public static final String QUOTE_OPTION = "quote";
+
+  /** An option of CSV and TSV: with a backslash as its value, that escapes a quote in quotes. */
+  public static final String ESCAPE_OPTION = "escape";
 
   private static final Set<String> SUFFIXES =
       Set.of(TEXT, CSV, TSV, JSONL, PARQUET, ORC, U32LE, I64LE, ROARING, ROARING64);
@@ -55,10 +64,10 @@ public final class Formats {
     String name = Compression.plainName(fileName);
     int dot = name.lastIndexOf('.');
     return Optional.of(canonical(name.substring(dot + 1)))
-        .filter(suffix -> dot >= 0 && SUFFIXES.contains(suffix));
+        .filter(suffix -> dot >= 0 && (SUFFIXES.contains(suffix) || suffix.equals(AVRO)));
   }
 
-  /** Whether {@code format} is one of the file formats above. */
+  /** Whether {@code format} is a format of files that needs no further jar. */
   public static boolean isFileFormat(String format) {
     return SUFFIXES.contains(format);
   }

@@ -21,7 +21,13 @@ public final class KeyColumn implements Serializable {
     DATE,
     TIMESTAMP,
     TIMESTAMP_NTZ,
-    BINARY;
+    BINARY,
+    /** Text that is padded with spaces to a fixed length. They are no part of its text form. */
+    CHAR,
+    UUID,
+    /** A timestamp in nanoseconds. */
+    NANOS,
+    NANOS_NTZ;
 
     /** Whether every value of the type is a signed 64-bit integer. */
     boolean isInteger() {

@@ -19,6 +19,7 @@ public final class Printable {
   private static final Pattern SECRET_PARAMETER =
       Pattern.compile(
           "(?i)([?&;][\\w.-]*(?:password|pwd|secret|token|key|credential|sig|signature)=)[^&;\\s]*");
+  private static final Pattern QUOTATIONS = Pattern.compile("(?s)(?<!\\w)[\"'].*[\"'](?!\\w)");
   private static final int EXCERPT_CODE_POINTS = 60;
 
   private Printable() {}
@@ -41,6 +42,11 @@ public final class Printable {
     return '"'
         + escaped(text.substring(0, text.offsetByCodePoints(0, EXCERPT_CODE_POINTS)))
         + "...\"";
+  }
+
+  /** {@code message} without all from its first quote to its last, where it may cite a key. */
+  public static String withoutQuotations(String message) {
+    return QUOTATIONS.matcher(message).replaceFirst("\"...\"");
   }
 
   /** {@code text} with the passwords and tokens of any URL in it masked. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.model.Input;
+import io.overlap.model.internal.Quoting;
 import io.overlap.testing.Cli;
 import io.overlap.testing.Fuzz;
 import io.overlap.testing.FuzzedInput;
@@ -113,7 +114,9 @@ class CsvFuzzTest {
   }
 
   private static List<Line> read(byte[] bytes, int limit) throws IOException {
-    var records = new CsvRecords(new ByteArrayInputStream(bytes), new CsvDialect(',', true), limit);
+    var records =
+        new CsvRecords(
+            new ByteArrayInputStream(bytes), new CsvDialect(',', Quoting.RFC_4180), limit);
     List<Line> lines = new ArrayList<>();
     while (records.next()) {
       List<String> cells = new ArrayList<>();

@@ -102,7 +102,7 @@ class CsvInputTest {
   }
 
   @Test
-  void withNoKeyTheHeaderIsQuotedAndColumnsPairByName() {
+  void withNoKeyTheHeaderIsNotedAndColumnsPairByName() {
     Cli ran =
         Cli.ok(
             "intersect",
@@ -110,7 +110,7 @@ class CsvInputTest {
             Cli.file(folder, "b.tsv", "x\tname\tid\n0\tBo\t2\n0\t3\tCy\n"));
 
     assertThat(ran.out()).isEqualTo("id,name\n2,Bo\n");
-    assertThat(ran.err()).contains("Took \"id,name\" as the header", "--no-header");
+    assertThat(ran.err()).contains("Took the first line", "--no-header");
   }
 
   @Test
@@ -119,16 +119,6 @@ class CsvInputTest {
     Path lines = Cli.file(folder, "a.txt", "apple\nkey\nzoo\npear\n");
 
     assertThat(Cli.ok("subtract", lines, words).lines()).containsExactly("pear");
-  }
-
-  @Test
-  void aSeparatorThatNoHeaderConfirmsIsNamedInAWarning() {
-    Path ids = csv("auth0|111\nauth0|222\n");
-
-    assertThat(Cli.ok("union", ids, "--no-header", "--key", 1).err())
-        .contains("Warning", "at '|'", "--delimiter");
-    assertThat(keys(ids, "--no-header", "--delimiter", ","))
-        .containsExactly("auth0|111", "auth0|222");
   }
 
   @Test
@@ -217,7 +207,8 @@ class CsvInputTest {
     Path wide = Cli.file(folder, "wide.csv", "id\tname\r\n1\tcafé\r\n".getBytes(UTF_16));
 
     assertThat(Cli.fails(2, "union", latin)).contains("line 2", "--encoding");
-    assertThat(Cli.fails(2, "union", wide, "--key", "name")).contains("line 1", "--encoding");
+    assertThat(Cli.fails(2, "union", wide, "--key", "name"))
+        .contains("line 1", "--encoding UTF-16BE");
     assertThat(
             Cli.ok(
                     "intersect",

@@ -151,6 +151,45 @@ class JsonInputTest {
         .contains("line 1", "one whole object on each line");
   }
 
+  @Test
+  void whatPythonWritesForAMissingNumberIsRead() {
+    Path file =
+        jsonl("{'id':'a','score':NaN}", "{'id':NaN,'score':-Infinity}", "{'id':'b','score':0.5}");
+
+    assertThat(Cli.ok("union", file, "--key", "id", "--sort").lines()).containsExactly("a", "b");
+    assertThat(Cli.ok("union", file, "--key", "id", "--where", "isnan(score)").lines())
+        .containsExactly("a");
+  }
+
+  @Test
+  void aKeyThatIsRespelledInLaterRecordsStopsTheJob() {
+    Path file = jsonl("{'email':'ann'}\n".repeat(1100) + "{'Email':'bob'}");
+
+    assertThat(Cli.fails(2, "union", file, "--key", "email", "--bad-records", "skip"))
+        .contains("a.jsonl, line 1,101", "--optional-key")
+        .doesNotContain("skip");
+    assertThat(Cli.ok("union", file, "--key", "email", "--optional-key").lines())
+        .containsExactly("ann");
+  }
+
+  @Test
+  void aFileInWhichNoRecordHasTheKeyStopsTheJob() {
+    Path in = folder.resolve("in");
+    Cli.file(in, "1.jsonl", "{\"other\":1}\n".repeat(9) + "{\"email\":\"ann\"}");
+    assertThat(Cli.ok("union", in, "--key", "email", "--split-size", 30).lines())
+        .containsExactly("ann");
+    Cli.file(in, "2.jsonl", "{\"address\":\"bob\"}\n".repeat(9));
+
+    for (String key : List.of("--key=email", "--key-expr=lower(email)")) {
+      assertThat(Cli.fails(2, "union", in, key, "--split-size", 30))
+          .contains("2.jsonl has no column \"email\"", "--optional-key");
+    }
+    assertThat(Cli.ok("union", in, "--key", "email", "--optional-key").lines())
+        .containsExactly("ann");
+    assertThat(Cli.ok("union", in, "--key-expr", "coalesce(email, address)", "--sort").lines())
+        .containsExactly("ann", "bob");
+  }
+
   /** Single quotes stand for double ones. */
   private Path jsonl(String... lines) {
     return Cli.file(folder, "a.jsonl", String.join("\n", lines).replace('\'', '"'));

@@ -81,7 +81,9 @@ class SparkInputTest {
     save("all/old", "parquet", "select named_struct('id', 'a') as user");
     save("all/new/er", "parquet", "select named_struct('id', 'b') as user, 'x' as added");
 
-    assertThat(Cli.ok("union", folder.resolve("all"), "--key", "User.ID,added").lines())
+    assertThat(
+            Cli.ok("union", folder.resolve("all"), "--key", "User.ID,added", "--optional-key")
+                .lines())
         .containsExactlyInAnyOrder("user.id,added", "a,", "b,x");
   }
 

@@ -1,0 +1,218 @@
+package io.overlap.input.table;
+
+import io.overlap.spark.Leaves;
+import io.overlap.spark.OrcTimestamps;
+import io.overlap.spark.TextType;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one schema of files whose own schemas differ, and the way from each to it. A column whose
+ * types cannot be reconciled is marked, and matters only to a job that uses it.
+ *
+ * @param isCaseSensitive whether names that differ in letter case are different columns
+ */
+record SchemaMerge(boolean isCaseSensitive) {
+  private static final List<DataType> INTEGERS =
+      List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
+  private static final List<Integer> INTEGER_DIGITS = List.of(3, 5, 10, 20);
+
+  /** The columns of {@code earlier}, then those that {@code later} adds. It is {@code file}'s. */
+  StructType merge(StructType earlier, StructType later, String file) {
+    Map<String, StructField> fields = byName(earlier);
+    for (StructField field : later.fields()) {
+      fields.merge(key(field.name()), field, (one, other) -> merge(one, other, file));
+    }
+    return new StructType(fields.values().toArray(StructField[]::new));
+  }
+
+  /** Whether the columns that both have, and that are {@code needed}, are stored alike. */
+  boolean agree(StructType one, StructType other, Predicate<String> needed) {
+    Map<String, StructField> fields = byName(one);
+    return Stream.of(other.fields())
+        .filter(field -> needed.test(field.name()) && fields.containsKey(key(field.name())))
+        .allMatch(field -> agree(fields.getOrDefault(key(field.name()), field), field));
+  }
+
+  Optional<StructField> find(StructType schema, List<String> path) {
+    return Optional.ofNullable(byName(schema).get(key(path.get(0))))
+        .flatMap(
+            field -> {
+              if (path.size() == 1) {
+                return Optional.of(field);
+              }
+              return field.dataType() instanceof StructType inner
+                  ? find(inner, path.subList(1, path.size()))
+                  : Optional.empty();
+            });
+  }
+
+  /** The schema with which Spark reads the values as they are stored. */
+  static StructType stored(StructType schema) {
+    return new StructType(
+        Stream.of(schema.fields()).map(SchemaMerge::stored).toArray(StructField[]::new));
+  }
+
+  /** Whether Spark's reader alone gives the values of {@code field}. */
+  static boolean isReadAsItIs(StructField field) {
+    return !FieldMarks.needsDecoding(field.metadata())
+        && !(Leaves.of(field.dataType()) instanceof StructType inner
+            && !Stream.of(inner.fields()).allMatch(SchemaMerge::isReadAsItIs));
+  }
+
+  /** The fields of {@code merged}, from the {@link #stored} values of the schema {@code own}. */
+  Column[] conform(Function<String, Column> values, StructType own, StructType merged) {
+    Map<String, StructField> fields = byName(own);
+    return Stream.of(merged.fields())
+        .map(
+            target ->
+                conform(values, fields.get(key(target.name())), target)
+                    .as(target.name(), target.metadata()))
+        .toArray(Column[]::new);
+  }
+
+  private Column conform(
+      Function<String, Column> values, @Nullable StructField own, StructField target) {
+    if (own == null
+        || own.metadata().equals(FieldMarks.UNTYPED)
+        || FieldMarks.problem(target).isPresent()) {
+      return functions.lit(null).cast(target.dataType());
+    }
+    Column value = values.apply(own.name());
+    if (own.dataType().equals(target.dataType()) && isReadAsItIs(own)) {
+      return value;
+    }
+    return Leaves.map(
+        value, own.dataType(), leaf -> conformLeaf(leaf, own, Leaves.of(target.dataType())));
+  }
+
+  private Column conformLeaf(Column leaf, StructField own, DataType target) {
+    if (Leaves.of(own.dataType()) instanceof StructType inner) {
+      return functions.when(
+          leaf.isNotNull(), functions.struct(conform(leaf::getField, inner, (StructType) target)));
+    }
+    if (OrcTimestamps.isMarked(own.metadata())) {
+      return OrcTimestamps.decode(leaf, own.metadata());
+    }
+    return TextType.of(own.metadata())
+        .map(type -> type.decode(leaf))
+        .orElseGet(() -> leaf.cast(target));
+  }
+
+  private StructField merge(StructField one, StructField other, String file) {
+    if (FieldMarks.problem(one).isPresent() || other.metadata().equals(FieldMarks.UNTYPED)) {
+      return one;
+    }
+    if (FieldMarks.problem(other).isPresent() || one.metadata().equals(FieldMarks.UNTYPED)) {
+      return new StructField(one.name(), other.dataType(), true, other.metadata());
+    }
+    DataType leaf = Leaves.of(one.dataType());
+    DataType otherLeaf = Leaves.of(other.dataType());
+    Optional<DataType> wider =
+        leaf instanceof StructType struct && otherLeaf instanceof StructType otherStruct
+            ? Optional.of(merge(struct, otherStruct, file))
+            : wider(leaf, otherLeaf);
+    if (wider.isEmpty()
+        || !isNestedAlike(one, other)
+        || !TextType.of(one.metadata()).equals(TextType.of(other.metadata()))) {
+      String problem =
+          "is %s in %s, and %s in earlier files".formatted(typeName(other), file, typeName(one));
+      return new StructField(one.name(), one.dataType(), true, FieldMarks.unreadable(problem));
+    }
+    Metadata marks = wider.get().equals(leaf) ? one.metadata() : other.metadata();
+    return new StructField(one.name(), Leaves.with(one.dataType(), wider.get()), true, marks);
+  }
+
+  private boolean agree(StructField one, StructField other) {
+    DataType leaf = Leaves.of(one.dataType());
+    DataType otherLeaf = Leaves.of(other.dataType());
+    if (leaf instanceof StructType struct && otherLeaf instanceof StructType otherStruct) {
+      return isNestedAlike(one, other) && agree(struct, otherStruct, name -> true);
+    }
+    return one.dataType().equals(other.dataType())
+        && (one.metadata().equals(other.metadata()) || (isPlain(one) && isPlain(other)));
+  }
+
+  private static boolean isPlain(StructField field) {
+    return isReadAsItIs(field) && !field.metadata().equals(FieldMarks.UNTYPED);
+  }
+
+  private static boolean isNestedAlike(StructField one, StructField other) {
+    return Leaves.with(one.dataType(), DataTypes.NullType)
+        .equals(Leaves.with(other.dataType(), DataTypes.NullType));
+  }
+
+  /** A type that holds every value of both, with its text form unchanged. */
+  private static Optional<DataType> wider(DataType one, DataType other) {
+    List<DataType> both = List.of(one, other);
+    if (one.equals(other)) {
+      return Optional.of(one);
+    }
+    if (INTEGERS.containsAll(both)) {
+      return both.stream().max(Comparator.comparing(INTEGERS::indexOf));
+    }
+    if (both.containsAll(List.of(DataTypes.StringType, DataTypes.BinaryType))) {
+      return Optional.of(DataTypes.StringType);
+    }
+    if (!both.stream().allMatch(type -> type instanceof DecimalType || INTEGERS.contains(type))) {
+      return Optional.empty();
+    }
+    int scale = Math.max(asDecimal(one).scale(), asDecimal(other).scale());
+    int precision = scale + Math.max(wholeDigits(one), wholeDigits(other));
+    return precision > DecimalType.MAX_PRECISION()
+        ? Optional.empty()
+        : Optional.of(DataTypes.createDecimalType(precision, scale));
+  }
+
+  private static int wholeDigits(DataType number) {
+    return asDecimal(number).precision() - asDecimal(number).scale();
+  }
+
+  private static DecimalType asDecimal(DataType number) {
+    return number instanceof DecimalType decimal
+        ? decimal
+        : DataTypes.createDecimalType(INTEGER_DIGITS.get(INTEGERS.indexOf(number)), 0);
+  }
+
+  private static String typeName(StructField field) {
+    return TextType.of(field.metadata())
+        .map(type -> type == TextType.UUID ? "uuid" : "a timestamp in nanoseconds")
+        .orElse(field.dataType().simpleString());
+  }
+
+  private static StructField stored(StructField field) {
+    DataType leaf = Leaves.of(field.dataType());
+    DataType stored =
+        leaf instanceof StructType inner
+            ? stored(inner)
+            : TextType.of(field.metadata()).map(TextType::stored).orElse(leaf);
+    return new StructField(
+        field.name(), Leaves.with(field.dataType(), stored), true, field.metadata());
+  }
+
+  private Map<String, StructField> byName(StructType schema) {
+    Map<String, StructField> fields = new LinkedHashMap<>();
+    Stream.of(schema.fields()).forEach(field -> fields.putIfAbsent(key(field.name()), field));
+    return fields;
+  }
+
+  String key(String name) {
+    return isCaseSensitive ? name : name.toLowerCase(Locale.ROOT);
+  }
+}
