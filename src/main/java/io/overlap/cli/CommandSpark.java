@@ -30,16 +30,26 @@ import org.jspecify.annotations.Nullable;
 final class CommandSpark implements AutoCloseable {
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "spark.master", "local[*]",
-          "spark.ui.showConsoleProgress", "false",
+          "spark.master",
+          "local[*]",
+          "spark.ui.showConsoleProgress",
+          "false",
+          // Spark would use the machine's zone, on which a computed key would then depend.
+          "spark.sql.session.timeZone",
+          "UTC",
           // Below this many buckets Spark would write every shuffled byte twice.
-          "spark.shuffle.sort.bypassMergeThreshold", "1",
+          "spark.shuffle.sort.bypassMergeThreshold",
+          "1",
           // Packed keys barely compress, and their blocks carry their own checksums.
-          "spark.shuffle.compress", "false",
-          "spark.shuffle.checksum.enabled", "false",
-          "spark.shuffle.file.buffer", "512k",
+          "spark.shuffle.compress",
+          "false",
+          "spark.shuffle.checksum.enabled",
+          "false",
+          "spark.shuffle.file.buffer",
+          "512k",
           // A filter reaches the driver in results of 8 MiB, which would otherwise be fetched.
-          "spark.task.maxDirectResultSize", "9m");
+          "spark.task.maxDirectResultSize",
+          "9m");
   private static final Map<String, String> LOCAL_DEFAULTS =
       Map.of(
           "spark.driver.host", "127.0.0.1",
@@ -49,6 +59,7 @@ final class CommandSpark implements AutoCloseable {
           "spark.executor.killOnFatalError.depth", "0");
 
   private static final long LEAST_HEAP_BYTES = 450L << 20;
+  private static final String DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension";
   private static final String LOCAL_FOLDERS = "spark.local.dir";
 
   /** What becomes of Spark's own log. */
@@ -160,11 +171,29 @@ final class CommandSpark implements AutoCloseable {
     if (inputs.stream().anyMatch(input -> input.format().orElse("").equals(Formats.TABLE))) {
       HiveCatalog.enable(conf, scratchFolder());
     }
+    enableDelta();
     ownsSession = true;
     return SparkSession.builder().config(conf).getOrCreate();
   }
 
-  private boolean isLocal() {
+  /** Delta's source refuses a session without its extension and its catalog. */
+  private void enableDelta() {
+    if (Thread.currentThread()
+            .getContextClassLoader()
+            .getResource(DELTA_EXTENSION.replace('.', '/') + ".class")
+        != null) {
+      String others = conf.get("spark.sql.extensions", "");
+      if (!others.contains(DELTA_EXTENSION)) {
+        conf.set(
+            "spark.sql.extensions",
+            others.isBlank() ? DELTA_EXTENSION : others + "," + DELTA_EXTENSION);
+      }
+      conf.setIfMissing(
+          "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    }
+  }
+
+  boolean isLocal() {
     String master = conf.get("spark.master");
     return master.equals("local") || master.startsWith("local[");
   }

@@ -5,18 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.overlap.api.Overlap;
 import io.overlap.model.Input;
 import io.overlap.model.Report;
+import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.report.Summary;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with: results go to stdout, all else to stderr, and Spark starts late. */
@@ -29,6 +31,7 @@ final class Console implements AutoCloseable {
   private String complaint = "";
   private boolean verbose;
   private @Nullable CommandSpark spark;
+  private @Nullable OutputStream pipe;
 
   Console(OutputStream out, PrintStream err) {
     this.out = out;
@@ -50,13 +53,13 @@ final class Console implements AutoCloseable {
   }
 
   /** Keeps these inputs' option values out of Spark's log, and has the session suit them. */
-  void hideSecretsOf(List<Input> given) {
+  void addInputs(List<Input> given) {
     inputs.addAll(given);
   }
 
-  /** This command's private folder for scratch files. Asking for it starts no Spark. */
-  Path scratchFolder() {
-    return spark().scratchFolder();
+  /** Whether the process's standard input and its other descriptors are this command's to use. */
+  boolean hasOwnProcess() {
+    return out instanceof StandardOutput;
   }
 
   /** Sets the name under which Spark will list the application. */
@@ -111,6 +114,16 @@ final class Console implements AutoCloseable {
     };
   }
 
+  /** A pipe or a device, for a result. It stays open until the command ends. */
+  OutputStream open(String location) {
+    try {
+      pipe = new FileOutputStream(location);
+      return pipe;
+    } catch (IOException failure) {
+      throw new UsageException("Cannot write " + failure.getMessage(), failure);
+    }
+  }
+
   /** Prints {@code text} on stdout as it is. */
   void print(String text) {
     try {
@@ -146,6 +159,9 @@ final class Console implements AutoCloseable {
 
   @Override
   public void close() {
+    if (pipe != null) {
+      IOUtils.closeQuietly(pipe);
+    }
     if (spark != null) {
       spark.close();
     }

@@ -17,7 +17,10 @@ final class FormOptions {
       description = "${COMPLETION-CANDIDATES}. Default: by the name, or what suits the result.")
   @Nullable OutputFormat format;
 
-  @Option(names = "--compression", paramLabel = "CODEC", description = "none, gzip, bzip2 or zstd.")
+  @Option(
+      names = "--compression",
+      paramLabel = "CODEC",
+      description = "none, gzip, bzip2, zstd, xz, deflate, snappy or lz4.")
   @Nullable Compression compression;
 
   @Option(

@@ -152,16 +152,19 @@ final class InputOptions {
                 .formatted(flag.named(RIGHT), flag.named(BOTH)));
       }
     }
+    Console console = ((Subcommand) command.userObject()).console();
+    var pipes = new Pipes(console);
     List<Input> inputs =
         IntStream.range(0, locations.size())
-            .mapToObj(i -> input(locations.get(i), i == 0 ? LEFT : RIGHT))
+            .mapToObj(i -> withFlags(pipes.input(locations.get(i)), i == 0 ? LEFT : RIGHT))
             .toList();
-    ((Subcommand) command.userObject()).console().hideSecretsOf(inputs);
+    console.addInputs(inputs);
     return inputs;
   }
 
-  private Input input(String location, String side) {
-    Input input = Input.of(location);
+  private Input withFlags(Input plain, String side) {
+    Input input = plain;
+
     for (Flag flag : Flag.values()) {
       for (String value : values(flag, prefixInForce(flag, side))) {
         input = flag.change.apply(input, value);

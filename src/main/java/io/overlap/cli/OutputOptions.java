@@ -13,7 +13,7 @@ final class OutputOptions {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "PATH",
-      converter = WrittenPathConverter.class,
+      converter = WrittenPathConverter.OrPipe.class,
       description =
           "A folder of parts, or one file if the name has a format's suffix. Default: stdout.")
   @Nullable String location;
@@ -32,11 +32,14 @@ final class OutputOptions {
 
   Output output(Console console) {
     Output output;
-    if (location != null) {
-      output = Output.to(location);
-    } else {
+    if (location == null || Pipes.isStdout(location)) {
       output = count ? Output.countOnly() : Output.to(console.out());
+    } else if (Pipes.isPipeOrDevice(location)) {
+      output = Output.to(console.open(location));
+    } else {
+      output = Output.to(location);
     }
+
     return form.applyTo(output).withPartitionColumns(partitionColumns);
   }
 

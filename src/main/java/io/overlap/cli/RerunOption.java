@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,7 +45,8 @@ final class RerunOption {
 
   Options applyTo(Options options) {
     ParseResult parsed = spec.commandLine().getParseResult();
-    if (!parsed.hasMatchedOption("--output")) {
+    String output = parsed.matchedOptionValue("--output", "/dev/stdout");
+    if (Pipes.isStdout(output) || Pipes.isPipeOrDevice(output)) {
       if (skipExisting) {
         throw new UsageException("--skip-existing looks for an earlier output. Name one with -o.");
       }
@@ -75,7 +75,7 @@ final class RerunOption {
   private Map<String, List<String>> sqlSettings() {
     SparkConf conf = ((Subcommand) spec.commandLine().getCommand()).console().spark().conf();
     Map<String, List<String>> settings = new HashMap<>();
-    settings.put(TIME_ZONE, List.of(conf.get(TIME_ZONE, TimeZone.getDefault().getID())));
+    settings.put(TIME_ZONE, List.of(conf.get(TIME_ZONE)));
     Stream.of(conf.getAll())
         .filter(setting -> OF_SQL.matcher(setting._1()).matches())
         .forEach(setting -> settings.put(setting._1(), List.of(setting._2())));

@@ -15,6 +15,20 @@ final class WrittenPathConverter implements ITypeConverter<String> {
       throw new UsageException(
           "spreadsheets cannot be written. Name a .csv file, and add --output-format csv-excel.");
     }
+    if (Pipes.isStdout(path) || Pipes.isPipeOrDevice(path)) {
+      throw new UsageException(
+          "%s is a pipe or a device, and this option needs a file or a folder.".formatted(path));
+    }
     return path;
+  }
+
+  /** For a result, which can also be printed. */
+  static final class OrPipe implements ITypeConverter<String> {
+    @Override
+    public String convert(String path) {
+      return Pipes.isStdout(path) || Pipes.isPipeOrDevice(path)
+          ? path
+          : new WrittenPathConverter().convert(path);
+    }
   }
 }

@@ -17,8 +17,8 @@ public final class Sources {
    * A source for each input, in their order. An input's attachment is a {@code Dataset} or a {@code
    * Function<Run, Source>}.
    */
-  public static List<Source> open(Run run, List<Input> inputs, ReadSettings settings) {
-    var listing = new Listing(run.storage());
+  public static List<Source> open(
+      Run run, Listing listing, List<Input> inputs, ReadSettings settings) {
     List<Origin> origins =
         inputs.stream().map(input -> Origin.of(run, listing, settings, input)).toList();
     IdleOptions.check(origins);

@@ -17,7 +17,8 @@ final class Clashes {
   private Clashes() {}
 
   /** Checks the report's path alone, so that any other clash can be reported in it. */
-  static void checkReport(Request request, Storage storage, String location) {
+  static void checkReport(Request request, Listing listing, String location) {
+    Storage storage = listing.storage();
     Path report = storage.resolve(location);
     for (String output : request.written()) {
       var places = new Places();
@@ -26,18 +27,23 @@ final class Clashes {
     }
     var places = new Places();
     places.writes("report", report);
-    addNamedReads(request, storage, places);
+    addNamedReads(request, listing, places);
+    for (Input input : request.inputs()) {
+      if (willMatch(input, storage, report)) {
+        places.reads(report);
+      }
+    }
   }
 
   /** Checks the paths as they were named, which needs no Spark. */
-  static void checkOutputs(Request request, Storage storage) {
-    addNamedReads(request, storage, written(request, storage));
+  static void checkOutputs(Request request, Listing listing) {
+    addNamedReads(request, listing, written(request, listing.storage()));
   }
 
-  private static void addNamedReads(Request request, Storage storage, Places places) {
-    request.alsoRead().forEach(location -> places.reads(storage.resolve(location)));
+  private static void addNamedReads(Request request, Listing listing, Places places) {
+    request.alsoRead().forEach(location -> places.reads(listing.storage().resolve(location)));
     for (Input input : request.inputs()) {
-      roots(input, storage).forEach(root -> places.reads(root.getPath()));
+      roots(input, listing).forEach(root -> places.reads(root.getPath()));
     }
   }
 
@@ -69,12 +75,19 @@ final class Clashes {
   }
 
   // A name that leads to no file may be a table's. If it is a mistake, opening the input says so.
-  private static List<FileStatus> roots(Input input, Storage storage) {
+  private static List<FileStatus> roots(Input input, Listing listing) {
     try {
-      Path path = storage.resolve(input.location());
-      return Globs.roots(new Listing(storage), path);
+      return Globs.roots(listing, listing.storage().resolve(input.location()));
     } catch (IOException | UsageException noFiles) {
       return List.of();
+    }
+  }
+
+  private static boolean willMatch(Input input, Storage storage, Path file) {
+    try {
+      return Globs.covers(storage.resolve(input.location()), file);
+    } catch (IOException | UsageException noGlob) {
+      return false;
     }
   }
 }

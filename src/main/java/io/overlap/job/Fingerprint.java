@@ -7,7 +7,6 @@ import io.overlap.input.Listing;
 import io.overlap.input.Source;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
-import io.overlap.spark.Storage;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -21,43 +20,37 @@ final class Fingerprint {
   private Fingerprint() {}
 
   /** Of the files as they are now. It starts no Spark. Empty if some input is not files. */
-  static Optional<String> ofListed(Request request, Storage storage) {
-    return listed(storage, request.inputs().stream().map(Input::location).toList())
+  static Optional<String> ofListed(Request request, Listing listing) {
+    return listed(listing, request.inputs().stream().map(Input::location).toList())
         .filter(all -> request.inputs().stream().allMatch(input -> input.attachment().isEmpty()))
-        .flatMap(inputs -> of(request, storage, inputs));
+        .flatMap(inputs -> of(request, listing, inputs));
   }
 
   /** Of the files that a job opened. Empty if the same files could give it another result. */
-  static Optional<String> ofOpened(Request request, Storage storage, List<Source> sources) {
+  static Optional<String> ofOpened(Request request, Listing listing, List<Source> sources) {
     if (!sources.stream().allMatch(source -> source.isListed() && source.isRepeatable())) {
       return Optional.empty();
     }
-    return of(request, storage, sources.stream().map(one -> one.files().orElseThrow()).toList());
-  }
-
-  /** Overlap's own readers check each file as they finish with it, and Spark's do not. */
-  static void checkColumnarFilesUnchanged(Request request, Storage storage, List<Source> sources) {
-    sources.forEach(Source::checkFilesUnchanged);
+    return of(request, listing, sources.stream().map(one -> one.files().orElseThrow()).toList());
   }
 
   private static String stamp(FileStatus file) {
     return file.getPath() + " " + file.getLen() + " " + file.getModificationTime();
   }
 
-  private static Optional<String> of(Request request, Storage storage, List<InputFiles> inputs) {
+  private static Optional<String> of(Request request, Listing listing, List<InputFiles> inputs) {
     return request
         .options()
         .signature()
         .flatMap(
             signature ->
-                listed(storage, request.alsoRead())
+                listed(listing, request.alsoRead())
                     .map(others -> digest(request.operation(), signature, inputs, others)));
   }
 
-  private static Optional<List<InputFiles>> listed(Storage storage, List<String> locations) {
+  private static Optional<List<InputFiles>> listed(Listing listing, List<String> locations) {
     try {
-      return Optional.of(
-          locations.stream().map(one -> InputFiles.list(new Listing(storage), one)).toList());
+      return Optional.of(locations.stream().map(one -> InputFiles.list(listing, one)).toList());
     } catch (UsageException noFiles) {
       // It may be a table's name. If it is a mistake, the job says so.
       return Optional.empty();

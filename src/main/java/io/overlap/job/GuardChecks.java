@@ -21,12 +21,12 @@ import org.apache.hadoop.fs.Path;
 final class GuardChecks {
   private GuardChecks() {}
 
-  static void beforeReading(Guards guards, Storage storage, List<Source> sources)
+  static void beforeReading(Guards guards, Listing listing, List<Source> sources)
       throws IOException {
     for (Source source : sources) {
       Optional<InputFiles> files = source.files();
       if (guards.requiresSuccess() && files.isPresent()) {
-        List<Path> unmarked = files.get().foldersWithoutSuccess(new Listing(storage));
+        List<Path> unmarked = files.get().foldersWithoutSuccess(listing);
         if (!unmarked.isEmpty()) {
           throw tripped(
               "--require-success",

@@ -1,6 +1,7 @@
 package io.overlap.job;
 
 import io.overlap.buckets.BucketPlan;
+import io.overlap.input.Listing;
 import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
@@ -113,11 +114,11 @@ public final class Job implements AutoCloseable {
   }
 
   /** Opens the inputs, without reading their keys. */
-  void open() {
+  void open(Listing listing) {
     Options options = options();
     var settings =
         new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
-    List<Source> sources = Sources.open(run, request.inputs(), settings);
+    List<Source> sources = Sources.open(run, listing, request.inputs(), settings);
     long splitBytes = plan(sources.stream().mapToLong(Source::estimatedBytes).sum()).splitBytes();
     scans = sources.stream().map(source -> new Scan(run, source, splitBytes)).toList();
     sources.forEach(source -> source.notes().forEach(run::note));
@@ -131,7 +132,7 @@ public final class Job implements AutoCloseable {
   /** Checks the computed result, and publishes it. */
   void finish() throws IOException {
     scans.forEach(Scan::checkUnchanged);
-    Fingerprint.checkColumnarFilesUnchanged(request, run.storage(), sources());
+    sources().forEach(Source::checkFilesUnchanged);
     scans.forEach(scan -> InputFindings.warn(run, scan));
     report.inputs = scans.stream().map(InputFindings::figures).toList();
     runAll(whenComputed);

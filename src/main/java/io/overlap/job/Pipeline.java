@@ -1,10 +1,11 @@
 package io.overlap.job;
 
+import io.overlap.input.Listing;
 import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
 import io.overlap.model.Report;
 import io.overlap.model.Report.Status;
-import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.output.Publication;
 import io.overlap.spark.Failures;
 import io.overlap.spark.Storage;
@@ -40,29 +41,30 @@ public final class Pipeline {
   }
 
   private Report complete(Body body) throws IOException {
-    begin();
+    var listing = new Listing(request.engine().driverStorage());
+    begin(listing);
     if (!request.options().skipsExisting()) {
-      compute(body);
+      compute(body, listing);
       return record(Status.OK);
     }
     var receipts = new Receipts(request);
-    Optional<Report> earlier = receipts.find();
+    Optional<Report> earlier = receipts.find(listing);
     if (earlier.isPresent()) {
       report.adopt(earlier.get());
       return record(Status.SKIPPED);
     }
-    compute(body);
+    compute(body, listing);
     receipts.write(report.build(Status.OK));
     return record(Status.OK);
   }
 
-  private void compute(Body body) throws IOException {
+  private void compute(Body body, Listing listing) throws IOException {
     try (var job = new Job(KeyInheritance.applyTo(request), report)) {
-      job.open();
+      job.open(listing);
       Storage storage = job.run().storage();
       Clashes.checkOpened(request, storage, job.sources());
-      GuardChecks.beforeReading(job.options().guards(), storage, job.sources());
-      report.fingerprint = Fingerprint.ofOpened(request, storage, job.sources()).orElse(null);
+      GuardChecks.beforeReading(job.options().guards(), listing, job.sources());
+      report.fingerprint = Fingerprint.ofOpened(request, listing, job.sources()).orElse(null);
       if (report.fingerprint == null && job.options().skipsExisting()) {
         job.run()
             .warn(
@@ -80,37 +82,27 @@ public final class Pipeline {
   }
 
   // The report is replaced before Spark starts, which takes long enough to be killed in.
-  private void begin() throws IOException {
+  private void begin(Listing listing) throws IOException {
     Optional<String> reportLocation = request.options().reportFile();
     if (request.written().isEmpty() && reportLocation.isEmpty()) {
       return;
     }
-    Storage storage = request.engine().driverStorage();
+    Storage storage = listing.storage();
     if (reportLocation.isPresent()) {
-      startReport(storage, reportLocation.get());
+      Clashes.checkReport(request, listing, reportLocation.get());
+      var file = new ReportFile(storage, reportLocation.get());
+      file.write(report.build(Status.RUNNING));
+      reportFile = file;
     }
-    Clashes.checkOutputs(request, storage);
+    Clashes.checkOutputs(request, listing);
     for (String location : request.written()) {
       Publication.recover(storage, storage.resolve(location));
     }
   }
 
-  private void startReport(Storage storage, String location) throws IOException {
-    Clashes.checkReport(request, storage, location);
-    var file = new ReportFile(storage, location);
-    file.write(report.build(Status.RUNNING));
-    try {
-      Clashes.checkReport(request, storage, location);
-    } catch (UsageException nowMatchedByGlob) {
-      file.delete();
-      throw nowMatchedByGlob;
-    }
-    reportFile = file;
-  }
-
   private OverlapException fail(Throwable cause) {
     OverlapException failure = Failures.explain(cause, request.inputs());
-    report.error = failure.getMessage();
+    report.error = Printable.withoutQuotations(String.valueOf(failure.getMessage()));
     if (failure instanceof GuardException) {
       failure =
           new GuardException(String.valueOf(failure.getMessage()), report.build(Status.GUARD));

@@ -1,6 +1,7 @@
 package io.overlap.job;
 
 import io.overlap.buckets.BucketPlan;
+import io.overlap.input.Listing;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.kernel.Selection;
@@ -17,7 +18,7 @@ public final class Planner {
 
   public static Plan explain(Request request, Selection selection, Output output) {
     try (var job = new Job(KeyInheritance.applyTo(request), new ReportDraft(request.operation()))) {
-      job.open();
+      job.open(new Listing(job.run().storage()));
       return plan(job, selection, output);
     } catch (Exception failure) {
       throw Failures.explain(failure, request.inputs());

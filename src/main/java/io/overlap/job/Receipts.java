@@ -3,6 +3,7 @@ package io.overlap.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.overlap.input.Listing;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import io.overlap.output.Publication;
@@ -42,8 +43,8 @@ final class Receipts {
   }
 
   /** The report of the run that wrote all outputs, if it had the same signature and files. */
-  Optional<Report> find() throws IOException {
-    Optional<String> fingerprint = Fingerprint.ofListed(request, storage);
+  Optional<Report> find(Listing listing) throws IOException {
+    Optional<String> fingerprint = Fingerprint.ofListed(request, listing);
     Optional<Report> found = Optional.empty();
     for (String location : request.written()) {
       found =

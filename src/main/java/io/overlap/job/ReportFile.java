@@ -71,10 +71,6 @@ final class ReportFile {
     }
   }
 
-  void delete() throws IOException {
-    storage.fileSystem(path).delete(path, false);
-  }
-
   static void write(FileSystem fileSystem, Path file, Report report) throws IOException {
     try (OutputStream out = fileSystem.create(file, true)) {
       out.write(Json.of(report).getBytes(UTF_8));

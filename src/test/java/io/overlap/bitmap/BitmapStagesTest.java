@@ -3,6 +3,7 @@ package io.overlap.bitmap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.overlap.input.Listing;
 import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
@@ -221,7 +222,10 @@ class BitmapStagesTest {
         ByteBuffer.allocate(values.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     bytes.asLongBuffer().put(values);
     Input input = Input.of(Files.write(dir.resolve(name + ".i64le"), bytes.array()).toString());
-    Source source = Sources.open(run, List.of(input), new ReadSettings(100, 100, false)).get(0);
+    Source source =
+        Sources.open(
+                run, new Listing(run.storage()), List.of(input), new ReadSettings(100, 100, false))
+            .get(0);
     return new Scan(run, source, splitBytes);
   }
 

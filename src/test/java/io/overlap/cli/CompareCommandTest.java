@@ -80,10 +80,10 @@ class CompareCommandTest {
 
   @Test
   void aKeyThatWasTakenForAHeaderStaysOutOfThePage() {
-    Path list = Cli.file(folder, "list.csv", "ann@example.com\nbob@example.com\n");
+    Path list = Cli.file(folder, "list.csv", "annabel\nbob\n");
     Path page = folder.resolve("page.html");
-    assertThat(Cli.ok("compare", list, april, "--html", page).err()).contains("ann@example.com");
-    assertThat(page).content().doesNotContain("example.com");
+    Cli.ok("compare", list, april, "--html", page);
+    assertThat(page).content().contains("list.csv").doesNotContain("annabel");
   }
 
   @Test

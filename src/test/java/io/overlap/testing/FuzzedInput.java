@@ -1,5 +1,6 @@
 package io.overlap.testing;
 
+import io.overlap.input.Listing;
 import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
@@ -39,7 +40,8 @@ public final class FuzzedInput {
 
   private static List<String> read(Run run, Input input, ReadSettings settings, int tasks) {
     try {
-      Source source = Sources.open(run, List.of(input), settings).get(0);
+      Source source =
+          Sources.open(run, new Listing(run.storage()), List.of(input), settings).get(0);
       long splitBytes = source.estimatedBytes() / tasks + 1;
       return new Scan(run, source, splitBytes)
           .keys()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.overlap.input.Listing;
 import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
@@ -244,7 +245,10 @@ class CsvInputTest {
 
     try (var run = new Run(TestSpark.session())) {
       Input input = Input.of(file.toString()).withKey("id", "cell").withEncoding(encoding);
-      Source source = Sources.open(run, List.of(input), new ReadSettings(99, 99, false)).get(0);
+      Source source =
+          Sources.open(
+                  run, new Listing(run.storage()), List.of(input), new ReadSettings(99, 99, false))
+              .get(0);
       JavaRDD<KeyBatch> keys = new Scan(run, source, splitBytes).keys();
 
       assertThat(keys.getNumPartitions() > 20).isEqualTo(!encoding.equals("UTF-16"));
