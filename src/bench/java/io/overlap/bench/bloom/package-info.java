@@ -1,4 +1,4 @@
-/** The accuracy, speed and scale of Bloom filters. docs/filters.md has the results. */
+/** The accuracy, speed and scale of Bloom filters. Results: docs/filter-measurements.md. */
 @NullMarked
 package io.overlap.bench.bloom;
 
