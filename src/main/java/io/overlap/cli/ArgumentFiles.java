@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * Replaces {@code @FILE} by the words in that file. Picocli's own expansion would also take the
- * value of {@code --key @timestamp} for a file, and pass over a file that is missing.
+ * value of {@code --key @timestamp} for a file, and ignore a file that is missing.
  */
 final class ArgumentFiles {
   private static final String QUOTED = "\"([^\"]*+)\"|'([^']*+)'";

@@ -6,7 +6,7 @@ import io.overlap.store.BloomFilterFile;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Reads a saved filter in this process, and tells what its users should know about it. */
+/** Reads a saved filter in this process, and prints its warnings. */
 final class FilterAccess {
   private FilterAccess() {}
 

@@ -35,7 +35,7 @@ final class FormOptions {
     return overwrite ? output.withOverwrite() : output;
   }
 
-  /** Whether a form was chosen, which means nothing where no keys are written. */
+  /** Whether a format, codec or order was chosen. These apply only when keys are written. */
   boolean isGiven() {
     return sort || format != null || compression != null;
   }

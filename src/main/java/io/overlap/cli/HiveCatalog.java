@@ -24,7 +24,8 @@ final class HiveCatalog {
     if (!conf.get(CATALOG, "").equals("hive")) {
       return;
     }
-    // With no metastore, Hive would make an empty one, and Derby its log, in the working folder.
+    // With no metastore, Hive would make an empty one, and Derby would write its log, in the
+    // working folder.
     System.getProperties().putIfAbsent(DERBY_LOG, scratch.resolve("derby.log").toString());
     if (!hasMetastore(conf)) {
       conf.set(

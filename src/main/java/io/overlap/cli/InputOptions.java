@@ -22,7 +22,7 @@ final class InputOptions {
   private static final String LEFT = "--left-";
   private static final String RIGHT = "--right-";
 
-  private static final Map<Flag, Flag> RIVALS =
+  private static final Map<Flag, Flag> OPPOSITES =
       Map.of(
           Flag.KEY,
           Flag.KEY_EXPR,
@@ -175,17 +175,17 @@ final class InputOptions {
 
   /** A side's own flag replaces the plain one, and also the plain flag that says the opposite. */
   private String prefixInForce(Flag flag, String side) {
-    Flag rival = RIVALS.get(flag);
-    if (rival == null) {
+    Flag opposite = OPPOSITES.get(flag);
+    if (opposite == null) {
       return isGiven(flag, side) ? side : BOTH;
     }
-    String prefix = isGiven(flag, side) || isGiven(rival, side) ? side : BOTH;
-    if (isGiven(flag, prefix) && isGiven(rival, prefix)) {
+    String prefix = isGiven(flag, side) || isGiven(opposite, side) ? side : BOTH;
+    if (isGiven(flag, prefix) && isGiven(opposite, prefix)) {
       throw new UsageException(
           "%s and %s %s. Keep one."
               .formatted(
                   flag.named(prefix),
-                  rival.named(prefix),
+                  opposite.named(prefix),
                   flag == Flag.KEY ? "both give the key" : "contradict each other"));
     }
     return prefix;

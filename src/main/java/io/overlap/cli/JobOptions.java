@@ -27,7 +27,7 @@ final class JobOptions {
       names = "--bucket-memory",
       paramLabel = "SIZE",
       converter = SizeConverter.class,
-      description = "Memory for settling one bucket. Default: a task's share.")
+      description = "Memory for reducing one bucket. Default: a task's share.")
   @Nullable Long bucketMemory;
 
   @Option(

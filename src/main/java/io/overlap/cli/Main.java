@@ -29,7 +29,7 @@ public final class Main {
     var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     var root = new RootCommand(new StandardOutput(), err);
     int exitCode = run(root, arguments);
-    // A cluster manager takes any System.exit for a failure, and a return for success.
+    // A cluster manager treats any System.exit as a failure, and a return as success.
     if (!"cluster".equals(System.getProperty("spark.submit.deployMode"))) {
       System.exit(exitCode);
     } else if (exitCode != 0) {

@@ -36,7 +36,7 @@ final class MaskedLog implements AutoCloseable {
     removals.forEach(Runnable::run);
   }
 
-  /** Turns away an event that holds a secret, and appends a masked copy in its place. */
+  /** Drops an event that holds a secret, and appends a masked copy in its place. */
   private static final class Masking extends AbstractFilter {
     private final Appender appender;
     private final UnaryOperator<String> mask;

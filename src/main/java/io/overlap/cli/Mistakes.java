@@ -17,7 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** What the parser found wrong with a command line, and what to write instead. */
 final class Mistakes {
-  // After a misspelt --option, its KEY=VALUE is quoted as an argument that nothing takes.
+  // After a misspelt --option, its KEY=VALUE would be quoted as an unmatched argument.
   private static final Pattern ASSIGNED_VALUE = Pattern.compile("(?<='[\\w.-]{1,99}=)[^']+");
   private static final Set<Class<?>> WHOLE_NUMBERS =
       Set.of(int.class, long.class, Integer.class, Long.class);

@@ -18,7 +18,8 @@ import picocli.CommandLine.Spec;
 
 /** The flag that makes a second run of a finished job succeed at once. */
 final class RerunOption {
-  // Any option that is not listed counts, so a new one can only cause a job to run again.
+  // Any option that is not listed is part of the signature, so a new one can only cause a job to
+  // run again.
   private static final Set<String> WITHOUT_EFFECT_ON_OUTPUT =
       Set.of(
           "--skip-existing",

@@ -19,14 +19,14 @@ import org.apache.hadoop.util.ShutdownHookManager;
 /**
  * One command's folder for scratch files, which only its user can enter. The command holds a lock
  * on a file in it. The system releases that however the process ends, so the next command can tell
- * a dead one's folder from a live one's, and remove it.
+ * that a folder's command has died, and remove the folder.
  */
 final class ScratchFolder implements AutoCloseable {
   private static final String PREFIX = "overlap-scratch-";
   private static final String LOCK = "overlap.lock";
   // After Spark's hook (40) has stopped the tasks.
   private static final int SHUTDOWN_PRIORITY = 15;
-  // A lock that another machine holds may not show on these.
+  // A lock that another machine holds may not be visible on these file systems.
   private static final Pattern NETWORK_MOUNT =
       Pattern.compile("nfs.*|cifs|smb.*|lustre|fuse\\.(?!.*overlayfs).*");
   // Closing any channel to a file releases all of the process's locks on it.
@@ -91,7 +91,7 @@ final class ScratchFolder implements AutoCloseable {
     }
   }
 
-  /** The lock file goes last, so that a removal that is cut short is finished later. */
+  /** The lock file is deleted last, so that an interrupted removal is finished later. */
   private static void delete(Path folder) throws IOException {
     try (DirectoryStream<Path> entries =
         Files.newDirectoryStream(folder, entry -> !entry.endsWith(LOCK))) {

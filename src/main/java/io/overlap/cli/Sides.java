@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The inputs of a command in which each is a side of the question. */
+/** The inputs A, B and {@code --with} of intersect, subtract and compare. */
 final class Sides {
   @Parameters(index = "0", paramLabel = "A", description = "A file, a folder or a quoted glob.")
   String first;
@@ -22,7 +22,7 @@ final class Sides {
   List<String> others = new ArrayList<>();
 
   List<String> locations() {
-    // A glob that the shell expanded would silently change the question.
+    // A glob that the shell expanded would silently change the operation.
     if (!surplus.isEmpty()) {
       throw new UsageException(
           ("Expected two inputs, and got %d. If the shell expanded a glob, quote the glob or name"

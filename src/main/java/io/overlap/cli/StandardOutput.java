@@ -27,7 +27,7 @@ final class StandardOutput extends OutputStream {
     try {
       out.write(bytes, offset, length);
     } catch (IOException failure) {
-      // Java tells a broken pipe from other errors only in words, which the locale translates.
+      // Java identifies a broken pipe only by its message, which depends on the locale.
       throw isPipe() ? new ClosedChannelException() : failure;
     }
   }

@@ -47,12 +47,12 @@ final class BitArrays {
     }
   }
 
-  /** The first set bit at or after {@code from} in a container's words, or else its span. */
+  /** The first set bit at or after {@code from} in a container's words, or 65,536 if none. */
   static int nextSet(long[] words, int from) {
     return nextUnlike(0, words, from);
   }
 
-  /** The first clear bit at or after {@code from} in a container's words, or else its span. */
+  /** The first clear bit at or after {@code from} in a container's words, or 65,536 if none. */
   static int nextClear(long[] words, int from) {
     return nextUnlike(-1L, words, from);
   }

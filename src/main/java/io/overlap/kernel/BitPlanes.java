@@ -5,9 +5,10 @@ import static io.overlap.kernel.RoaringContainer.WORDS;
 import io.overlap.kernel.Selection.Kind;
 
 /**
- * The {@link Selection} state of every value in one of the {@link ValueCells}, as one bit array for
- * each bit of state. Counting takes two planes, the ones and the twos of a counter that sticks at
- * three. Subtraction takes two as well, since all sides but the first can share one.
+ * The {@link Selection} state of every value in one of the {@link ValueCells}, as one bit array (a
+ * plane) for each bit of state. Counting takes two planes, the low and the high bit of a counter
+ * that saturates at three. Subtraction takes two as well, since all sides but the first can share
+ * one.
  */
 public final class BitPlanes {
   private final Selection selection;
@@ -92,7 +93,9 @@ public final class BitPlanes {
     }
   }
 
-  /** Marks the values that the selection keeps, in a container's worth of words from a word on. */
+  /**
+   * Marks the values that the selection keeps, for the container that starts at word {@code first}.
+   */
   void select(int first, long[] kept) {
     if (counts) {
       selectByCount(first, kept);
@@ -114,8 +117,8 @@ public final class BitPlanes {
     }
   }
 
-  /** Whether kept values differ in a way that the caller cares about. */
-  boolean hasTellingStates() {
+  /** Whether the caller needs each kept value's state, as {@code compare} does. */
+  boolean reportsStates() {
     return selection.kind() == Kind.REGIONS;
   }
 

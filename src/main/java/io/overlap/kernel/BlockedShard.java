@@ -10,7 +10,7 @@ final class BlockedShard extends FilterShard {
   private static final long serialVersionUID = 1L;
   private static final int BLOCK_WORDS = 4;
 
-  /** Keys whose blocks are fetched together: 8 to 16 KiB, which the first-level cache holds. */
+  /** How many keys' blocks are prefetched at once: 8 to 16 KiB, which fits the L1 cache. */
   private static final int GROUP = 128;
 
   private final long firstBlock;
@@ -50,7 +50,7 @@ final class BlockedShard extends FilterShard {
       loaded[i] = mask0(hashes[i]) & ~loaded[i];
     }
     int candidates = keepZeros(loaded, everyIndex(hits, count), hits);
-    // The last word may lie in the next cache line. After it, the two between are at hand.
+    // The last word may lie in the next cache line. Once it is loaded, all four are cached.
     for (int i = 0; i < candidates; i++) {
       loaded[i] = startOf(hashes[hits[i]]) + 3;
     }

@@ -5,7 +5,7 @@ import static io.overlap.kernel.RoaringContainer.WORDS;
 
 import org.jspecify.annotations.Nullable;
 
-/** The values of one container, as bits. One object serves for many containers. */
+/** The values of one container, as bits. The object is reused for each container. */
 public final class ContainerBits implements ValueChunk {
   private final long[] words = new long[WORDS];
   private final ValueBatch batch = new ValueBatch();
@@ -13,18 +13,18 @@ public final class ContainerBits implements ValueChunk {
   private long key;
   private int nextWord;
 
-  /** Becomes a copy of the container with {@code newKey}. */
+  /** Loads a copy of the container with {@code newKey}. */
   public ContainerBits set(long newKey, long[] newWords) {
     System.arraycopy(newWords, 0, words, 0, WORDS);
     return restart(newKey, null);
   }
 
   /**
-   * Becomes what the selection keeps of the container with {@code newKey}, in its cell's planes.
+   * Loads the values of container {@code newKey} that the selection keeps, from its cell's planes.
    */
   public ContainerBits select(long newKey, BitPlanes planes) {
     planes.select(ValueCells.indexOfContainer(newKey) * WORDS, words);
-    return restart(newKey, planes.hasTellingStates() ? planes : null);
+    return restart(newKey, planes.reportsStates() ? planes : null);
   }
 
   @Override
@@ -36,7 +36,7 @@ public final class ContainerBits implements ValueChunk {
   public @Nullable ValueBatch nextBatch() {
     long[] values = batch.values();
     int size = 0;
-    // Takes as many words as would fit if they were full, until few would.
+    // Copies only as many words as would fit with every bit set, until the batch is over half full.
     while (nextWord < WORDS && size <= ValueBatch.CAPACITY / 2) {
       int end = Math.min(WORDS, nextWord + (ValueBatch.CAPACITY - size) / Long.SIZE);
       size = BitArrays.copyValues(words, nextWord, end, key << LOW_BITS, values, size);

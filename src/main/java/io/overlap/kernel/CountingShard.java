@@ -4,8 +4,8 @@ import java.util.function.LongUnaryOperator;
 
 /**
  * The counting filter of Fan, Cao, Almeida and Broder ("Summary Cache"), with sixteen 4-bit
- * counters to a word, the first lowest. A counter that reaches 15 has lost count and never goes
- * down again, so an overflow can cost a false positive but never a member.
+ * counters to a word, the first lowest. A counter that reaches 15 is saturated and never
+ * decremented, so an overflow can cost a false positive but never a false negative.
  */
 final class CountingShard extends FilterShard {
   private static final long serialVersionUID = 1L;
@@ -77,7 +77,7 @@ final class CountingShard extends FilterShard {
     }
   }
 
-  /** Where the other counter is saturated its true count is unknown, so nothing is taken. */
+  /** Where the other counter is saturated its true count is unknown, so nothing is subtracted. */
   @Override
   public void subtractInPlace(FilterShard other) {
     for (long at = 0; at < words.length(); at++) {
@@ -120,7 +120,7 @@ final class CountingShard extends FilterShard {
     return ~unite(~word, other);
   }
 
-  /** Moves a counter by one, unless it is saturated or would go below 0; gives its old value. */
+  /** Moves a counter by one, unless it is saturated or would go below 0; returns its old value. */
   private int step(long cell, int change) {
     while (true) {
       long word = words.getAcquire(cell >>> 4);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The cells of one bucket that are settled as {@link BitPlanes}, in at most half of a budget. */
+/** The cells of one bucket that are reduced as {@link BitPlanes}, in at most half of a budget. */
 public final class DenseCells {
   // Clearing and scanning a plane costs about as much as this many values in a table.
   private static final int VALUES_WORTH_A_PLANE = 2048;
@@ -31,7 +31,10 @@ public final class DenseCells {
     cellBytes = BitPlanes.bytesFor(selection, sides);
   }
 
-  /** The planes of a cell that {@code values} more have arrived in, if it has or now earns any. */
+  /**
+   * Counts {@code values} more values for a cell, and returns its planes; null until it has enough
+   * values for planes to pay off, or if they do not fit.
+   */
   public @Nullable BitPlanes planesFor(long cell, int values) {
     int index = Arrays.binarySearch(cells, cell);
     if (index >= 0) {

@@ -15,12 +15,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The known non-members that a shard's cells would let pass.
+ * A shard's known false positives: non-members that its cells would let pass.
  *
  * <p>An entry is five words: the key's filter hash, then its SHA-256 digest. Only the digest rules
- * a key out. The hash orders the entries, spares nearly every lookup a digest, and lets an entry be
- * tested against another filter. Adding any key with that hash drops the entry, so a member is
- * never an exception.
+ * a key out. The hash orders the entries, saves computing a digest in nearly every lookup, and lets
+ * an entry be tested against another filter. Adding any key with that hash drops the entry, so a
+ * member is never an exception.
  */
 public final class FilterExceptions implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -95,12 +95,12 @@ public final class FilterExceptions implements Serializable {
     return entries.length == 0;
   }
 
-  /** The number of entries that still hold. */
+  /** The number of entries that were not dropped. */
   public long count() {
     return IntStream.range(0, dropped.length).filter(i -> !isDropped(i)).count();
   }
 
-  /** The entries that still hold, in order. */
+  /** The entries that were not dropped, in order. */
   public long[] toWords() {
     return live().flatMapToLong(Arrays::stream).toArray();
   }

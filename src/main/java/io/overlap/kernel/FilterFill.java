@@ -40,8 +40,8 @@ public final class FilterFill implements Serializable {
   }
 
   /**
-   * The distinct keys that leave a filter this full (Swamidass and Baldi, 2007). For a filter with
-   * no free cell it is only a lower bound.
+   * Estimates the number of distinct keys from the fill (Swamidass and Baldi, 2007). For a filter
+   * with no free cell it is only a lower bound.
    */
   public long estimatedKeys(FilterShape shape) {
     double cells = (double) shape.cells();

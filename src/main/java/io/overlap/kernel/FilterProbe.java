@@ -23,7 +23,7 @@ public final class FilterProbe {
     return cellsDecide ? shards[0].cellsPass(hashes, keys.size(), hits, loaded) : probeEach(keys);
   }
 
-  /** The place in the last batch of its {@code n}th possible member, in rising order. */
+  /** The index in the last batch of its {@code n}th possible member; indexes ascend. */
   public int hit(int n) {
     return hits[n];
   }

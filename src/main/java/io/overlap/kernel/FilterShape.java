@@ -68,7 +68,7 @@ public final class FilterShape implements Serializable {
     return new FilterShape(FilterKind.BLOCKED, words * Long.SIZE, WordShard.HASHES, seed, 1, false);
   }
 
-  /** This shape under a hash that costs a third of XXH64. Such a filter cannot be saved. */
+  /** This shape with a hash that costs a third of XXH64. Such a filter cannot be saved. */
   public FilterShape forOneJob() {
     return new FilterShape(kind, cells, hashes, seed, shards, false);
   }
@@ -163,7 +163,9 @@ public final class FilterShape implements Serializable {
     };
   }
 
-  /** What keeps two filters from being combined, each as in {@code seed (0 and 7)}. */
+  /**
+   * The differences that prevent combining two filters, each written like {@code seed (0 and 7)}.
+   */
   public List<String> differencesFrom(FilterShape other) {
     List<String> differences = new ArrayList<>();
     noteDifference(differences, "kind", kind, other.kind);

@@ -8,7 +8,7 @@ import java.nio.LongBuffer;
  * it by {@link FilterShape#shardOf}.
  *
  * <p>Methods that take one hash may run on many threads at once. Those that change many cells need
- * the shard to themselves, and are several times faster for it.
+ * exclusive access, and are several times faster.
  */
 public abstract class FilterShard implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -75,7 +75,7 @@ public abstract class FilterShard implements Serializable {
     }
   }
 
-  /** Takes back one addition of a key. Only a counting filter can. */
+  /** Undoes one addition of a key. Only a counting filter can. */
   public void remove(long hash) {
     throw new UnsupportedOperationException("a " + shape.kind() + " filter cannot remove keys");
   }
@@ -85,7 +85,8 @@ public abstract class FilterShard implements Serializable {
 
   /**
    * Tests the cells for many hashes. Cache misses overlap only in a loop in which neither a branch
-   * nor the address of a store depends on what is loaded, so one loop loads and another sorts out.
+   * nor the address of a store depends on what is loaded, so one loop loads the words and another
+   * selects the hits.
    *
    * @param hits receives the indexes of the hashes that pass, in order; as long as {@code count}
    * @param loaded scratch space for {@code count} words
@@ -95,7 +96,7 @@ public abstract class FilterShard implements Serializable {
 
   public abstract FilterFill fill();
 
-  /** Adds the keys behind a run of words of a shard like this one, from word {@code start} on. */
+  /** Merges in a range of words from a shard of the same shape, starting at word {@code start}. */
   public final void uniteWords(long start, LongBuffer others) {
     for (long at = start; others.hasRemaining(); at++) {
       words.set(at, unite(words.get(at), others.get()));
@@ -118,12 +119,12 @@ public abstract class FilterShard implements Serializable {
     }
   }
 
-  /** Takes back the additions that {@code other} holds. Only a counting filter can. */
+  /** Undoes the additions that {@code other} holds. Only a counting filter can. */
   public void subtractInPlace(FilterShard other) {
     throw new UnsupportedOperationException("a " + shape.kind() + " filter cannot remove keys");
   }
 
-  /** Raises a key's cells atomically, and tells whether any was zero. */
+  /** Sets or increments a key's cells atomically, and tells whether any was zero. */
   abstract boolean raiseCells(long hash);
 
   abstract void raiseCells(long[] hashes, int count, long[] loaded);
@@ -136,7 +137,7 @@ public abstract class FilterShard implements Serializable {
     return count;
   }
 
-  /** Keeps the candidates that miss no bit, and returns their number. */
+  /** Keeps the candidates that have all their bits set, and returns their number. */
   static int keepZeros(long[] missingBits, int count, int[] candidates) {
     int kept = 0;
     for (int i = 0; i < count; i++) {

@@ -30,7 +30,7 @@ public final class FilterSizing {
     }
   }
 
-  /** What {@link #requireWithinLimit} would say. */
+  /** The message that {@link #requireWithinLimit} would throw, if any. */
   public static Optional<String> objectionToSize(
       FilterShape shape, FilterOptions options, long keys) {
     if (shape.bytes() <= options.maxBytes()) {
@@ -58,7 +58,7 @@ public final class FilterSizing {
   }
 
   /**
-   * The rate that a new filter is held to: the one asked for or, where its size was given, the one
+   * The rate that a new filter must meet: the one asked for or, where its size was given, the one
    * that follows from {@code keys}.
    */
   public static double promisedRate(FilterShape shape, FilterOptions options, long keys) {

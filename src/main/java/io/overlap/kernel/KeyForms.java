@@ -6,7 +6,10 @@ import io.overlap.model.KeyForm;
 import io.overlap.model.UsageException;
 import java.util.List;
 
-/** Gives a single key the bytes that a job would have read for it. Missing keys come out empty. */
+/**
+ * Encodes a single key as the same bytes that a job would produce for it. Missing keys come out
+ * empty.
+ */
 public final class KeyForms {
   private KeyForms() {}
 

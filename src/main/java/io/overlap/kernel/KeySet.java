@@ -134,7 +134,7 @@ public final class KeySet implements AutoCloseable {
     return (int) (((hash >>> 32) * table.length) >>> 32);
   }
 
-  /** Returns -1 if the key is here, once its state is merged; else the slot where it belongs. */
+  /** Returns -1 if the key is present, after merging its state; else the slot where it belongs. */
   private int mergeOrFindFreeSlot(KeyBatch keys, int index) {
     long hash = hashes[index];
     for (int at = homeSlot(hash, slots); ; at = (at + 1) & (slots.length - 1)) {
@@ -237,7 +237,7 @@ public final class KeySet implements AutoCloseable {
     return (long) slots.length * Long.BYTES;
   }
 
-  /** One reading of a set's keys and their states. */
+  /** One pass over a set's keys and their states. */
   public final class Cursor {
     private final KeyBatch keys = new KeyBatch();
     private int page;

@@ -2,7 +2,7 @@ package io.overlap.kernel;
 
 /**
  * An open-addressing table of values and their {@link Selection} states. It never grows, so that it
- * stays in the cache; its user splits what does not fit.
+ * stays in the cache; the caller splits what does not fit.
  */
 public final class LongStates {
   private static final int SLOT_BYTES = 2 * Long.BYTES;
@@ -18,7 +18,10 @@ public final class LongStates {
   private int size;
   private int drained;
 
-  /** A table of about {@code mostBytes} or fewer, which {@link #restart} readies. */
+  /**
+   * A table of about {@code mostBytes} or fewer, on which {@link #restart} must be called before
+   * use.
+   */
   public LongStates(Selection selection, long mostBytes) {
     this.selection = selection;
     long fitting = Math.max(MIN_SLOTS, Math.min(MAX_SLOTS, mostBytes / SLOT_BYTES));
@@ -30,8 +33,8 @@ public final class LongStates {
   }
 
   /**
-   * Readies a drained table for up to {@code values} values, as far as it has room. Values that
-   * {@link #partOf} put together under one seed need another to come apart.
+   * Prepares a drained table for up to {@code values} values, or as many as fit. Values that {@link
+   * #partOf} put in one part need a new seed to be split again.
    */
   public void restart(long values, long newSeed) {
     long wanted = Long.highestOneBit(Math.max(1, 4 * values - 1));
@@ -41,7 +44,9 @@ public final class LongStates {
     drained = 0;
   }
 
-  /** Which of {@code parts} a value belongs to, by other hash bits than place it in the table. */
+  /**
+   * Which of {@code parts} a value belongs to, using other hash bits than those that pick its slot.
+   */
   public int partOf(long value, int parts) {
     return (int) (((hash(value) >>> 32) * parts) >>> 32);
   }

@@ -8,7 +8,7 @@ public interface MemoryBudget {
   /** Reserves all of {@code bytes}, or nothing. */
   boolean tryReserve(long bytes);
 
-  /** Counts {@code bytes} as used whatever the limit: for the least that work can proceed with. */
+  /** Counts {@code bytes} as used even beyond the limit: for the minimum that the work needs. */
   void reserve(long bytes);
 
   void release(long bytes);

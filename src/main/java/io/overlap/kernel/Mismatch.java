@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * A difference in spelling that may be why two inputs share no key, judged by a sample of each.
  *
  * @param cause what differs
- * @param leftSteps the further normalization that would mend the first input
+ * @param leftSteps the further normalization that the first input needs
  * @param rightSteps the same for the second
  */
 public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normalization> rightSteps) {
@@ -63,17 +63,17 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
   }
 
   /**
-   * Samples of large inputs seldom hold the same key, so where no mending makes two sampled keys
-   * equal, a trait that nearly all of one sample has and none of the other counts as well.
+   * Samples of large inputs seldom hold the same key, so where no normalization makes two sampled
+   * keys equal, a property that nearly all of one sample has and none of the other counts as well.
    */
   public static Optional<Mismatch> between(List<byte[]> leftKeys, List<byte[]> rightKeys) {
     Sample left = Sample.of(leftKeys.stream());
     Sample right = Sample.of(rightKeys.stream());
-    if (leftKeys.isEmpty() || rightKeys.isEmpty() || left.meets(right)) {
+    if (leftKeys.isEmpty() || rightKeys.isEmpty() || left.sharesKeyWith(right)) {
       return Optional.empty();
     }
     return CLEANINGS.stream()
-        .filter(steps -> left.after(steps).meets(right.after(steps)))
+        .filter(steps -> left.after(steps).sharesKeyWith(right.after(steps)))
         .findFirst()
         .map(steps -> new Mismatch(Cause.SPELLING, steps, steps))
         .or(() -> rewriting(Cause.DASHES, UUID, Mismatch::undashed, left, right))
@@ -93,18 +93,20 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
     Sample tidy = hashed.after(tidying);
     return CLEANINGS.stream()
         .map(steps -> Stream.concat(steps.stream(), Stream.of(digest)).toList())
-        .filter(steps -> plain.after(steps).meets(tidy))
+        .filter(steps -> plain.after(steps).sharesKeyWith(tidy))
         .findFirst()
         .map(hashing -> new Mismatch(Cause.DIGESTS, hashing, tidying));
   }
 
   private static Optional<Mismatch> rewriting(
       Cause cause, Pattern form, UnaryOperator<String> rewrite, Sample left, Sample right) {
-    boolean mends =
+    boolean matchesAfterRewrite =
         left.all(form.asMatchPredicate())
             && right.all(form.asMatchPredicate())
-            && left.map(rewrite).meets(right.map(rewrite));
-    return mends ? Optional.of(new Mismatch(cause, List.of(), List.of())) : Optional.empty();
+            && left.map(rewrite).sharesKeyWith(right.map(rewrite));
+    return matchesAfterRewrite
+        ? Optional.of(new Mismatch(cause, List.of(), List.of()))
+        : Optional.empty();
   }
 
   private static Optional<Mismatch> traits(Sample left, Sample right) {
@@ -159,7 +161,7 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
                   .collect(Collectors.joining("\0")));
     }
 
-    boolean meets(Sample other) {
+    boolean sharesKeyWith(Sample other) {
       return !Collections.disjoint(keys, other.keys);
     }
 
@@ -180,7 +182,9 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
       return (double) keys.stream().filter(key -> !normalized.contains(key)).count() / keys.size();
     }
 
-    /** The digest that nearly all keys look like. A list may well start with a heading. */
+    /**
+     * The digest that nearly all keys look like. Not all need to, as a list may have a header line.
+     */
     Optional<Normalization> digest() {
       return DIGESTS.entrySet().stream()
           .filter(digest -> hexKeys(digest.getKey()) >= NEARLY_ALL * keys.size())

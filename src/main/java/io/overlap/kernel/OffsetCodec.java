@@ -104,7 +104,7 @@ public final class OffsetCodec {
     }
   }
 
-  /** Another low byte pays while the high parts cost each offset more than eight bits. */
+  /** Another low byte saves space while the high parts cost each offset more than eight bits. */
   private int lowBytes(int count) {
     int lowBytes = 1;
     while (lowBytes < MAX_LOW_BYTES && highParts(lowBytes) > count * Byte.SIZE) {

@@ -24,7 +24,7 @@ public final class PagedWords implements Serializable {
   private final long[][] pages;
   private final long length;
 
-  /** Gives words in order. */
+  /** Supplies words in order. */
   public interface Filler {
     void fill(long[] page) throws IOException;
   }
@@ -49,7 +49,7 @@ public final class PagedWords implements Serializable {
     return new PagedWords(length, pages.toArray(long[][]::new));
   }
 
-  /** Bytes as the little-endian words that they are in files and shuffles. */
+  /** A view of bytes as little-endian words, the layout in files and shuffles. */
   public static LongBuffer view(byte[] bytes) {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
   }

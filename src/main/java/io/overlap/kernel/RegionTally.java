@@ -12,7 +12,7 @@ import java.util.TreeMap;
 
 /**
  * Counts distinct keys by their {@link Selection#regions} state. A region's samples are its keys
- * with the lowest hashes, so they are a fair draw that no order of adding and merging changes.
+ * with the lowest hashes, so they are uniform and independent of the order of adding and merging.
  */
 public final class RegionTally implements Serializable {
   /** Every region of 16 inputs. More inputs can be compared if most of their regions are empty. */
@@ -34,7 +34,7 @@ public final class RegionTally implements Serializable {
 
   /** Adds batches of keys that no other batch holds. */
   public RegionTally addAll(Iterable<KeyBatch> batches) {
-    // Spares the map, and the boxing of a state, for nearly every key.
+    // Avoids a map lookup, and boxing the state, for nearly every key.
     Region[] recent = new Region[RECENT_SLOTS];
     long[] hashes = new long[KeyBatch.CAPACITY];
     for (KeyBatch keys : batches) {
@@ -92,7 +92,9 @@ public final class RegionTally implements Serializable {
         : region.samples.values().stream().limit(samplesPerRegion()).toList();
   }
 
-  /** As many as were wanted, or fewer where all regions together would pass the regions' limit. */
+  /**
+   * As many as were wanted, or fewer where all regions together would exceed {@link #MAX_REGIONS}.
+   */
   public int samplesPerRegion() {
     return Math.min(wantedSamples, MAX_REGIONS / Math.max(1, regions.size()));
   }

@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins the parts that {@link RoaringPartWriter}s made into a portable Roaring file. A bitmap's
- * header comes before its containers, so the parts are read twice: a scout runs ahead to list a
- * bucket's containers, and a copier follows. Nothing larger than a header, under 1 MiB, is held.
+ * header comes before its containers, so the parts are read twice: one iterator runs ahead to list
+ * a bucket's containers, and the other copies them. A bucket here is Roaring's: the values that
+ * share their upper 32 bits. Nothing larger than a header, under 1 MiB, is held.
  */
 public final class RoaringAssembler {
   private static final int PIECE_BYTES = 128 << 10;
 
   private final RoaringFormat format;
-  private final Records scout;
+  private final Records lookahead;
   private final Records copier;
   private final RoaringDirectory directory = new RoaringDirectory();
   private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
@@ -27,13 +28,14 @@ public final class RoaringAssembler {
   private long valuesInPiece;
 
   /** Both iterators give the same parts, in unsigned order of their keys. */
-  public RoaringAssembler(RoaringFormat format, Iterator<byte[]> scout, Iterator<byte[]> copier) {
+  public RoaringAssembler(
+      RoaringFormat format, Iterator<byte[]> lookahead, Iterator<byte[]> copier) {
     this.format = format;
-    this.scout = new Records(scout);
+    this.lookahead = new Records(lookahead);
     this.copier = new Records(copier);
   }
 
-  /** What a file of so many buckets has before its pieces. */
+  /** The bytes before the first piece, in a file with this number of buckets. */
   public static byte[] preamble(RoaringFormat format, long buckets) {
     if (format == RoaringFormat.ROARING) {
       return buckets == 0 ? new RoaringDirectory().toBytes() : new byte[0];
@@ -71,8 +73,12 @@ public final class RoaringAssembler {
     directory.clear();
     copied = 0;
     int upperHalf = copier.upperHalf();
-    for (; scout.isPresent() && scout.upperHalf() == upperHalf; scout.advance()) {
-      directory.add((char) scout.key(), scout.cardinality(), scout.isRuns(), scout.payloadBytes());
+    for (; lookahead.isPresent() && lookahead.upperHalf() == upperHalf; lookahead.advance()) {
+      directory.add(
+          (char) lookahead.key(),
+          lookahead.cardinality(),
+          lookahead.isRuns(),
+          lookahead.payloadBytes());
     }
     if (format == RoaringFormat.ROARING64) {
       piece.writeBytes(littleEndian(new byte[Integer.BYTES]).putInt(upperHalf).array());
@@ -84,7 +90,7 @@ public final class RoaringAssembler {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** A place among the records of all parts. */
+  /** A cursor over the records of all parts. */
   private static final class Records {
     private final Iterator<byte[]> parts;
     private byte[] part = {};

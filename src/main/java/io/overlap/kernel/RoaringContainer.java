@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * The values of a saved set that share their upper 48 bits, which are the container's key. It is
- * stored as a sorted array, a bit array or a list of runs. One object serves for many containers.
+ * stored as a sorted array, a bit array or a list of runs. The object is reused for each container.
  */
 public final class RoaringContainer {
   /** The bits of a value that are stored in its container. */

@@ -50,7 +50,9 @@ public final class RoaringCursor {
     return key == wanted && container().contains((char) value);
   }
 
-  /** Negative keys are stored last, so signed order runs to the file's end and then starts over. */
+  /**
+   * Negative keys are stored last, so signed order runs to the file's end and then wraps around.
+   */
   private void arrive(boolean found, long from) throws IOException {
     if (found) {
       key = from >= 0 && reader.key() < 0 ? END : reader.key();

@@ -128,7 +128,7 @@ final class RoaringDirectory {
   }
 
   /**
-   * A run container states its own length, but the stored offsets spare us a visit to each. Reading
+   * A run container states its own length, but the stored offsets save reading each one. Reading
    * the container later checks that the two agree.
    */
   private void readBounds(RoaringInput input, long start) throws IOException {

@@ -7,14 +7,14 @@ import java.util.Arrays;
 import java.util.OptionalLong;
 
 /**
- * A bounded list of places at which a saved set can be entered, about equally many values apart.
- * Making one reads and checks every header of the file, but not the containers.
+ * A sparse index of bounded size for seeking in a saved set, with entries (marks) about equally
+ * many values apart. Making one reads and checks every header of the file, but not the containers.
  */
 public final class RoaringIndex implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MAX_MARKS = 2048;
 
-  /** What it costs to visit a container, in values. */
+  /** The fixed cost of reading a container, in values. */
   private static final int CONTAINER_WEIGHT = 8;
 
   // Mark i, in stored order, is the container keys[i] in the bucket that starts at positions[i].

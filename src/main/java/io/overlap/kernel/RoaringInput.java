@@ -64,7 +64,7 @@ public final class RoaringInput {
     return refused(fault + ". Copy or build it again.");
   }
 
-  /** A file that starts wrongly may well be whole, and of the other layout. */
+  /** A file with an unexpected start may be undamaged, but in the other Roaring format. */
   UsageException unrecognised() {
     RoaringFormat other =
         format == RoaringFormat.ROARING ? RoaringFormat.ROARING64 : RoaringFormat.ROARING;

@@ -60,7 +60,7 @@ public final class RoaringPartWriter implements ValueSink {
     writeWords(key, words);
   }
 
-  /** Hands over the last part. */
+  /** Emits the last part. */
   @Override
   public void finish() {
     writeGathered();

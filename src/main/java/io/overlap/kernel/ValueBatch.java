@@ -16,7 +16,7 @@ public final class ValueBatch {
     return size == CAPACITY;
   }
 
-  /** The array itself: its first {@link #size} entries count. */
+  /** The array itself: its first {@link #size} entries are valid. */
   public long[] values() {
     return values;
   }

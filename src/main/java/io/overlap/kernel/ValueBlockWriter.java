@@ -10,7 +10,8 @@ import java.util.function.LongToIntFunction;
 
 /** Writes one side's values into {@link ValueBlocks}, each addressed to its bucket. */
 public final class ValueBlockWriter implements ValueSink {
-  // A list always has room for an even number of longs, so that a pair is never parted.
+  // A list always has room for an even number of longs, so that a pair is never split across
+  // blocks.
   private static final int PAIR_BYTES = 2 * Long.BYTES;
 
   private final int side;

@@ -2,7 +2,8 @@ package io.overlap.kernel;
 
 /**
  * The 64-bit range, cut into cells of 2^22 values. A cell goes to one task whole. Its bits, 512
- * KiB, fit a core's cache, and so do the ends of the 1,024 buffers that the 32-bit range takes.
+ * KiB, fit a core's cache, and so do the write positions of the 1,024 buffers, one a cell, that
+ * cover the 32-bit range.
  */
 public final class ValueCells {
   /** The bits of a value that give its offset in its cell. */
@@ -41,7 +42,9 @@ public final class ValueCells {
     return cell << CONTAINER_BITS | index;
   }
 
-  /** Deals cells out like cards, so that any stretch of values is shared among the buckets. */
+  /**
+   * Spreads neighbouring cells over the buckets, so that any range of values is shared among them.
+   */
   static int bucketOf(long cell, int buckets) {
     return (int) ((((cell * GOLDEN) >>> 32) * buckets) >>> 32);
   }

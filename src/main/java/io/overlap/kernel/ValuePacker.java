@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Packs one side's values for the shuffle, in the form that suits each of the {@link ValueCells},
- * with no foreknowledge of where they lie. A value's bucket depends on its cell alone.
+ * without knowing their distribution in advance. A value's bucket depends on its cell alone.
  *
- * <p>Cells that values keep arriving in hold a slot, and travel as offsets of 9 to 18 bits. A cell
- * that has sent about the size of its bits is collapsed into those, so neither a narrow band nor a
- * hot value swamps the task that gets it. All other values travel as longs.
+ * <p>A cell that keeps receiving values owns a buffer (a slot), and is shuffled as offsets of 9 to
+ * 18 bits. Once a cell has sent about as many bytes as its bit arrays would take, its later values
+ * are collapsed into bit arrays, so neither a narrow range nor a hot value skews the reduce task.
+ * All other values are shuffled as longs.
  */
 public final class ValuePacker implements ValueSink {
   /** How many neighbouring cells can hold a slot at once. */
@@ -23,12 +24,12 @@ public final class ValuePacker implements ValueSink {
   private static final int GROWTH = 4;
   // Fewer offsets are not worth a block.
   private static final int MIN_OFFSETS = 24;
-  // A cell loses its slot once others have wanted it this much more often than it did.
-  private static final int PATIENCE = 64;
+  // A cell loses its slot once misses by other cells exceed its own values by this many.
+  private static final int EVICTION_MARGIN = 64;
   private static final int BLOCKS_BEFORE_COLLAPSE = 32;
 
-  // Where under one value in this many gets a slot, the contest costs more than it saves, and the
-  // next few batches stay out of it.
+  // If fewer than one value in this many gets a slot, looking for slots costs more than it saves,
+  // so the next few batches are written as longs.
   private static final int SPARSE_SHARE = 32;
   private static final int LISTED_BATCHES = 3;
 
@@ -36,8 +37,8 @@ public final class ValuePacker implements ValueSink {
   private final Selection oneSide;
   private final long allowedBytes;
   private final long[] cells = new long[SLOTS];
-  // Offsets gather here first. Writing each straight to its cell's array would miss the cache and
-  // the TLB nearly every time.
+  // Offsets are buffered here first. Writing each straight to its cell's array would miss the cache
+  // and the TLB nearly every time.
   private final int[] stages = new int[SLOTS * STAGE_SIZE];
   private final int[] staged = new int[SLOTS];
   private final int[][] offsets = new int[SLOTS][];
@@ -109,15 +110,15 @@ public final class ValuePacker implements ValueSink {
     writer.finish();
   }
 
-  /** Neighbours get neighbouring slots, from a start that differs for each run of cells. */
+  /** Neighbouring cells get neighbouring slots, from a start that differs for each run of cells. */
   private static int slotOf(long cell) {
     return (int) (cell + (((cell & -SLOTS) * ValueCells.GOLDEN) >>> SLOT_SHIFT)) & (SLOTS - 1);
   }
 
   private boolean claim(int slot, long cell) {
     if (cells[slot] != NO_CELL) {
-      int standing = fullBlocks[slot] > 0 ? OffsetCodec.CAPACITY : sizes[slot] + staged[slot];
-      if (++misses[slot] <= standing + PATIENCE) {
+      int ownerValues = fullBlocks[slot] > 0 ? OffsetCodec.CAPACITY : sizes[slot] + staged[slot];
+      if (++misses[slot] <= ownerValues + EVICTION_MARGIN) {
         return false;
       }
       release(slot);
@@ -173,7 +174,7 @@ public final class ValuePacker implements ValueSink {
     }
   }
 
-  /** Sends all that a slot holds, and frees its memory. Its cell keeps it. */
+  /** Sends all that a slot holds, and frees its memory. The slot stays assigned to its cell. */
   private void release(int slot) {
     if (staged[slot] > 0) {
       unstage(slot);

@@ -53,7 +53,7 @@ public final class ValueSieve {
     }
   }
 
-  /** Gives up every value, with its side, and frees its memory as it goes. */
+  /** Passes every value, with its side, to {@code taker}, and frees its memory as it goes. */
   public void drainTo(ObjIntConsumer<ValueBatch> taker) {
     var batch = new ValueBatch();
     for (int side = 0; side < sides.size(); side++) {

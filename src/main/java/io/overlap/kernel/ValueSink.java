@@ -7,6 +7,6 @@ public interface ValueSink {
   /** Takes the values of the {@link RoaringContainer} with {@code key}, as its words. */
   void addContainer(long key, long[] words);
 
-  /** Hands on whatever it still holds. */
+  /** Flushes whatever is buffered. */
   void finish();
 }

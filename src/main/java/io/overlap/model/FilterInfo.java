@@ -17,7 +17,7 @@ import java.util.List;
  * @param promisedFpp the rate that it was made for
  * @param overfilled whether the expected rate is over 1.5 times the promised one
  * @param saturatedCounters the counters that reached 15 and stay there
- * @param exceptions the known non-members that it answers correctly by a list
+ * @param exceptions the known non-members that would pass its cells, and are rejected by a list
  * @param unverifiedRemovals whether keys were removed that may never have been added, so that
  *     members may have been lost
  * @param keyType {@code text}, {@code integer} or, for several columns, one such as {@code 2

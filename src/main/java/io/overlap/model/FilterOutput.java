@@ -3,7 +3,7 @@ package io.overlap.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a Bloom filter is saved. An earlier filter stays whole until its successor is complete.
+ * Where a Bloom filter is saved. An earlier filter stays intact until its replacement is complete.
  * Start from {@link #to} or {@link #inPlace}; each {@code with} returns a copy.
  *
  * @param location a path on any Hadoop file system, or null for the filter that is being changed
@@ -28,7 +28,7 @@ public record FilterOutput(
     return new FilterOutput(location, false, false, false);
   }
 
-  /** The place of the filter that is being changed. */
+  /** The path of the filter that is being changed. */
   public static FilterOutput inPlace() {
     return new FilterOutput(null, true, false, false);
   }

@@ -76,12 +76,12 @@ public final class Input implements Serializable, Cloneable {
   /**
    * Sets the format: {@code text}, {@code csv}, {@code tsv}, {@code jsonl}, {@code parquet}, {@code
    * orc}, {@code u32le}, {@code i64le}, {@code roaring}, {@code roaring64}, {@code table}, or the
-   * name of any other Spark data source. By default the files' suffix tells, and files with no
-   * known suffix are text.
+   * name of any other Spark data source. By default it is inferred from the files' suffix, and
+   * files with no known suffix are text.
    */
   public Input withFormat(String name) {
     String stripped = required("--format", name).strip();
-    // A name with a dot is a class's.
+    // A name with a dot is a class name.
     String canonical = stripped.contains(".") ? stripped : stripped.toLowerCase(Locale.ROOT);
     return with(copy -> copy.format = Formats.canonical(canonical));
   }
@@ -129,7 +129,9 @@ public final class Input implements Serializable, Cloneable {
     return withNormalization(Arrays.asList(steps));
   }
 
-  /** Sets the ASCII character between the cells of CSV. By default the header tells. */
+  /**
+   * Sets the ASCII character between the cells of CSV. By default it is detected from the header.
+   */
   public Input withDelimiter(char character) {
     if (character > 0x7f || character == '"' || character == '\r' || character == '\n') {
       throw new UsageException(
@@ -169,7 +171,7 @@ public final class Input implements Serializable, Cloneable {
     return with(copy -> copy.hasOptionalKey = true);
   }
 
-  /** Passes over this many lines at the top of each CSV file. The default is 0. */
+  /** Skips this many lines at the top of each CSV file. The default is 0. */
   public Input withSkipLines(int count) {
     if (count < 0) {
       throw new UsageException("--skip-lines takes a number from 0 up, not " + count + ".");
@@ -204,7 +206,7 @@ public final class Input implements Serializable, Cloneable {
     return badRecords;
   }
 
-  /** The format, unless the files' suffix is to tell. */
+  /** The format, unless it is inferred from the files' suffix. */
   public Optional<String> format() {
     return Optional.ofNullable(format);
   }
@@ -234,7 +236,7 @@ public final class Input implements Serializable, Cloneable {
     return normalization != null;
   }
 
-  /** The character between the cells of CSV, unless the header is to tell. */
+  /** The character between the cells of CSV, unless it is detected from the header. */
   public Optional<Character> delimiter() {
     return Optional.ofNullable(delimiter);
   }
@@ -254,7 +256,7 @@ public final class Input implements Serializable, Cloneable {
     return hasOptionalKey;
   }
 
-  /** The lines to pass over at the top of each CSV file. */
+  /** The lines to skip at the top of each CSV file. */
   public int skipLines() {
     return skipLines;
   }

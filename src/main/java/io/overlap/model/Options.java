@@ -44,7 +44,7 @@ public final class Options implements Cloneable {
     return with(copy -> copy.buckets = OptionalInt.of(count));
   }
 
-  /** Limits the memory that settles one bucket. By default it is a task's share of the heap. */
+  /** Limits the memory for reducing one bucket. By default it is a task's share of the heap. */
   public Options withBucketMemoryBytes(long bytes) {
     checkSize("--bucket-memory", bytes, MIN_BUCKET_MEMORY_BYTES, 1L << 40);
     return with(copy -> copy.bucketMemoryBytes = OptionalLong.of(bytes));
@@ -78,12 +78,15 @@ public final class Options implements Cloneable {
     return with(copy -> copy.prefilter = mode);
   }
 
-  /** Has intersect and subtract answer from such Bloom filters. By default they are exact. */
+  /**
+   * Makes intersect and subtract answer from Bloom filters with these options. By default they are
+   * exact.
+   */
   public Options withApproximation(FilterOptions filters) {
     return with(copy -> copy.approximation = filters);
   }
 
-  /** Sets what must hold for a result to be published. By default nothing must. */
+  /** Sets what must hold for a result to be published. By default there are no guards. */
   public Options withGuards(Guards conditions) {
     return with(copy -> copy.guards = conditions);
   }
@@ -118,7 +121,7 @@ public final class Options implements Cloneable {
     return Optional.ofNullable(signature);
   }
 
-  /** Whether a job whose output is there does nothing. */
+  /** Whether a job whose output already exists is skipped. */
   public boolean skipsExisting() {
     return skipsExisting;
   }

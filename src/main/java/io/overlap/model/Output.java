@@ -112,9 +112,9 @@ public final class Output implements Cloneable {
   }
 
   /**
-   * Internal: another place for output of the same form: the same format and compression, unless
-   * its name says otherwise, the same order, the same folders within a folder, and the same leave
-   * to replace.
+   * Internal: the same output at another location: the same format and compression, unless its name
+   * says otherwise, the same order, the same partition columns if it is a folder, and the same
+   * {@code --overwrite} setting.
    */
   public Output movedTo(String otherLocation) {
     Output other = to(otherLocation);

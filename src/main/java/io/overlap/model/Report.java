@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What a job did. Its JSON form has the same names, and leaves out what is null. Programs read
  * reports and do not construct them: later releases add components.
  *
- * @param status how the job stands
+ * @param status the job's state
  * @param operation the command, such as {@code intersect}
  * @param method {@code buckets}, {@code bitmap} or {@code bloom}, once it is chosen
  * @param exact whether the result is exact, once the method is chosen
@@ -18,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  * @param warnings what may make the result differ from what was meant
  * @param notes what else is worth knowing about the result
  * @param error why the job failed, or which guard tripped
- * @param fingerprint a digest of the options and input files, by which a rerun knows the output
+ * @param fingerprint a digest of the options and input files, by which a rerun recognizes the
+ *     output
  * @param sets each input of a comparison as a set
  * @param regions the regions of a comparison that hold a key, the largest first
  * @param pairs how every two inputs of a comparison relate
- * @param buckets how buckets were settled, if any were
+ * @param buckets how buckets were reduced, if any were
  * @param prefilter whether an exact intersect or subtract used a prefilter, and why
  * @param bloom the Bloom filters that gave the answer, or the one that was saved
  */
@@ -62,9 +63,9 @@ public record Report(
     return new Comparison(sets, regions, pairs);
   }
 
-  /** How a job stands. */
+  /** A job's state. */
   public enum Status {
-    /** It has started, and is still at work or was killed. */
+    /** It has started, and is still running or was killed. */
     RUNNING,
     /** It is complete. */
     OK,
@@ -105,13 +106,13 @@ public record Report(
   }
 
   /**
-   * How buckets were settled.
+   * How buckets were reduced.
    *
    * @param count the number of buckets
-   * @param memoryBytes the budget for settling one
+   * @param memoryBytes the budget for reducing one
    * @param split how many outgrew it and were split on disk
    * @param maxDepth the most times that a key was split again; 0 if none was
-   * @param peakTaskMemoryBytes the most memory that settling any one took
+   * @param peakTaskMemoryBytes the most memory that reducing any one took
    */
   public record BucketFigures(
       int count, long memoryBytes, int split, int maxDepth, long peakTaskMemoryBytes) {}

@@ -2,7 +2,7 @@ package io.overlap.output;
 
 import java.io.Serializable;
 
-/** Whole records as they will stand in a file or on a stream. Its array is never reused. */
+/** Whole records as they will be written to a file or on a stream. Its array is never reused. */
 public final class Chunk implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -20,7 +20,7 @@ public final class Chunk implements Serializable {
     this.folder = folder;
   }
 
-  /** Where in the output its part lies, such as {@code day=2026-01-31}; empty for the top. */
+  /** Its partition folder, such as {@code day=2026-01-31}; empty if there is none. */
   String folder() {
     return folder;
   }

@@ -41,7 +41,7 @@ public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> 
       JavaRDD<InternalRow> parts, StructType schema, Partitioning partitioning, Path folder) {
     var count = new Total(run);
     var counted = new ResultRows(count.over(parts, row -> 1), schema);
-    // A writer holds a whole row group, outside Spark's accounts.
+    // A writer holds a whole row group, untracked by Spark's memory manager.
     long rowGroupBytes = Math.min(MAX_ROW_GROUP_BYTES, run.capacity().taskMemoryBytes() / 2);
     DataFrameWriter<Row> writer =
         writer(partitioning.group(run.session(), counted))

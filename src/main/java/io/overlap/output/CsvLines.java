@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 public final class CsvLines implements LineFormat {
   private static final long serialVersionUID = 1L;
   private static final byte QUOTE = '"';
-  // Spreadsheets skip blanks before a formula, and some take the full-width signs for one too.
+  // Spreadsheets skip blanks before a formula, and some accept the full-width signs too.
   private static final Pattern FORMULA_START =
       Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*[=+\\-@\\uFF1D\\uFF0B\\uFF0D\\uFF20]");
 
@@ -40,7 +40,7 @@ public final class CsvLines implements LineFormat {
     this(format, delimiter, Header.NAMES, Quoting.RFC_4180, Map.of());
   }
 
-  /** {@code headerCells} spell the names of some columns otherwise. */
+  /** {@code headerCells} overrides the header text of some columns. */
   public CsvLines(
       OutputFormat format,
       char delimiter,
@@ -152,7 +152,7 @@ public final class CsvLines implements LineFormat {
         return true;
       }
     }
-    // Unquoted, a row of blanks would pass for a blank row.
+    // Unquoted, a row of blanks would be read as a blank line.
     return start == end || bytes[start] == ' ' || bytes[end - 1] == ' ';
   }
 

@@ -3,11 +3,11 @@ package io.overlap.output;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * A result in a format whose pieces can follow one another.
+ * A result in a format whose chunks can be concatenated.
  *
  * @param chunks the records
  * @param header what each file, or the stream, starts with
- * @param suffix the end of a part's name
+ * @param suffix the suffix of a part file
  * @param hasFolders whether the chunks name folders; within a partition, each folder's are together
  */
 // No two of these are compared.

@@ -12,17 +12,19 @@ import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Lets one rename at a time go into a local folder, come out of it, or move the folder itself.
+ * Serializes the renames into, out of and of a local folder.
  *
- * <p>The kernel finds a rename's two folders first and changes them later. A rename that has begun
- * can therefore succeed after its folder was given another name, which on HDFS it cannot.
+ * <p>The operating system resolves a rename's two folders first and changes them later. A rename
+ * that has begun can therefore succeed after its folder was given another name, which on HDFS it
+ * cannot.
  */
 final class FolderLock {
   private static final Duration PAUSE = Duration.ofMillis(1);
 
   private FolderLock() {}
 
-  // A file lock belongs to the whole process, so it does not keep threads apart.
+  // A file lock belongs to the whole process, so this is also synchronized, to exclude other
+  // threads.
   static synchronized void holding(Path folder, IORunnable rename) throws IOException {
     boolean isHeld = false;
     try (var file =
@@ -37,7 +39,7 @@ final class FolderLock {
       if (isHeld) {
         throw failure;
       }
-      // Some mounts have no locks. If the folder has gone, the rename says so.
+      // Some mounts have no locks. If the folder no longer exists, the rename fails.
       rename.run();
     }
   }

@@ -25,7 +25,10 @@ public record Layout(OutputFormat format, Partitioning partitioning, Optional<Li
     return of(output, schema, fileColumns > 1 ? OutputFormat.CSV : OutputFormat.TEXT);
   }
 
-  /** The form that {@code output} asks for, by default {@code usual}; or a refusal. */
+  /**
+   * The form that {@code output} asks for, by default {@code usual}. Throws if it cannot be
+   * written.
+   */
   public static Layout of(Output output, StructType schema, OutputFormat usual) {
     OutputFormat format = output.format().orElse(usual);
     var partitioning = Partitioning.of(schema, output.partitionColumns());

@@ -5,9 +5,9 @@ import io.overlap.spark.Cells;
 import java.io.Serializable;
 import java.util.List;
 
-/** A format in which each row is a run of bytes that needs no other row. */
+/** A format in which each row is encoded independently of the others. */
 public interface LineFormat extends Serializable {
-  /** The end of a part's name. */
+  /** The suffix of a part file. */
   String suffix();
 
   /** What a file of these columns starts with. */

@@ -20,7 +20,7 @@ public final class PartFiles {
 
   /** Writes parts, in the result's order, into a new folder. Returns the number of records. */
   public static long write(Run run, Encoded result, Compression compression, Path folder) {
-    // Chunks in folders were joined before they were grouped.
+    // A result with partition folders was already coalesced, before it was grouped.
     JavaRDD<Chunk> parts = result.hasFolders() ? result.chunks() : asParts(run, result.chunks());
     return save(run, parts, result, compression, folder);
   }

@@ -15,7 +15,10 @@ import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
-/** A task's side of {@link PartFiles}. Public because Hadoop makes it by reflection. */
+/**
+ * The output format that the tasks of {@link PartFiles} write with. Public because Hadoop
+ * instantiates it by reflection.
+ */
 public final class PartFormat extends FileOutputFormat<NullWritable, Chunk> {
   private static final String HEADER = "overlap.part.header";
   private static final String SUFFIX = "overlap.part.suffix";
@@ -59,7 +62,7 @@ public final class PartFormat extends FileOutputFormat<NullWritable, Chunk> {
       String name = String.format(Locale.ROOT, "part-%05d%s", part, settings.get(SUFFIX));
       Path file = new Path(folder.isEmpty() ? top : new Path(top, folder), name);
       FileSystem fileSystem = file.getFileSystem(settings);
-      // A task can outlive its failed job, and must not bring the staging folder back.
+      // A task can outlive its failed job, and must not recreate the staging folder.
       fileSystem.getFileStatus(getOutputPath(task));
       Compression compression = settings.getEnum(COMPRESSION, Compression.NONE);
       out =

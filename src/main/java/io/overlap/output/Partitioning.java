@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Which of a result's columns stand in its files, and which name {@code column=value} folders.
+ * Which of a result's columns are stored in its files, and which name {@code column=value} folders.
  *
  * @param fileColumns in the result's order
  * @param folderColumns from the outermost folder in

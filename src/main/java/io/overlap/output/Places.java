@@ -40,7 +40,7 @@ public final class Places {
     written.add(place);
   }
 
-  /** {@code path} with the symbolic links in it followed, as far as it exists. */
+  /** {@code path} with the symbolic links in it followed, as far as the path exists. */
   static Path real(Path path) {
     if (!Storage.isLocal(path)) {
       return path;

@@ -12,9 +12,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.ShutdownHookManager;
 
 /**
- * One output on its way to its place. It is written in a hidden folder beside that place and then
- * swapped in, so an earlier output stays whole until its replacement is complete. Closing discards
- * whatever was not published. Of several runs for one place, the first to finish stops the others.
+ * Publishes one output to its target path. It is written in a hidden folder beside the target and
+ * then swapped in, so an earlier output stays intact until its replacement is complete. Closing
+ * discards whatever was not published. If several runs write to one target, the first to finish
+ * aborts the others.
  */
 public final class Publication implements AutoCloseable {
   // After Spark's hook (40) has stopped the tasks, and before Hadoop's (10) closes file systems.
@@ -43,20 +44,20 @@ public final class Publication implements AutoCloseable {
   private Runnable precondition = () -> {};
   private boolean hasEnded;
 
-  /** Refuses at once a place that could not be published to. */
+  /** Fails at once if {@code place} cannot be published to. */
   public Publication(Storage storage, Path place, Shape shape, Existing existing)
       throws IOException {
     target = Target.of(storage, place);
     this.shape = shape;
     this.existing = existing;
     work = WorkFolder.fresh(target);
-    Rivals.undoSwaps(target);
+    OtherRuns.undoSwaps(target);
     checkTarget();
     claim();
     try {
       keepAsPrivateAs(target.path());
     } catch (IOException failure) {
-      // If another run has taken the folder, the first write or the swap says so.
+      // If another run has taken over the folder, the first write or the swap reports that.
       if (!isOvertaken()) {
         close();
         throw failure;
@@ -64,21 +65,23 @@ public final class Publication implements AutoCloseable {
     }
   }
 
-  /** Puts back the earlier output at {@code place}, if a run was killed while replacing it. */
+  /** Restores the earlier output at {@code place}, if a run was killed while replacing it. */
   public static void recover(Storage storage, Path place) throws IOException {
-    Rivals.undoSwaps(Target.of(storage, place));
+    OtherRuns.undoSwaps(Target.of(storage, place));
   }
 
   /**
-   * Lets nobody read the output, staged or published, who cannot read {@code other}. That holds
-   * from the start for whatever it replaces. Call this before writing.
+   * Restricts the output, staged or published, to users who can read {@code other}. The output that
+   * it replaces always restricts it in this way. Call this before writing.
    */
   public void keepAsPrivateAs(Path other) throws IOException {
     noWiderThan.add(other);
     target.restrict(work.path(), noWiderThan);
   }
 
-  /** Has {@code check} run just before the swap, when no other run can change the place. */
+  /**
+   * Registers {@code check} to run just before the swap, when no other run can change the target.
+   */
   public void require(Runnable check) {
     precondition = check;
   }
@@ -107,10 +110,10 @@ public final class Publication implements AutoCloseable {
     target.move(parts[0].getPath(), staged());
   }
 
-  /** Throws if what is now at the place may not be replaced. */
+  /** Throws if what is now at the target may not be replaced. */
   public void checkReplaceable() throws IOException {
     checkNotOvertaken();
-    Rivals.undoSwaps(target);
+    OtherRuns.undoSwaps(target);
     checkTarget();
   }
 
@@ -120,7 +123,7 @@ public final class Publication implements AutoCloseable {
       checkReplaceable();
       work.finishStaging(noWiderThan);
       work.beginSwap();
-      Rivals.stopAll(target, work);
+      OtherRuns.stopAll(target, work);
       checkNotOvertaken();
       checkTarget();
       precondition.run();
@@ -132,7 +135,7 @@ public final class Publication implements AutoCloseable {
     }
   }
 
-  /** Whether another run has stopped this one, which explains any failure to write. */
+  /** Whether another run has aborted this one, which explains any failure to write. */
   public synchronized boolean isOvertaken() {
     try {
       return !hasEnded && !work.isClaimed();
@@ -162,7 +165,7 @@ public final class Publication implements AutoCloseable {
     }
   }
 
-  // The hook comes first: it is refused once the process is ending, and then nothing is made.
+  // Registers the hook first: that fails during shutdown, and then no folder is created.
   private synchronized void claim() {
     ShutdownHookManager.get().addShutdownHook(discardAtShutdown, SHUTDOWN_PRIORITY);
     try {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A result as typed columns.
  *
- * @param rows each valid only until the next is asked for
+ * @param rows each valid only until the iterator advances
  * @param schema their columns
  */
 public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {

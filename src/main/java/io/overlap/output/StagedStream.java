@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * A result that waits on the executors' disks, to be copied through the driver a few megabytes at a
+ * A result persisted on the executors' disks, to be copied through the driver a few megabytes at a
  * time. It is computed in parallel and in full first, so a job that fails prints nothing.
  */
 public final class StagedStream {
@@ -28,7 +28,7 @@ public final class StagedStream {
   private final int windowBytes;
   private final List<Window> windows;
 
-  /** A run of one partition's chunks. */
+  /** Consecutive chunks of one partition. */
   private static final class Window implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -59,7 +59,7 @@ public final class StagedStream {
     return windows.stream().mapToLong(window -> window.records).sum();
   }
 
-  /** Stops early, and quietly, if the stream's reader has gone. */
+  /** Stops early, and quietly, if the stream's reader has closed it. */
   public void copyTo(OutputStream out) throws IOException {
     try {
       out.write(header);
@@ -98,7 +98,8 @@ public final class StagedStream {
     return windows.iterator();
   }
 
-  // Only a partition's last window can be short of full, so a group has one window of each.
+  // Only a partition's last window can be less than full, so a group has at most one window of each
+  // partition.
   private List<Window> groupAt(int from) {
     int to = from;
     for (long bytes = 0; to < windows.size() && bytes < windowBytes; to++) {

@@ -21,12 +21,13 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.security.AccessControlException;
 
-/** The place that an output is published to, and what can be done on its file system. */
+/** The path that an output is published to, and what can be done on its file system. */
 record Target(FileSystem fileSystem, Path path) {
   private static final Pattern JOB_FILE =
       Pattern.compile(
           "\\.?(part-([mr]-)?\\d+([-._].*)?|_SUCCESS|_report\\.json|_filter|_manifest\\.json|_(common_)?metadata)(\\.crc)?");
-  // A task that lost to its speculative twin can make one of these after the job has committed.
+  // A task that is outrun by a speculative attempt can create one of these after the job has
+  // committed.
   private static final Pattern COMMITTERS_FOLDER = Pattern.compile("_temporary|__magic.*");
   private static final Set<String> SCHEMES_WITH_ATOMIC_RENAME =
       Set.of("file", "hdfs", "webhdfs", "swebhdfs");
@@ -53,7 +54,7 @@ record Target(FileSystem fileSystem, Path path) {
     return exists() && fileSystem.getFileStatus(path).isDirectory();
   }
 
-  /** A file only ever appears whole. A folder is whole once it is marked. */
+  /** A file appears only when complete. A folder is complete once it has {@code _SUCCESS}. */
   boolean isComplete() throws IOException {
     return isFolder() ? fileSystem.exists(marker()) : exists();
   }
@@ -63,7 +64,9 @@ record Target(FileSystem fileSystem, Path path) {
     return SCHEMES_WITH_ATOMIC_RENAME.contains(path.toUri().getScheme());
   }
 
-  /** The hidden folder beside it in which runs work. It is there only while it holds something. */
+  /**
+   * The hidden folder beside it that holds each run's {@link WorkFolder}. It is removed when empty.
+   */
   Path workArea() {
     String plain = path.getName().replaceAll("[^\\w.-]", "_");
     long hash = UUID.nameUUIDFromBytes(path.getName().getBytes(UTF_8)).getLeastSignificantBits();
@@ -78,8 +81,8 @@ record Target(FileSystem fileSystem, Path path) {
     }
   }
 
-  // Hadoop's local rename would fall back to copying, and each of its renames would go into a
-  // folder that is already there.
+  // Hadoop's local rename would fall back to copying, and any Hadoop rename onto an existing folder
+  // moves the source inside it.
   void move(Path from, Path to) throws IOException {
     if (Storage.isLocal(to)) {
       Files.move(local(from), local(to), StandardCopyOption.ATOMIC_MOVE);
@@ -90,7 +93,7 @@ record Target(FileSystem fileSystem, Path path) {
     }
   }
 
-  /** Closes {@code folder} to all who cannot read the {@code old} paths. */
+  /** Restricts {@code folder} to users who can read the {@code old} paths. */
   void restrict(Path folder, List<Path> old) throws IOException {
     if (Storage.isLocal(path)) {
       new LocalPermissions().restrict(local(folder), local(old));
@@ -108,7 +111,7 @@ record Target(FileSystem fileSystem, Path path) {
     }
   }
 
-  /** Refuses what is at the place if no rename could take it away. */
+  /** Throws if the existing output cannot be renamed. */
   void checkMovable() throws IOException {
     if (Storage.isLocal(path) && isMountPoint()) {
       throw new UsageException(
@@ -126,7 +129,8 @@ record Target(FileSystem fileSystem, Path path) {
     }
   }
 
-  // Linux lists them with blanks and backslashes in octal. Device numbers would miss a bind mount.
+  // Linux lists mount points with blanks and backslashes in octal. Device numbers would miss a bind
+  // mount.
   private boolean isMountPoint() throws IOException {
     var table = java.nio.file.Path.of("/proc/self/mountinfo");
     String listed = name().replace("\\", "\\134").replace(" ", "\\040").replace("\t", "\\011");
@@ -163,7 +167,8 @@ record Target(FileSystem fileSystem, Path path) {
       fileSystem.access(path, FsAction.WRITE);
       return true;
     } catch (AccessControlException refused) {
-      // Only HDFS answers for itself. Hadoop's guess for other stores knows no policies.
+      // Only HDFS checks access on the server. For other stores Hadoop guesses from the mode bits,
+      // ignoring access policies.
       return !renamesAtomically();
     }
   }

@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * Spark's Parquet writer, with each column of a {@link TextType} declared as that type. Public
- * because Spark makes it by reflection.
+ * because Spark instantiates it by reflection.
  */
 public final class TypedParquet extends ParquetFileFormat {
   private static final long serialVersionUID = 1L;
@@ -59,13 +59,13 @@ public final class TypedParquet extends ParquetFileFormat {
     return writers;
   }
 
-  /** Public because Parquet makes it by reflection. */
+  /** Public because Parquet instantiates it by reflection. */
   public static final class Declaring extends ParquetWriteSupport {
     @Override
     public WriteSupport.WriteContext init(Configuration settings) {
       WriteSupport.WriteContext usual = super.init(settings);
       Map<String, String> footer = new HashMap<>(usual.getExtraMetaData());
-      // Spark's own schema would have its reader take the values for plain numbers and bytes.
+      // Spark's own schema would make its reader treat the values as plain numbers and bytes.
       StructField[] fields =
           ((StructType)
                   DataType.fromJson(footer.remove("org.apache.spark.sql.parquet.row.metadata")))

@@ -19,7 +19,8 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * Spark's ORC writer, but with timestamps as the time in UTC and not in the machine's zone. Rows
- * that were stored so keep their wall-clock times. Public because Spark makes it by reflection.
+ * that were stored so keep their wall-clock times. Public because Spark instantiates it by
+ * reflection.
  */
 public final class UtcOrc extends OrcFileFormat {
   private static final long serialVersionUID = 1L;

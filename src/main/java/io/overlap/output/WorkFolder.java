@@ -10,9 +10,9 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * One run's folder in a target's work area. It is the run's journal and its lock at once.
+ * One run's folder in a target's work area. It is both the run's journal and its lock.
  *
- * <p>It holds one empty file, the token, whose name says how far the run has come:
+ * <p>It holds one empty file, the token, whose name records the run's state:
  *
  * <pre>
  * staging    "new" is being written, and the target is untouched
@@ -22,8 +22,8 @@ import org.apache.hadoop.fs.Path;
  * </pre>
  *
  * <p>Every change to the target is a rename into or out of this folder. So another run that renames
- * the folder has stopped its owner, whether that is dead or alive, and can undo what the token
- * tells of. Nothing has to time out. A task may make the folder again, but never the token.
+ * the folder fences off its owner, dead or alive, and can undo the steps that the token records.
+ * Nothing has to time out. A task may recreate the folder, but never the token.
  *
  * <p>On a local disk each of these renames holds the {@link FolderLock}, so an owner is only ever
  * stopped between two of them.
@@ -95,7 +95,10 @@ final class WorkFolder {
     return has(CLEARING) || has(FILLING);
   }
 
-  /** Gives what is staged the permissions of the {@code old} paths, and readies its marker. */
+  /**
+   * Gives what is staged the permissions of the {@code old} paths, and prepares the token to become
+   * _SUCCESS.
+   */
   void finishStaging(List<Path> old) throws IOException {
     if (!fileSystem.getFileStatus(staged()).isDirectory()) {
       target.inherit(List.of(staged()), old);
@@ -132,7 +135,7 @@ final class WorkFolder {
     }
   }
 
-  /** Takes the folder from its owner. Empty if it has gone, or a third run was quicker. */
+  /** Takes over the folder by renaming it. Empty if it is gone, or a third run renamed it first. */
   Optional<WorkFolder> takeOver() throws IOException {
     if (!target.renamesAtomically()) {
       return Optional.of(this);
@@ -149,7 +152,7 @@ final class WorkFolder {
     }
   }
 
-  /** Undoes a swap that was not finished, and removes the folder. It can be cut short and rerun. */
+  /** Undoes a swap that was not finished, and removes the folder. Safe to interrupt and rerun. */
   void abandon() throws IOException {
     try {
       if (isSwapping() && !target.isComplete()) {
@@ -194,7 +197,7 @@ final class WorkFolder {
     }
   }
 
-  // Where a folder is renamed file by file, some files may never have left.
+  // Where a folder is renamed file by file, some files may still be at the target.
   private void moveMissing(Path from, Path to) throws IOException {
     if (!fileSystem.exists(to)) {
       move(from, to);
@@ -216,7 +219,7 @@ final class WorkFolder {
   private void removeWorkAreaIfEmpty() throws IOException {
     Path area = target.workArea();
     if (Storage.isLocal(area)) {
-      // Hadoop would look and then delete, taking along whatever came in between.
+      // Hadoop would list and then delete, which also deletes anything created in between.
       Storage.localFile(area).delete();
       return;
     }

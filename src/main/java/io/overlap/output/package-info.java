@@ -1,4 +1,4 @@
-/** Internal. From batches of keys to storage or a stream. */
+/** Internal. Writes results to storage or a stream. */
 @NullMarked
 package io.overlap.output;
 

@@ -12,7 +12,7 @@ import org.apache.commons.io.IOUtils;
 
 /** A comparison as one HTML page that loads nothing and runs no script. */
 public final class ComparisonPage {
-  /** What every page begins with, by which a later run knows one. */
+  /** What every page begins with, so that a later run can recognize one. */
   public static final String START =
       """
       <!DOCTYPE html>
@@ -71,7 +71,7 @@ public final class ComparisonPage {
         figure("Absent from some input", count(comparison.differenceCount())));
   }
 
-  // The report's notes stay out: one can quote an input's first line, which may be a key.
+  // The report's notes are omitted: one can quote an input's first line, which may be a key.
   private Html warnings() {
     return Html.join(
         report.warnings().stream().map(text -> Html.of("<p class=\"warning\">%s</p>\n", text)));

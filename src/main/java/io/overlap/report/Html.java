@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
-/** A piece of markup. A string can enter one only as text, so no name or key becomes an element. */
+/** A piece of markup. Strings are always escaped, so no name or key can inject an element. */
 final class Html {
   static final Html NONE = new Html("");
 
@@ -18,8 +18,8 @@ final class Html {
   }
 
   /**
-   * Fills a template of our own as {@link String#format} does, escaping the values that are neither
-   * numbers nor markup. Its attributes must stand in double quotes.
+   * Fills a trusted template as {@link String#format} does, escaping the values that are neither
+   * numbers nor markup. Its attributes must be in double quotes.
    */
   static Html of(String template, Object... values) {
     Object[] safe = Arrays.stream(values).map(Html::safe).toArray();

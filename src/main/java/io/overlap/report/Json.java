@@ -16,7 +16,7 @@ import java.io.UncheckedIOException;
 
 /** Records as JSON: their components by name, enums in lower case, and no nulls. */
 public final class Json {
-  // ASCII only, so that no character of a key or a name can act on a terminal.
+  // ASCII only, so that no character of a key or a name can act as a terminal control code.
   private static final ObjectWriter WRITER =
       JsonMapper.builder()
           .defaultPropertyInclusion(
@@ -29,7 +29,7 @@ public final class Json {
 
   private Json() {}
 
-  /** The reverse of {@link #of}. Names that {@code type} lacks are passed over. */
+  /** The reverse of {@link #of}. Names that {@code type} lacks are ignored. */
   public static <T> T read(InputStream in, Class<T> type) throws IOException {
     return JsonMapper.builder()
         .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)

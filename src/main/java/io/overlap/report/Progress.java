@@ -45,7 +45,7 @@ public final class Progress extends SparkListener implements AutoCloseable {
     this.style = style;
   }
 
-  /** Starts showing what it will hear once it is added to a Spark context. */
+  /** Starts the display. Stages appear once it is added to a SparkContext as a listener. */
   public static Progress start(PrintStream err, Style style) {
     var progress = new Progress(err, style);
     TimerTask show =
@@ -68,7 +68,7 @@ public final class Progress extends SparkListener implements AutoCloseable {
     finishedTasks = 0;
   }
 
-  // A job also lists stages whose output exists, so only those that are submitted can be counted.
+  // A job also lists stages that Spark skips, so only those that are submitted can be counted.
   @Override
   public synchronized void onStageSubmitted(SparkListenerStageSubmitted stage) {
     tasks += stage.stageInfo().numTasks();

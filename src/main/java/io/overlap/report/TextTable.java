@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Right-aligned figures, then a label. Users' text stands only in the label, where neither its
- * length nor its script can upset the columns, and its control characters are spelled out.
+ * Right-aligned figures, then a label. Users' text appears only in the label, where its length and
+ * character widths cannot misalign the columns. Control characters are escaped.
  */
 final class TextTable {
   private final List<List<String>> rows = new ArrayList<>();

@@ -18,7 +18,7 @@ import scala.reflect.ClassTag;
 
 /**
  * Writes shuffle records of (bucket, {@link Block}) as the block alone, whatever serializer the
- * user chose. Being relocatable, it gets the shuffle writer that holds records as bytes.
+ * user chose. It supports relocation, so Spark uses its serialized shuffle writer.
  */
 // Spark's methods are generic in a result that only the caller knows, and expect IOExceptions that
 // Scala does not declare.

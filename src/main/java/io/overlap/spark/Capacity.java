@@ -5,19 +5,20 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /**
- * What a plan may count on. These are expectations: tasks ask Spark for memory as they go.
+ * The cores and memory that a plan assumes. These are estimates: tasks acquire memory from Spark as
+ * they run.
  *
  * @param cores tasks that run at once, over all executors
  * @param executorCores tasks that share one executor's heap
- * @param executorPoolBytes the part of an executor's heap that Spark shares out to tasks and caches
+ * @param executorPoolBytes an executor's unified execution and storage memory
  * @param driverHeapBytes the driver's heap, which in local mode is the executor's too
  */
 public record Capacity(int cores, int executorCores, long executorPoolBytes, long driverHeapBytes) {
   private static final long SPARK_RESERVED_BYTES = 300L << 20;
   private static final long MAX_BLOCK_BUFFER_BYTES = 32 << 20;
-  // Standalone executors take all of a worker's cores unless told otherwise, without saying so.
+  // Standalone executors take all of a worker's cores by default, and no setting shows how many.
   private static final int ASSUMED_EXECUTOR_CORES = 4;
-  // A ceiling on executors is often set far above what a cluster could give.
+  // Dynamic allocation's maxExecutors is often set far above what a cluster could give.
   private static final int MOST_CORES_ASKED_FOR = 4096;
 
   static Capacity of(JavaSparkContext spark) {
@@ -41,7 +42,7 @@ public record Capacity(int cores, int executorCores, long executorPoolBytes, lon
         driverHeapBytes);
   }
 
-  // A job is planned before most executors have come, and Spark counts only those that have.
+  // A job is planned before most executors have registered, and Spark counts only those that have.
   private static int coresAskedFor(SparkConf conf, int executorCores) {
     String executors =
         conf.getBoolean("spark.dynamicAllocation.enabled", false)

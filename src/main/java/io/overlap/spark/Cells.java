@@ -29,8 +29,8 @@ import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
 /**
- * The values of one row as text, from which each can be had back exactly. They have their text form
- * as keys, except that a decimal keeps its trailing zeros. Nested values are JSON.
+ * The values of one row as text, without loss. Each has the same text form as in a key, except that
+ * a decimal keeps its trailing zeros. Nested values are JSON.
  */
 public final class Cells {
   // Spark's defaults would cut timestamps to milliseconds and leave out null fields.

@@ -33,7 +33,9 @@ public final class Codecs {
 
   private Codecs() {}
 
-  /** Reads all concatenated members, and throws on a stream that is cut short or has a tail. */
+  /**
+   * Reads all concatenated members, and throws on a stream that is truncated or has trailing bytes.
+   */
   // The gzip builder is newer than Spark 3.5's copy of the library.
   @SuppressWarnings("deprecation")
   public static InputStream decompress(Compression compression, InputStream in) throws IOException {
@@ -78,7 +80,7 @@ public final class Codecs {
 
   /**
    * zstd-jni notices that a frame is unfinished only if it read more after the frame before, so it
-   * would pass over a cut in a short last frame. It also takes no bytes at all for an empty text.
+   * would miss a truncated short last frame. It also accepts a file of zero bytes as valid.
    */
   private static final class LastByteAlone extends PushbackInputStream {
     LastByteAlone(InputStream in) throws IOException {
@@ -100,7 +102,7 @@ public final class Codecs {
     }
   }
 
-  /** Java's own stream would stop, in silence, at the end of the first of several joined files. */
+  /** Java's own stream would silently stop after the first of several concatenated files. */
   private static final class ZlibMembers extends InflaterInputStream {
     ZlibMembers(InputStream in) {
       super(in, new Inflater(), BUFFER_BYTES);

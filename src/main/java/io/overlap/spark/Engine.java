@@ -6,7 +6,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 
-/** A Spark session that may be yet to start, and the storage that can be reached before it does. */
+/** A Spark session that may start lazily, and access to storage before it starts. */
 public final class Engine {
   /**
    * Marks a context whose session gets no settings after its start. A job on plain files then need

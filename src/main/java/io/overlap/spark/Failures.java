@@ -9,11 +9,11 @@ import java.util.List;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.package$;
 
-/** Finds the sentence worth showing inside the layers that Spark wraps around a task's failure. */
+/** Extracts a message for the user from the exceptions that Spark wraps around a task's failure. */
 public final class Failures {
   private Failures() {}
 
-  /** The exception to give the caller. Its message is whole, and holds no credentials. */
+  /** The exception to give the caller. Its message is self-contained, and holds no credentials. */
   public static OverlapException explain(Throwable failure) {
     return explain(failure, List.of());
   }
@@ -21,7 +21,7 @@ public final class Failures {
   /** The same for a job on {@code inputs}, whose options' values a data source may have quoted. */
   public static OverlapException explain(Throwable failure, List<Input> inputs) {
     if (ShutdownHookManager.get().isShutdownInProgress()) {
-      // Spark's own words for this are those of whichever call it happened to cut short.
+      // During shutdown, Spark's message is that of whichever call was interrupted.
       return new OverlapException("Interrupted before the job had finished.");
     }
     Throwable root = failure;
@@ -39,10 +39,10 @@ public final class Failures {
     boolean hasSecrets =
         !masked.equals(reason) || inputs.stream().anyMatch(input -> !input.options().isEmpty());
     return new OverlapException(
-        "The job failed: " + kind + masked + wayOut(root, reason), hasSecrets ? null : failure);
+        "The job failed: " + kind + masked + remedy(root, reason), hasSecrets ? null : failure);
   }
 
-  private static String wayOut(Throwable root, String reason) {
+  private static String remedy(Throwable root, String reason) {
     if (root instanceof OutOfMemoryError) {
       return ". Raise OVERLAP_MEMORY, or on a cluster the memory of the executors or the driver.";
     }
@@ -52,7 +52,8 @@ public final class Failures {
     if (reason.contains("module java.base does not")) {
       return ". Give the driver the --add-opens options that conf/standalone.conf lists.";
     }
-    // All that Spark says once it has given up on a master. The launcher hides the log with more.
+    // Spark's only message after it fails to reach a master. The details are in its log, which the
+    // launcher hides.
     if (reason.endsWith("on a stopped SparkContext.")) {
       return " If Spark stopped by itself, check that the master is up and runs Spark "
           + package$.MODULE$.SPARK_VERSION()
@@ -68,7 +69,7 @@ public final class Failures {
     if (message.equals(failure.getMessage())) {
       return failure;
     }
-    // The cause is left behind, as it would repeat the credentials.
+    // The cause is dropped, as it would repeat the credentials.
     return failure instanceof UsageException
         ? new UsageException(message)
         : new OverlapException(message);

@@ -22,7 +22,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.immutable.List$;
 
-/** What the plan of a Dataset tells of the files that it reads. */
+/** Finds the files that a Dataset reads, from its plan. */
 public final class FileScans {
   private FileScans() {}
 

@@ -18,8 +18,8 @@ import org.apache.hadoop.util.ReflectionUtils;
 import org.xerial.snappy.Snappy;
 
 /**
- * Snappy or LZ4 as Hadoop and Spark write them. Hadoop's own reader takes a file that is cut short
- * for a whole one.
+ * Snappy or LZ4 as Hadoop and Spark write them. Hadoop's own reader does not detect a truncated
+ * file.
  *
  * <p>A block is its length, then chunks until that many bytes have come out. A chunk is its
  * compressed length and its bytes. Lengths are 4 bytes, big-endian.

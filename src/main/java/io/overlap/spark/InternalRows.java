@@ -18,11 +18,14 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2;
 import org.apache.spark.sql.types.StructType;
 
-/** Between Datasets and Spark's own rows, in which strings are bytes and nothing is converted. */
+/**
+ * Converts between Datasets and RDDs of {@link InternalRow}, in which strings are bytes and nothing
+ * is converted.
+ */
 public final class InternalRows {
   private InternalRows() {}
 
-  /** The rows of {@code frame}. Each is valid only until the next is asked for. */
+  /** The rows of {@code frame}. Each is valid only until the iterator advances. */
   public static JavaRDD<InternalRow> of(Dataset<?> frame) {
     return StrictReads.plan(frame.sparkSession(), () -> frame.queryExecution().toRdd().toJavaRDD());
   }

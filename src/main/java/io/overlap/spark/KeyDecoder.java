@@ -5,7 +5,7 @@ import io.overlap.model.internal.KeySchema;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
-/** From the bytes of keys back to typed rows, whose schema is {@link KeyTypes#sparkSchema}. */
+/** Decodes the bytes of keys into typed rows, whose schema is {@link KeyTypes#sparkSchema}. */
 public final class KeyDecoder {
   private KeyDecoder() {}
 

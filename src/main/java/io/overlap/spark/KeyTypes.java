@@ -16,11 +16,13 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Between the types of key columns and Spark's. */
+/** Converts between the types of key columns and Spark's data types. */
 public final class KeyTypes {
   private KeyTypes() {}
 
-  /** As {@link #column(String, DataType)}, for a field whose metadata may say more of a string. */
+  /**
+   * As {@link #column(String, DataType)}, for a field whose metadata may refine a string's type.
+   */
   public static KeyColumn column(String name, StructField field) {
     KeyColumn plain = column(name, field.dataType());
     if (plain.type() != KeyColumn.Type.STRING) {
@@ -35,7 +37,7 @@ public final class KeyTypes {
         .orElse(plain);
   }
 
-  /** The key column that holds a Spark column, or a refusal that gives the way out. */
+  /** The key column for a Spark column. Throws if its type cannot be a key. */
   public static KeyColumn column(String name, DataType sparkType) {
     if (sparkType instanceof DecimalType decimal) {
       return KeyColumn.decimal(name, decimal.precision(), decimal.scale());
@@ -50,10 +52,10 @@ public final class KeyTypes {
     }
     throw new UsageException(
         "The column '%s' has the type %s, which cannot be a key%s"
-            .formatted(name, sparkType.simpleString(), wayOut(name, sparkType)));
+            .formatted(name, sparkType.simpleString(), remedy(name, sparkType)));
   }
 
-  private static String wayOut(String name, DataType type) {
+  private static String remedy(String name, DataType type) {
     if (type.equals(DataTypes.FloatType) || type.equals(DataTypes.DoubleType)) {
       return (": floating-point numbers that print alike may differ. Choose other columns with"
               + " --key, or fix the digits with --key-expr 'cast(%s as decimal(18,4))'.")

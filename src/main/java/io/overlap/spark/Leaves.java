@@ -8,7 +8,9 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 
-/** Looks through arrays and maps, whose elements have no field to carry their metadata. */
+/**
+ * Reaches the innermost elements of arrays and maps, which have no field to carry their metadata.
+ */
 public final class Leaves {
   private Leaves() {}
 

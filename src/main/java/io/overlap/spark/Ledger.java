@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.util.AccumulatorV2;
 
 /**
- * One small value per partition, sent to the driver. A partition that is computed again replaces
- * its value, so totals stay exact under retries and speculation, where a plain sum would not.
+ * An accumulator of one small value per partition. A partition that is computed again replaces its
+ * value, so totals stay exact under retries and speculation, where a plain sum would not.
  */
 public final class Ledger<V extends Serializable>
     extends AccumulatorV2<Map.Entry<Integer, V>, List<V>> implements Replayable {

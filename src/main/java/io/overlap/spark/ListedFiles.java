@@ -30,7 +30,7 @@ import scala.collection.immutable.Map$;
 
 /**
  * Gives one of Spark's file formats exactly the files that were listed. Spark's own listing would
- * take some names for globs, and pass over those that start with an underscore.
+ * treat some names as globs, and skip those that start with an underscore.
  */
 public final class ListedFiles implements FileIndex {
   private final StructType partitionSchema;
@@ -52,7 +52,7 @@ public final class ListedFiles implements FileIndex {
     return schema.get().asNullable();
   }
 
-  /** The rows of the files in {@code folders}, which has them by their partition values. */
+  /** The rows of the files in {@code folders}, which is keyed by partition values. */
   public static Dataset<Row> read(
       SparkSession spark,
       String format,

@@ -25,8 +25,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the machine's zone out of ORC's timestamps. ORC stores a wall-clock time, and Spark reads
- * it as a time in the zone of the JVM that runs the task.
+ * Makes ORC's timestamps independent of the machine's time zone. ORC stores a wall-clock time, and
+ * Spark reads it as a time in the zone of the JVM that runs the task.
  */
 public final class OrcTimestamps {
   private static final String WRITER_ZONE = "overlap.writerZone";

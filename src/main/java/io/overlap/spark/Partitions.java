@@ -13,7 +13,10 @@ import scala.reflect.OptManifest;
 public final class Partitions {
   private Partitions() {}
 
-  /** Joins neighbours into at most {@code count} partitions. Unlike Spark's own, it keeps order. */
+  /**
+   * Coalesces adjacent partitions into at most {@code count}. Unlike Spark's default, it keeps
+   * order.
+   */
   public static <T> JavaRDD<T> join(JavaRDD<T> rdd, int count) {
     if (rdd.getNumPartitions() <= count) {
       return rdd;

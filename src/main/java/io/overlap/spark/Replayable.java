@@ -2,7 +2,7 @@ package io.overlap.spark;
 
 import java.io.Serializable;
 
-/** An accumulator that can be given the same updates twice with no change to its value. */
+/** An idempotent accumulator: applying the same updates twice does not change its value. */
 public interface Replayable extends Serializable {
   /** A copy of what this task has added so far. */
   Serializable updates();

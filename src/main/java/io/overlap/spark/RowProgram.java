@@ -23,8 +23,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The filters and projections of a query, planned by Spark SQL and run on one row at a time. That
- * leaves the reader in charge of its rows, so it can name the line on which an expression fails.
+ * The filters and projections of a query, planned by Spark SQL and run on one row at a time. The
+ * reader drives the loop, so it can name the line on which an expression fails.
  */
 public final class RowProgram implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -112,7 +112,10 @@ public final class RowProgram implements Serializable {
     return isDeterministic;
   }
 
-  /** Inside a task, what {@code row} becomes, until the next call; null if it is filtered out. */
+  /**
+   * Inside a task, the result for {@code row}, valid until the next call; null if it is filtered
+   * out.
+   */
   public @Nullable InternalRow apply(InternalRow row) {
     if (steps == null) {
       var compiled = new Step[stages.length];

@@ -22,8 +22,8 @@ import org.apache.spark.serializer.SerializerManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Files of blocks in Spark's local folders, encrypted if Spark's own spills are. Each goes once it
- * is read, or when the task ends.
+ * Files of blocks in Spark's local folders, encrypted if Spark's own spills are. Each is deleted
+ * once it is read, or when the task ends.
  */
 public final class ScratchFiles implements AutoCloseable {
   // Enough to join a header to a small block; larger blocks bypass it.
@@ -110,7 +110,7 @@ public final class ScratchFiles implements AutoCloseable {
           });
     }
 
-    // Closes beneath the buffer: flushing it would fail again on a full disk.
+    // Closes the underlying stream, not the buffer: flushing it would fail again on a full disk.
     private void delete() throws IOException {
       files.remove(this);
       file.close();

@@ -44,7 +44,7 @@ record SparkLine(String spark, String scala) {
     if (!name().equals(running.name())) {
       throw new UsageException(
           "This jar is for %s, and this is Spark %s with Scala %s. %s"
-              .formatted(name(), running.spark, running.scala, running.wayOut()));
+              .formatted(name(), running.spark, running.scala, running.remedy()));
     }
   }
 
@@ -53,7 +53,7 @@ record SparkLine(String spark, String scala) {
         .formatted(spark.startsWith("4.") ? "4" : firstTwoNumbers(spark), scala);
   }
 
-  private String wayOut() {
+  private String remedy() {
     if (spark.startsWith("4.")) {
       return "Use overlap.jar, which 'mvn package' builds.";
     }

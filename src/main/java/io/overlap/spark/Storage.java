@@ -88,7 +88,7 @@ public final class Storage implements Serializable {
     }
   }
 
-  // Hadoop cancels "link/.." as text, where the shell goes to the parent of the link's target.
+  // Hadoop removes "link/.." textually, whereas the shell goes to the parent of the link's target.
   private static Optional<Path> withLinksBeforeDots(String location) throws IOException {
     Matcher dots = UP_TO_LAST_DOTS.matcher(location);
     if (!dots.matches() || !new File(dots.group(1)).isDirectory()) {
@@ -101,7 +101,7 @@ public final class Storage implements Serializable {
             new File(new File(dots.group(1)).getCanonicalFile(), dots.group(2)).getPath()));
   }
 
-  /** The first bytes of a file as text, by which its kind is known; empty if it does not exist. */
+  /** The first bytes of a file as text, to identify its kind; empty if it does not exist. */
   public String startOf(Path file, int bytes) throws IOException {
     FileSystem fileSystem = fileSystem(file);
     if (!fileSystem.exists(file)) {

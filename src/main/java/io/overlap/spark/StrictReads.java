@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** Keeps Spark from passing over damaged or missing files, without changing a caller's session. */
+/** Keeps Spark from skipping corrupt or missing files, without changing a caller's session. */
 public final class StrictReads {
   private static final List<String> OF_SESSION =
       List.of("spark.sql.files.ignoreCorruptFiles", "spark.sql.files.ignoreMissingFiles");
@@ -18,7 +18,7 @@ public final class StrictReads {
 
   private StrictReads() {}
 
-  /** The settings that a session of our own has set to false. */
+  /** The settings that the command line's session sets to false. */
   public static List<String> settings() {
     return Stream.concat(OF_SESSION.stream(), OF_CONTEXT.stream()).toList();
   }
@@ -34,17 +34,17 @@ public final class StrictReads {
   }
 
   /**
-   * Refuses a table or a Dataset that could still be read in part. Spark plans the sides of a join
-   * and subqueries on other threads, and Hive tables and RDDs follow the context's own settings.
+   * Refuses a table or a Dataset that could still skip files. Spark plans the sides of a join and
+   * subqueries on other threads, and Hive tables and RDDs follow the context's own settings.
    */
   public static void check(String name, Dataset<?> frame) {
     boolean scansFiles = !FileScans.roots(frame).isEmpty();
     boolean mayReadFiles = scansFiles || FileScans.hasOpaqueLeaf(frame);
-    List<String> inTheWay = lenient(frame.sparkSession(), settings());
-    if (mayReadFiles && !inTheWay.isEmpty() && !(scansFiles && isPlannedHere(frame))) {
+    List<String> enabled = lenient(frame.sparkSession(), settings());
+    if (mayReadFiles && !enabled.isEmpty() && !(scansFiles && isPlannedHere(frame))) {
       throw new UsageException(
           "With %s on, Spark could leave out part of %s and say nothing. Set it to false."
-              .formatted(inTheWay.get(0), name));
+              .formatted(enabled.get(0), name));
     }
   }
 

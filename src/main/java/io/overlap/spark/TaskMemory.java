@@ -77,7 +77,7 @@ public final class TaskMemory implements MemoryBudget, AutoCloseable {
       return missing <= 0 || acquireMemory(missing) == missing;
     }
 
-    // Holders go to disk when they are refused memory, not when Spark asks for some back.
+    // Callers spill when a reservation is refused, never at Spark's request.
     @Override
     public long spill(long size, MemoryConsumer trigger) {
       return 0;

@@ -8,7 +8,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** What code that runs inside a Spark task needs. */
+/** Helpers for code that runs inside a Spark task. */
 public final class Tasks {
   private Tasks() {}
 

@@ -17,8 +17,8 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * The one text form of each column type, there and back. Saved filters hash these bytes, so they
- * never change. A timestamp without a zone is taken to be in UTC.
+ * Formats and parses the canonical text form of each column type. Saved filters hash these bytes,
+ * so they never change. A timestamp without a zone is taken to be in UTC.
  */
 public final class TextForms {
   private TextForms() {}

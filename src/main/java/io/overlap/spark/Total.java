@@ -4,7 +4,9 @@ import java.io.Serializable;
 import java.util.function.ToLongFunction;
 import org.apache.spark.api.java.JavaRDD;
 
-/** A sum over the elements of one RDD, taken as they pass and exact under retries. */
+/**
+ * A sum over the elements of one RDD, accumulated as they are computed, and exact under retries.
+ */
 public final class Total {
   private final Ledger<Long> ledger;
 

@@ -40,18 +40,18 @@ import java.util.concurrent.locks.StampedLock;
  * taken.save(Path.of("taken.bloom"));
  * }</pre>
  *
- * <p>Every method is safe for many threads. Lookups never wait. Changes run beside each other, and
- * wait only while the filter is being saved.
+ * <p>Every method is safe for many threads. Lookups never wait. Changes run concurrently, and wait
+ * only while the filter is being saved.
  *
  * <p>Each key is first put into the filter's {@link KeyForm}. A key that is then empty is missing:
- * it is never added and never present. A number is the key that its decimal is.
+ * it is never added and never present. A number is the same key as its decimal string.
  */
 public final class BloomFilter {
   private final FilterTerms terms;
   private final FilterShard[] shards;
   private final Hasher64 hasher;
 
-  /** Shared by changes and exclusive to saving, whose checksums need cells that stand still. */
+  /** Shared by changes and exclusive to saving, whose checksums need cells that do not change. */
   private final StampedLock lock = new StampedLock();
 
   private volatile boolean removedAny;
@@ -186,7 +186,7 @@ public final class BloomFilter {
   }
 
   /**
-   * Takes back one addition of a key. Removing a key that was never added can lose members, and the
+   * Undoes one addition of a key. Removing a key that was never added can lose members, and the
    * filter cannot tell, so it records {@link FilterInfo#unverifiedRemovals}.
    *
    * @return false if the key is certainly absent, in which case nothing changes

@@ -11,8 +11,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A saved Bloom filter that is queried where it lies, whatever its size. A lookup reads and checks
- * only the 64 KiB pages that decide it, and so suits a few keys; for many, use {@link
+ * A saved Bloom filter that is queried without being loaded, whatever its size. A lookup reads and
+ * checks only the 64 KiB pages that it needs, and so suits a few keys; for many, use {@link
  * BloomFilter#load}. It is safe for many threads and holds no file open. Once the filter has been
  * replaced, lookups fail on their checksums until it is opened again.
  */
@@ -28,7 +28,7 @@ public final class BloomFilterFile {
   /**
    * Reads the header of a filter's file or folder.
    *
-   * @throws io.overlap.model.UsageException if it is not a whole filter of a known version
+   * @throws io.overlap.model.UsageException if it is not a complete filter of a known version
    */
   public static BloomFilterFile open(Path path) throws IOException {
     return of(SavedFilter.open(new PathFilterFiles(path)));

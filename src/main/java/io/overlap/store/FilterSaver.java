@@ -39,7 +39,7 @@ final class FilterSaver {
     }
   }
 
-  /** Writes beside the target, and replaces the target only then. */
+  /** Replaces the target only once the new filter is complete. */
   void save(Path path) throws IOException {
     Path target = Files.exists(path) ? path.toRealPath() : path;
     if (Files.isDirectory(target) && !list(target).stream().allMatch(FilterSaver::isPart)) {

@@ -45,7 +45,7 @@ public final class IntegerSet {
    * @throws UsageException if it is damaged
    */
   public static IntegerSet load(Path path, RoaringFormat format) throws IOException {
-    // The library believes whatever it reads, so the whole file is checked first.
+    // RoaringBitmap does not validate its input, so the whole file is checked first.
     try (IntegerSetFile file = IntegerSetFile.open(path, format)) {
       file.info();
     }
@@ -133,8 +133,8 @@ public final class IntegerSet {
   }
 
   /**
-   * Saves in the given layout. An existing file is replaced in one step, once the new one is whole.
-   * Saving compacts the set in place, so it counts as a change for other threads.
+   * Saves in the given layout. An existing file is replaced in one step, once the new one is
+   * complete. Saving compacts the set in place, so it counts as a change for other threads.
    *
    * @throws UsageException if a value does not fit the layout
    */

@@ -12,9 +12,9 @@ import java.io.RandomAccessFile;
 import java.nio.file.Path;
 
 /**
- * A saved integer set that is queried where it lies, in a megabyte or two of memory. Opening it
- * reads and checks the headers; a query reads and checks one container of at most 65,536 values.
- * Threads that share one take turns. For many queries, load an {@link IntegerSet} instead.
+ * A saved integer set that is queried without being loaded, in a megabyte or two of memory. Opening
+ * it reads and checks the headers; a query reads and checks one container of at most 65,536 values.
+ * Its methods are synchronized. For many queries, load an {@link IntegerSet} instead.
  */
 public final class IntegerSetFile implements Closeable {
   private final Closeable file;
@@ -49,7 +49,7 @@ public final class IntegerSetFile implements Closeable {
     return of(new RoaringInput(path.toString(), format, file.length(), bytes), file);
   }
 
-  /** Internal: a set on other storage. It takes over {@code file}, and closes it if it fails. */
+  /** Internal: a set on other storage. It owns {@code file}, and closes it on failure. */
   public static IntegerSetFile of(RoaringInput input, Closeable file) throws IOException {
     try {
       return new IntegerSetFile(input, file);

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Writes a local file or flat folder aside, and then moves it in with the old one's permissions.
+ * Replaces a local file or flat folder without Hadoop: stages the new one beside it, gives it the
+ * old one's permissions, and renames it into place.
  */
 final class Replacement {
   interface Content {
@@ -29,7 +30,7 @@ final class Replacement {
       replace(target, staged, work.resolve("old"));
     } finally {
       delete(staged);
-      // It stays if it holds an earlier folder that could not be put back.
+      // The work folder is kept if it holds an earlier folder that could not be restored.
       if (!Files.exists(work.resolve("old"))) {
         Files.delete(work);
       }

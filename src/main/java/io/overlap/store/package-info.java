@@ -4,7 +4,7 @@
  *
  * <p>{@link io.overlap.store.BloomFilter} and {@link io.overlap.store.IntegerSet} are held in
  * memory. {@link io.overlap.store.BloomFilterFile} and {@link io.overlap.store.IntegerSetFile}
- * query a saved one where it lies.
+ * query a saved one without loading it.
  */
 @NullMarked
 package io.overlap.store;

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Users' text made fit for a message, a table or a report. */
+/** Escapes, masks and formats text for a message, a table or a report. */
 public final class Printable {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
   // abfs://container@account is an address, so only user:password counts as a credential.
@@ -24,7 +24,9 @@ public final class Printable {
 
   private Printable() {}
 
-  /** {@code text} with each control character spelled out, so that none acts on a terminal. */
+  /**
+   * {@code text} with each control character escaped, so that none acts as a terminal control code.
+   */
   public static String escaped(String text) {
     return CONTROL
         .matcher(text)
@@ -44,7 +46,7 @@ public final class Printable {
         + "...\"";
   }
 
-  /** {@code message} without all from its first quote to its last, where it may cite a key. */
+  /** {@code message} without the text from its first quote to its last, which may hold a key. */
   public static String withoutQuotations(String message) {
     return QUOTATIONS.matcher(message).replaceFirst("\"...\"");
   }

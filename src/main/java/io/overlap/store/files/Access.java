@@ -23,18 +23,21 @@ record Access(int mode, String owner, String group, String acl) {
         : withMode(forAnyGroup().mode & other.forAnyGroup().mode);
   }
 
-  /** No wider than this under any group: all but the owner get what group and others both have. */
+  /** Safe for any owning group: all but the owner get only the bits that group and others share. */
   Access forAnyGroup() {
     int both = (mode >> 3) & mode & 7;
     return withMode((mode & OWNER) | (both << 3) | both);
   }
 
-  /** From a file's: who may read it may enter the folder. */
+  /** A file's access converted for a folder: whoever may read it may enter the folder. */
   Access forFolder() {
     return withMode((mode & ~SEARCH) | ((mode & READ) >> 2));
   }
 
-  /** From a folder's: only who may enter it may use the file. A folder's list suits no file. */
+  /**
+   * A folder's access converted for a file: only users who may enter the folder may use the file.
+   * The folder's ACL is dropped.
+   */
   Access forFile() {
     int limit = (acl.isEmpty() ? this : forAnyGroup()).mode;
     int enters = limit & SEARCH;
@@ -42,7 +45,7 @@ record Access(int mode, String owner, String group, String acl) {
   }
 
   /** All three bits for the owner, and for the group and the others if they may enter. */
-  int allBitsOfEnterers() {
+  int fullAccessWhereSearchable() {
     return OWNER | ((mode & SEARCH) * 7);
   }
 }

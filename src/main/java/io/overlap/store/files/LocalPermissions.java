@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class LocalPermissions extends Permissions<Path> {
   private static final int MODE_BITS = 07777;
 
-  /** Takes every permission on {@code folder} from all but its owner. */
+  /** Restricts {@code folder} to its owner. */
   public void makePrivate(Path folder) throws IOException {
     if (entry(folder).isPresent()) {
       setMode(folder, Access.OWNER);

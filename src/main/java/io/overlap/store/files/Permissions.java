@@ -33,7 +33,7 @@ public abstract class Permissions<P> {
   protected abstract boolean trySetGroup(P path, String group) throws IOException;
 
   /**
-   * Closes {@code folder}, in which a replacement is staged, to all who cannot read {@code old}.
+   * Restricts {@code folder}, in which a replacement is staged, to users who can read {@code old}.
    */
   public final void restrict(P folder, List<P> old) throws IOException {
     List<Entry<P>> before = trees(old);
@@ -45,7 +45,9 @@ public abstract class Permissions<P> {
     Access files = accessOf(before, Kind.FILE).orElseThrow();
     Access readers = files.group().equals(folders.group()) ? files : files.forAnyGroup();
     int mode =
-        entry.get().mode() & folders.allBitsOfEnterers() & readers.forFolder().allBitsOfEnterers();
+        entry.get().mode()
+            & folders.fullAccessWhereSearchable()
+            & readers.forFolder().fullAccessWhereSearchable();
     give(List.of(entry.get()), folders.withMode(mode).withOwner(entry.get().owner()));
   }
 
@@ -84,7 +86,7 @@ public abstract class Permissions<P> {
         : files.or(() -> ofFolders);
   }
 
-  // Reading an access control list costs a call or a process, so the first stands for all.
+  // Reading an access control list costs a call or a process, so the first entry's is used for all.
   private Optional<Access> common(List<Entry<P>> entries) throws IOException {
     String acl = entries.isEmpty() ? "" : acl(entries.get(0).path());
     return entries.stream()

@@ -2,7 +2,7 @@ package io.overlap.store.format;
 
 import io.overlap.model.UsageException;
 
-/** The refusals of bytes that are not a whole filter. */
+/** The exceptions for bytes that are not a valid filter. */
 final class FilterDamage {
   private FilterDamage() {}
 

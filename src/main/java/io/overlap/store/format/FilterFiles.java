@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** The file or the folder of a saved filter, on any file system. */
 public interface FilterFiles {
-  /** The part that stands for a filter of one file. */
+  /** The part name of a filter that is a single file. */
   String WHOLE = "";
 
   /** The part of a folder that holds the header. */

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** What is known about a filter besides its contents. */
+/** A filter's metadata: its shape, key form and promised rate. */
 public final class FilterTerms implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -71,7 +71,9 @@ public final class FilterTerms implements Serializable {
     return unverifiedRemovals;
   }
 
-  /** What keeps two filters from being combined, each as in {@code seed (0 and 7)}. */
+  /**
+   * The differences that prevent combining two filters, each written like {@code seed (0 and 7)}.
+   */
   public List<String> differencesFrom(FilterTerms other) {
     List<String> differences = new ArrayList<>(shape.differencesFrom(other.shape));
     if (!keyForm.typeName().equals(other.keyForm.typeName())) {

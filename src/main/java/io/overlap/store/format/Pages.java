@@ -6,7 +6,7 @@ import java.util.zip.CRC32C;
 
 /**
  * A shard is stored as its cells' words and then its exceptions' words, cut into pages that are
- * each followed by a checksum. So one key can be looked up, and trusted, by reading a few pages.
+ * each followed by a checksum. So one key can be looked up and verified by reading a few pages.
  */
 final class Pages {
   static final int WORDS = 8192;
@@ -27,7 +27,7 @@ final class Pages {
     return (int) Math.min(WORDS, words - page * WORDS) * Long.BYTES;
   }
 
-  /** Covers the page's place too, so that a page from another shard or filter fails. */
+  /** Covers the page's position too, so that a page from another shard or filter fails. */
   static int checksum(int fingerprint, int shard, long page, byte[] content, int length) {
     var crc = new CRC32C();
     ByteBuffer place = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);

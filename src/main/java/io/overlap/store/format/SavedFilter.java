@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.LongBuffer;
 import java.util.function.LongUnaryOperator;
 
-/** A filter on storage, of which only what is asked for is read. Safe for many threads. */
+/** A filter on storage, read on demand. Safe for many threads. */
 public final class SavedFilter {
   private final FilterFiles files;
   private final FilterHeader header;
@@ -62,7 +62,7 @@ public final class SavedFilter {
     }
   }
 
-  /** Tests the bytes of a key by reading, and checking, only the pages that decide. */
+  /** Tests the bytes of a key by reading, and checking, only the pages that it needs. */
   public boolean mightContain(byte[] key) throws IOException {
     FilterShape shape = header.shape();
     long hash = shape.hasher().hashBytesToLong(key);

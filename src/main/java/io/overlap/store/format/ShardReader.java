@@ -47,7 +47,7 @@ public final class ShardReader {
     }
   }
 
-  /** The words of the page at which {@code in} stands, until the next page is read. */
+  /** Reads the page at the position of {@code in}. The words are valid until the next call. */
   LongBuffer readPage(InputStream in, long page) throws IOException {
     int length = Pages.contentBytes(wordCount, page);
     if (in.readNBytes(bytes, 0, length + Integer.BYTES) < length + Integer.BYTES) {
