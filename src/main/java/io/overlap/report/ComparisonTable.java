@@ -1,7 +1,7 @@
 package io.overlap.report;
 
+import static io.overlap.model.internal.Printable.tablePercent;
 import static io.overlap.report.Numbers.count;
-import static io.overlap.report.Numbers.percent;
 
 import io.overlap.model.Comparison;
 import io.overlap.model.Report.InputFigures;
@@ -36,13 +36,13 @@ public final class ComparisonTable {
     for (Comparison.Region region : comparison.regions()) {
       boolean inAll = region.inputs().size() == comparison.sets().size();
       String label = String.join(" + ", region.inputs()) + (inAll ? "" : " only");
-      table.add(count(region.count()), percent(region.count(), union), label);
+      table.add(count(region.count()), tablePercent(region.count(), union), label);
       List<String> samples = region.samples();
       if (samples != null) {
         samples.forEach(key -> table.add("", "", "  \"" + key + '"'));
       }
     }
-    table.add(count(union), percent(union, union), "(all regions)");
+    table.add(count(union), tablePercent(union, union), "(all regions)");
     return table;
   }
 
@@ -51,9 +51,9 @@ public final class ComparisonTable {
     for (Comparison.Pair pair : comparison.pairs()) {
       table.add(
           count(pair.shared()),
-          percent(pair.jaccard()),
-          percent(pair.leftInRight()),
-          percent(pair.rightInLeft()),
+          tablePercent(pair.jaccard()),
+          tablePercent(pair.leftInRight()),
+          tablePercent(pair.rightInLeft()),
           pair.left() + ", " + pair.right());
     }
     return table;

@@ -2,6 +2,7 @@ package io.overlap.report;
 
 import io.overlap.model.Comparison;
 import io.overlap.model.Comparison.Pair;
+import io.overlap.model.internal.Printable;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -48,11 +49,11 @@ final class PairMatrix {
         Numbers.count(pair.shared()),
         Labels.name(comparison, row),
         Labels.name(comparison, column),
-        Numbers.percent(contained),
+        Printable.tablePercent(contained),
         inputs <= MAX_INPUTS_WITH_FULL_COUNTS
             ? Numbers.count(pair.shared())
             : Numbers.shortCount(pair.shared()),
-        Numbers.percent(pair.jaccard()));
+        Printable.tablePercent(pair.jaccard()));
   }
 
   private Pair pair(int left, int right) {

@@ -62,7 +62,7 @@ final class UpSetPlot {
         .formatted(
             Printable.counted(regions.size(), "more region"),
             Printable.counted(keys, "key"),
-            Numbers.percent(keys, union));
+            Printable.tablePercent(keys, union));
   }
 
   private List<Region> regions(int from, int toExclusive) {
@@ -115,7 +115,7 @@ final class UpSetPlot {
         """,
         Html.join(inputs().mapToObj(input -> dot(region, input, members))),
         Numbers.count(region.count()),
-        Numbers.percent(region.count(), union),
+        Printable.tablePercent(region.count(), union),
         100.0 * region.count() / largest,
         logPercent((double) region.count()),
         samples(region));

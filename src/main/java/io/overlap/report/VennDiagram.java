@@ -1,6 +1,7 @@
 package io.overlap.report;
 
 import io.overlap.model.Comparison;
+import io.overlap.model.internal.Printable;
 
 /** Two circles whose areas, and the area that they share, are in proportion to the counts. */
 final class VennDiagram {
@@ -49,7 +50,7 @@ final class VennDiagram {
   private static Html row(Html label, long count, long union) {
     return Html.of(
         "<tr><th>%s</th><td><strong>%s</strong></td><td>%s</td></tr>",
-        label, Numbers.count(count), Numbers.percent(count, union));
+        label, Numbers.count(count), Printable.tablePercent(count, union));
   }
 
   /** Two radii, and the distance between the centres. */

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Escapes, masks and formats text for a message, a table or a report. */
 public final class Printable {
@@ -21,6 +22,7 @@ public final class Printable {
           "(?i)([?&;][\\w.-]*(?:password|pwd|secret|token|key|credential|sig|signature)=)[^&;\\s]*");
   private static final Pattern QUOTATIONS = Pattern.compile("(?s)(?<!\\w)[\"'].*[\"'](?!\\w)");
   private static final int EXCERPT_CODE_POINTS = 60;
+  private static final double LEAST_TABLE_SHARE = 0.0001;
 
   private Printable() {}
 
@@ -79,6 +81,28 @@ public final class Printable {
     BigDecimal percent =
         BigDecimal.valueOf(share * 100).round(new MathContext(3)).stripTrailingZeros();
     return (share < 1e-8 ? percent.toString() : percent.toPlainString()) + "%";
+  }
+
+  /**
+   * A share for a table, with two decimals, such as {@code 40.00%}; a dash for null. Only exactly 0
+   * and 1 print as {@code 0%} and {@code 100%}.
+   */
+  public static String tablePercent(@Nullable Double share) {
+    if (share == null) {
+      return "-";
+    }
+    if (share == 0 || share == 1) {
+      return share == 0 ? "0%" : "100%";
+    }
+    if (share < LEAST_TABLE_SHARE || share > 1 - LEAST_TABLE_SHARE) {
+      return share < LEAST_TABLE_SHARE ? "<0.01%" : ">99.99%";
+    }
+    return String.format(Locale.ROOT, "%.2f%%", 100 * share);
+  }
+
+  /** As {@link #tablePercent(Double)}, with a dash if {@code whole} is 0. */
+  public static String tablePercent(long part, long whole) {
+    return tablePercent(whole == 0 ? null : (double) part / whole);
   }
 
   /** A count with its noun, such as {@code 1 key} or {@code 2,459 keys}. */
