@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.overlap.cli.Main;
+import io.overlap.spark.Engine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
 
 /** The real command line, run inside the test's process on the shared Spark. */
 public final class Cli {
@@ -32,7 +34,6 @@ public final class Cli {
 
   /** Runs a command. Each argument stands for its text, and a collection for its elements. */
   public static Cli run(Object... arguments) {
-    TestSpark.session();
     String[] words =
         Arrays.stream(arguments)
             .flatMap(one -> one instanceof Collection<?> many ? many.stream() : Stream.of(one))
@@ -40,8 +41,14 @@ public final class Cli {
             .toArray(String[]::new);
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
-    int exitCode = Main.run(words, out, new PrintStream(err, true, UTF_8));
-    return new Cli(exitCode, out.toByteArray(), err.toString(UTF_8));
+    SparkConf conf = TestSpark.session().sparkContext().conf();
+    conf.set(Engine.UNTOUCHED_SESSION, "true");
+    try {
+      int exitCode = Main.run(words, out, new PrintStream(err, true, UTF_8));
+      return new Cli(exitCode, out.toByteArray(), err.toString(UTF_8));
+    } finally {
+      conf.remove(Engine.UNTOUCHED_SESSION);
+    }
   }
 
   /** Runs a command that must succeed. */

@@ -1,24 +1,30 @@
 package io.overlap.testing;
 
+import io.overlap.cli.CommandSettings;
+import io.overlap.spark.Engine;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.SparkSession;
 
-/** The one Spark that all tests share. It retries a failed task once, as a cluster would. */
+/**
+ * The one Spark that all tests share, with the settings of the command line. It retries a failed
+ * task once, as a cluster would.
+ */
 public final class TestSpark {
+  private static final Map<String, String> TEST_SETTINGS =
+      Map.of(
+          "spark.master", "local[2,2]",
+          "spark.sql.shuffle.partitions", "2",
+          "spark.sql.warehouse.dir", "target/warehouse",
+          "spark.buffer.pageSize", "1m",
+          "spark.unsafe.exceptionOnMemoryLeak", "true");
+  // Tests of the API change the session's settings, so only Cli marks the session as untouched.
   private static final SparkSession SESSION =
       SparkSession.builder()
-          .master("local[2,2]")
-          .config("spark.ui.enabled", "false")
-          .config("spark.driver.host", "127.0.0.1")
-          .config("spark.driver.bindAddress", "127.0.0.1")
-          .config("spark.sql.shuffle.partitions", "2")
-          .config("spark.sql.warehouse.dir", "target/warehouse")
-          .config("spark.shuffle.sort.bypassMergeThreshold", "2")
-          .config("spark.buffer.pageSize", "1m")
-          .config("spark.unsafe.exceptionOnMemoryLeak", "true")
+          .config(CommandSettings.with(TEST_SETTINGS).remove(Engine.UNTOUCHED_SESSION))
           .getOrCreate();
 
   private TestSpark() {}
