@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -85,20 +86,25 @@ class FilterFuzzTest {
   @Test
   void aResealedHeaderIsRefusedOrDescribesAPossibleFilter() {
     Path file = folder.resolve("f.bloom");
+    var loadedCount = new AtomicInteger();
     Fuzz.rounds(
         500,
         random -> {
-          Files.write(file, reseal(Fuzz.mutate(sample(random), random)));
+          byte[] whole = sample(random);
+          byte[] bytes = reseal(Fuzz.mutate(whole, random));
+          Files.write(file, bytes);
           Optional<FilterInfo> info =
               Fuzz.answerOrRefusal(file, () -> BloomFilterFile.open(file).info());
           info.ifPresent(FilterFuzzTest::assertPossible);
           Optional<BloomFilter> loaded = Fuzz.answerOrRefusal(file, () -> BloomFilter.load(file));
           if (loaded.isPresent() && loaded.get().info().keyType().equals("text")) {
+            loadedCount.addAndGet(Arrays.equals(bytes, whole) ? 0 : 1);
             for (String key : MEMBERS) {
               assertThat(lookUp(file, key)).isEqualTo(loaded.get().mightContain(key));
             }
           }
         });
+    assertThat(loadedCount).as("changed filters that were not refused").hasPositiveValue();
   }
 
   @ParameterizedTest

@@ -141,6 +141,7 @@ class IntegerSetTest {
   void aFlippedBitIsRefusedOrLeavesASoundSet(RoaringFormat format) throws IOException {
     Path file = smallFile(format);
     byte[] whole = Files.readAllBytes(file);
+    int loadedCount = 0;
     for (int bit = 0; bit < whole.length * 8; bit++) {
       byte[] flipped = whole.clone();
       flipped[bit / 8] ^= (byte) (1 << (bit % 8));
@@ -149,10 +150,12 @@ class IntegerSetTest {
         long[] values = IntegerSet.load(file).values().toArray();
         assertThat(values).as("bit %d", bit).isSorted().doesNotHaveDuplicates().hasSize(45);
         assertThat(RoaringOracle.read(file)).as("bit %d", bit).isEqualTo(values);
+        loadedCount++;
       } catch (UsageException refused) {
         assertThat(refused).hasMessageStartingWith(file.toString());
       }
     }
+    assertThat(loadedCount).as("sets that were not refused").isPositive();
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ class RoaringFuzzTest {
   void theStoreAgreesWithTheLibraryOrRefuses(String name) throws IOException {
     Path file = folder.resolve(name);
     List<byte[]> samples = samples(file);
+    var loadedCount = new AtomicInteger();
     Fuzz.rounds(
         250,
         random -> {
@@ -41,11 +43,13 @@ class RoaringFuzzTest {
           // A lookup reads one container, so it may answer where loading refuses.
           Optional<Boolean> found = Fuzz.answerOrRefusal(file, () -> lookUp(file, probe));
           if (set.isPresent()) {
+            loadedCount.incrementAndGet();
             assertThat(set.get().values().toArray()).isEqualTo(values);
             assertThat(set.get().count()).isEqualTo(values.length);
             assertThat(found).contains(Arrays.binarySearch(values, probe) >= 0);
           }
         });
+    assertThat(loadedCount).as("sets that were not refused").hasPositiveValue();
   }
 
   @ParameterizedTest

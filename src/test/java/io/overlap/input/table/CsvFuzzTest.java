@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -74,15 +75,24 @@ class CsvFuzzTest {
     Input input = Input.of(folder.resolve("a.csv").toString()).withKey("name");
     Cli.file(folder, "a.csv", sound.getBytes(ISO_8859_1));
     assertThat(FuzzedInput.keysOfSoundFile(input, FuzzedInput.TEXT)).containsExactly("ann", "b;o");
+    var understood = new AtomicInteger();
     Fuzz.rounds(
-        10,
+        30,
         random -> {
           byte[] bytes = Fuzz.mutate(sound.getBytes(ISO_8859_1), random);
           Cli.file(folder, "a.csv", bytes);
-          String unquoted = new String(bytes, ISO_8859_1).replace("\"", "");
-          assertThat(FuzzedInput.keys(input, FuzzedInput.TEXT, random).orElse(List.of()))
-              .allMatch(key -> unquoted.contains(key.replace("\"", "")));
+          String text = new String(bytes, ISO_8859_1);
+          Optional<List<String>> keys = FuzzedInput.keys(input, FuzzedInput.TEXT, random);
+          if (keys.isPresent()) {
+            String unquoted = text.replace("\"", "");
+            assertThat(keys.get()).allMatch(key -> unquoted.contains(key.replace("\"", "")));
+            if (text.endsWith(sound.substring(sound.indexOf("\n\"id")))) {
+              assertThat(keys.get()).as("keys of %s", text).containsExactly("ann", "b;o");
+              understood.incrementAndGet();
+            }
+          }
         });
+    assertThat(understood).as("files read despite damage above the header").hasPositiveValue();
   }
 
   @Test

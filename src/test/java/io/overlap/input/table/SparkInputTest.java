@@ -17,14 +17,19 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SparkInputTest {
+  private static final AtomicLong NEXT_KEY = new AtomicLong();
+
   private final SparkSession spark = TestSpark.session();
 
   @TempDir Path folder;
@@ -175,20 +180,21 @@ class SparkInputTest {
   }
 
   @Test
-  void aDatasetThatDiffersAtEachReadingGivesAnAnswerThatHoldsForOneOfThem() {
-    Dataset<Row> unsteady =
-        spark
-            .range(0, 20_000, 1, 2)
-            .selectExpr("concat(id, '-', reflect('java.util.UUID', 'randomUUID')) as k");
-    Dataset<Row> steady = spark.range(5000).selectExpr("concat('other-', id) as k");
+  void aDatasetThatDiffersAtEachReadIsReadOnce() {
+    // Keys count up over all reads, so the first read gives 0 to 19,999 and a later one others.
+    NEXT_KEY.set(0);
+    MapFunction<Long, String> nextKey = id -> "key-" + NEXT_KEY.getAndIncrement();
+    Dataset<Row> changing = spark.range(0, 20_000, 1, 2).map(nextKey, Encoders.STRING()).toDF();
+    Dataset<Row> fixed = spark.range(15_000, 100_000).selectExpr("concat('key-', id) as value");
     var settings = spark.conf().getAll();
 
     SetOperation subtract =
         Overlap.on(spark)
             .with(Options.defaults().withPrefilter(PrefilterMode.ON))
-            .subtract(Input.attached("unsteady", unsteady), Input.attached("steady", steady));
+            .subtract(Input.attached("changing", changing), Input.attached("fixed", fixed));
 
-    assertThat(subtract.count()).isEqualTo(20_000);
+    assertThat(subtract.count()).isEqualTo(15_000);
+    assertThat(NEXT_KEY).as("rows computed").hasValue(20_000);
     assertThat(spark.conf().getAll()).isEqualTo(settings);
   }
 
