@@ -104,7 +104,8 @@
       <scope>test</scope>
     </dependency>
 
-    <!-- What Spark ships and the code imports. The exclusions leave out what Spark leaves out. -->
+    <!-- What Spark ships and the code imports. The exclusions leave out what Spark leaves out.
+         spark-common-utils-java is not listed, since Spark 3.5 has those classes in spark-core. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-core_${scala.binary.version}</artifactId>
