@@ -1,11 +1,15 @@
 package io.overlap.bench;
 
-import io.overlap.job.Pipeline;
+import io.overlap.engine.Figures;
+import io.overlap.job.Findings;
+import io.overlap.job.Lifecycle;
 import io.overlap.job.Request;
+import io.overlap.job.Work;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyHash;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
+import io.overlap.model.Report.ResultFigures;
 import io.overlap.spark.Engine;
 import java.io.IOException;
 import java.util.Arrays;
@@ -26,11 +30,18 @@ final class Floor {
         trial.sides().stream().map(side -> Input.of(trial.input(side).toString())).toList();
     Options options = Options.defaults().withReportFile(trial.report().toString());
     try (SparkSession spark = SparkPeer.local().getOrCreate()) {
-      Pipeline.run(
+      Lifecycle.run(
           new Request(Engine.of(spark), "floor", inputs, options),
           job ->
-              job.scans()
-                  .forEach(scan -> scan.keys().mapPartitions(Floor::hash).fold(0L, Long::sum)));
+              new Work(
+                  "floor",
+                  true,
+                  () -> {
+                    job.scans()
+                        .forEach(
+                            scan -> scan.keys().mapPartitions(Floor::hash).fold(0L, Long::sum));
+                    return new Findings(ResultFigures.ofKeys(0), Figures.NONE);
+                  }));
     }
   }
 

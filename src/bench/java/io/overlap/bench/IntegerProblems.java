@@ -7,7 +7,7 @@ import io.overlap.generator.Generator;
 import io.overlap.generator.Preset;
 import io.overlap.generator.Rows;
 import io.overlap.generator.Workload;
-import io.overlap.input.Source;
+import io.overlap.input.table.KeySource;
 import io.overlap.model.Input;
 import io.overlap.model.Occurrences;
 import io.overlap.model.Output;
@@ -127,7 +127,7 @@ final class IntegerProblems {
   }
 
   private static Input unwritten(Rows rows) {
-    return Input.attached(rows.name(), (Function<Run, Source>) rows::source);
+    return Input.attached(rows.name(), (Function<Run, KeySource>) rows::source);
   }
 
   /** With the shuffle settings of the command line. */

@@ -1,7 +1,7 @@
 package io.overlap.api;
 
 import io.overlap.job.CompareJob;
-import io.overlap.job.Planner;
+import io.overlap.job.Explanation;
 import io.overlap.job.Request;
 import io.overlap.kernel.Selection;
 import io.overlap.model.CompareOptions;
@@ -46,6 +46,6 @@ public final class CompareOperation {
    * inputs and may sample them by a short Spark job; it writes nothing.
    */
   public Plan explain(Output output) {
-    return Planner.explain(request, Selection.regions(), output);
+    return Explanation.ofKeys(request, Selection.regions(), output);
   }
 }

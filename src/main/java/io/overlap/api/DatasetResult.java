@@ -1,6 +1,6 @@
 package io.overlap.api;
 
-import io.overlap.job.DatasetJob;
+import io.overlap.job.DatasetDestination;
 import io.overlap.model.Report;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -10,25 +10,27 @@ import org.apache.spark.sql.Row;
  * the same rows; if an executor that holds some is lost, the query fails.
  */
 public final class DatasetResult implements AutoCloseable {
-  private final DatasetJob.Outcome outcome;
+  private final DatasetDestination destination;
+  private final Report report;
 
-  DatasetResult(DatasetJob.Outcome outcome) {
-    this.outcome = outcome;
+  DatasetResult(DatasetDestination destination, Report report) {
+    this.destination = destination;
+    this.report = report;
   }
 
   /** The keys as columns, or the whole rows. It cannot be used after {@link #close}. */
   public Dataset<Row> dataset() {
-    return outcome.dataset();
+    return destination.dataset();
   }
 
   /** What the operation read and found. */
   public Report report() {
-    return outcome.report();
+    return report;
   }
 
   /** Releases all that the operation cached, broadcast and shuffled. */
   @Override
   public void close() {
-    outcome.run().close();
+    destination.release();
   }
 }

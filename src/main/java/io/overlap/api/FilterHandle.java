@@ -1,10 +1,10 @@
 package io.overlap.api;
 
-import io.overlap.bloom.StoredFilter;
 import io.overlap.job.FilterChangeJob;
 import io.overlap.job.FilterChangeJob.Combination;
 import io.overlap.job.KeyPredicate;
 import io.overlap.job.Request;
+import io.overlap.job.StoredFilter;
 import io.overlap.kernel.Selection;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Input;

@@ -1,10 +1,12 @@
 package io.overlap.api;
 
-import io.overlap.job.DatasetJob;
+import io.overlap.job.DatasetDestination;
+import io.overlap.job.Explanation;
 import io.overlap.job.Request;
 import io.overlap.job.RowsJob;
 import io.overlap.kernel.Selection;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import java.util.List;
@@ -43,8 +45,17 @@ public final class RowsOperation {
     return RowsJob.write(request, selection, List.of(output, rest));
   }
 
+  /**
+   * What {@link #writeTo} would do. It lists the inputs and may sample them by a short Spark job;
+   * it writes nothing.
+   */
+  public Plan explain(Output output) {
+    return Explanation.ofRows(request, selection, output);
+  }
+
   /** Computes the rows, for further work in Spark. The caller must close the result. */
   public DatasetResult toDataset() {
-    return new DatasetResult(DatasetJob.rows(request, selection));
+    var dataset = new DatasetDestination();
+    return new DatasetResult(dataset, RowsJob.write(request, selection, dataset));
   }
 }

@@ -1,7 +1,7 @@
 package io.overlap.api;
 
-import io.overlap.job.DatasetJob;
-import io.overlap.job.Planner;
+import io.overlap.job.DatasetDestination;
+import io.overlap.job.Explanation;
 import io.overlap.job.Request;
 import io.overlap.job.SetJob;
 import io.overlap.kernel.Selection;
@@ -30,7 +30,7 @@ public final class SetOperation {
 
   /** Writes the keys. A run that fails publishes nothing. */
   public Report writeTo(Output output) {
-    return SetJob.writeKeys(request, selection, output);
+    return SetJob.write(request, selection, output);
   }
 
   /**
@@ -38,7 +38,7 @@ public final class SetOperation {
    * it writes nothing.
    */
   public Plan explain(Output output) {
-    return Planner.explain(request, selection, output);
+    return Explanation.ofKeys(request, selection, output);
   }
 
   /**
@@ -46,7 +46,8 @@ public final class SetOperation {
    * close the result.
    */
   public DatasetResult toDataset() {
-    return new DatasetResult(DatasetJob.keys(request, selection));
+    var dataset = new DatasetDestination();
+    return new DatasetResult(dataset, SetJob.write(request, selection, dataset));
   }
 
   /** The same intersect or subtract for whole rows of its first input. It runs nothing yet. */

@@ -1,16 +1,17 @@
 package io.overlap.bitmap;
 
-import io.overlap.input.Scan;
+import io.overlap.engine.Heads;
+import io.overlap.engine.Side;
 import io.overlap.kernel.BitPlanes;
+import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.ValueCells;
 import io.overlap.kernel.ValuePacker;
 import io.overlap.spark.Run;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -39,22 +40,29 @@ public record BitmapPlan(int buckets, int splitsPerTask, long memoryBytes) {
   }
 
   /** This plan, or one for dense values if the first lines of a few splits call for it. */
-  public BitmapPlan fittedTo(Run run, List<Scan> scans, Selection selection) {
-    if (buckets <= BUCKETS_WORTH_A_SAMPLE
-        || !scans.stream().allMatch(scan -> scan.source().isRepeatable())) {
+  public BitmapPlan fittedTo(Run run, List<Side> sides, Selection selection) {
+    if (buckets <= BUCKETS_WORTH_A_SAMPLE || !sides.stream().allMatch(Side::hasSample)) {
       return this;
     }
+    List<JavaRDD<KeyBatch>> rdds = sides.stream().map(Side::sample).toList();
     long[] sample =
-        run.step(
-            "Sampling the values",
-            () -> scans.stream().flatMapToLong(BitmapPlan::sample).sorted().toArray());
+        run
+            .step(
+                "Sampling the values",
+                () -> Heads.read(rdds, SAMPLED_SPLITS, BitmapPlan::firstValues))
+            .stream()
+            .flatMap(List::stream)
+            .flatMapToLong(Arrays::stream)
+            .sorted()
+            .toArray();
+
     if (sample.length == 0) {
       return this;
     }
     int outliers = sample.length / OUTLIER_SHARE;
     long cells =
         ValueCells.of(sample[sample.length - 1 - outliers]) - ValueCells.of(sample[outliers]) + 1;
-    return spanning(cells, BitPlanes.bytesFor(selection, scans.size()), run.capacity().cores());
+    return spanning(cells, BitPlanes.bytesFor(selection, sides.size()), run.capacity().cores());
   }
 
   BitmapPlan spanning(long cells, long cellBytes, int cores) {
@@ -72,21 +80,8 @@ public record BitmapPlan(int buckets, int splitsPerTask, long memoryBytes) {
     return Math.max(splits / splitsPerTask, cores * TASKS_PER_CORE);
   }
 
-  private static LongStream sample(Scan scan) {
-    JavaRDD<long[]> heads =
-        scan.values()
-            .mapPartitions(
-                batches -> {
-                  ValueBatch first = batches.hasNext() ? batches.next() : new ValueBatch();
-                  return List.of(Arrays.copyOf(first.values(), first.size())).iterator();
-                });
-    long last = heads.getNumPartitions() - 1L;
-    int[] splits =
-        IntStream.range(0, SAMPLED_SPLITS)
-            .map(i -> (int) (i * last / (SAMPLED_SPLITS - 1)))
-            .distinct()
-            .toArray();
-    return Arrays.stream(heads.collectPartitions(splits))
-        .flatMapToLong(head -> Arrays.stream(head.get(0)));
+  private static long[] firstValues(Iterator<KeyBatch> batches) {
+    ValueBatch first = batches.hasNext() ? IntegerResult.parse(batches.next()) : new ValueBatch();
+    return Arrays.copyOf(first.values(), first.size());
   }
 }

@@ -1,6 +1,6 @@
 package io.overlap.bitmap;
 
-import io.overlap.input.Scan;
+import io.overlap.engine.Side;
 import io.overlap.kernel.Block;
 import io.overlap.kernel.Selection;
 import io.overlap.kernel.ValueChunk;
@@ -9,6 +9,7 @@ import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.BlockShuffle;
 import io.overlap.spark.BucketOutcome;
 import io.overlap.spark.Ledger;
+import io.overlap.spark.Packing;
 import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
@@ -31,10 +32,10 @@ public final class BitmapStages {
   }
 
   /** The distinct values of {@code sides} that the selection keeps. */
-  public IntegerResult select(List<Scan> sides) {
+  public IntegerResult select(List<Side> sides) {
     @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
     JavaRDD<Block>[] packed = (JavaRDD<Block>[]) new JavaRDD<?>[sides.size()];
-    Arrays.setAll(packed, side -> pack(side, sides.get(side)));
+    Arrays.setAll(packed, side -> pack(side, sides.get(side).values()));
     JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, run.spark().union(packed), plan.buckets());
     return new IntegerResult(
         settle(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes),
@@ -48,12 +49,11 @@ public final class BitmapStages {
     return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
   }
 
-  private JavaRDD<Block> pack(int side, Scan scan) {
-    JavaRDD<ValueChunk> values = scan.chunks();
+  private JavaRDD<Block> pack(int side, JavaRDD<ValueChunk> values) {
     int tasks = plan.tasksFor(values.getNumPartitions(), run.capacity().cores());
     Selection shipped = selection;
     int buckets = plan.buckets();
-    return Sinks.pour(
+    return Packing.packValues(
         run,
         Partitions.join(values, tasks),
         (bufferBytes, out) -> new ValuePacker(shipped, side, buckets, bufferBytes, out));

@@ -1,14 +1,11 @@
 package io.overlap.bitmap;
 
+import io.overlap.engine.Result;
 import io.overlap.kernel.DecimalKeys;
 import io.overlap.kernel.Decimals;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.ValueChunk;
-import io.overlap.model.RoaringFormat;
-import io.overlap.model.internal.KeySchema;
-import io.overlap.output.Encoded;
-import io.overlap.output.Result;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
 import java.util.Iterator;
@@ -35,7 +32,8 @@ public final class IntegerResult implements Result {
   public static IntegerResult of(Result result) {
     return result instanceof IntegerResult integers
         ? integers
-        : new IntegerResult(result.keys().map(IntegerResult::parse), States.UNDEFINED);
+        : new IntegerResult(
+            result.keys().map(keys -> ValueChunk.of(parse(keys))), States.UNDEFINED);
   }
 
   /** The values, whose chunks are reused. */
@@ -53,19 +51,18 @@ public final class IntegerResult implements Result {
     return values.map(chunk -> (long) chunk.count()).fold(0L, Long::sum);
   }
 
-  @Override
-  public Result sorted(Run run, KeySchema key) {
-    return states == States.NEEDED
-        ? Result.super.sorted(run, key)
-        : new IntegerResult(ValueSort.sort(run, values, ValueSort.Order.SIGNED), states);
+  /** Whether the keys' states matter, which sorting them as values would lose. */
+  public boolean needsStates() {
+    return states == States.NEEDED;
   }
 
-  /** Computes the result, as the bytes of one portable Roaring file. */
-  public Encoded toRoaring(Run run, RoaringFormat format) {
-    return RoaringFile.encode(run, values, format);
+  /** The same values in order. This runs Spark jobs. */
+  public IntegerResult sorted(Run run, ValueSort.Order order) {
+    return new IntegerResult(ValueSort.sort(run, values, order), States.UNDEFINED);
   }
 
-  private static ValueChunk parse(KeyBatch keys) {
+  static ValueBatch parse(KeyBatch keys) {
+
     var batch = new ValueBatch();
     for (int i = 0; i < keys.size(); i++) {
       if (Decimals.parse(keys.bytes(), keys.offset(i), keys.length(i), batch.values(), i)
@@ -74,7 +71,7 @@ public final class IntegerResult implements Result {
       }
     }
     batch.setSize(keys.size());
-    return ValueChunk.of(batch);
+    return batch;
   }
 
   private static final class Spelling implements Tasks.Producer<KeyBatch> {

@@ -10,6 +10,7 @@ import io.overlap.kernel.ValueChunk;
 import io.overlap.kernel.Words;
 import io.overlap.spark.BlockShuffle;
 import io.overlap.spark.Capacity;
+import io.overlap.spark.Packing;
 import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import io.overlap.spark.TaskMemory;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Orders distinct values: keeps them packed, samples them, shuffles them into ranges of whole
  * containers, and sorts each range in memory. Bits stay bits, so a dense result moves few bytes.
  */
-final class ValueSort {
+public final class ValueSort {
   private static final long MAX_RANGE_BYTES = 8 << 20;
   private static final long MIN_RANGE_BYTES = 64 << 10;
   // With this many samples for each range, none comes out at several times its share.
@@ -35,7 +36,7 @@ final class ValueSort {
   private static final int TASKS_PER_CORE = 4;
 
   /** Whether negative values come first, or last as in a Roaring file. */
-  enum Order {
+  public enum Order {
     SIGNED(0),
     UNSIGNED(Long.MIN_VALUE);
 
@@ -61,7 +62,7 @@ final class ValueSort {
   static JavaRDD<ValueChunk> sort(Run run, JavaRDD<ValueChunk> values, Order order) {
     JavaRDD<Block> kept =
         run.keep(
-            Sinks.pour(
+            Packing.packValues(
                 run,
                 values,
                 (bufferBytes, out) -> new ValueBlockWriter(0, 1, key -> 0, bufferBytes, out)));
@@ -128,7 +129,7 @@ final class ValueSort {
             });
     int ranges = bounds.length + 1;
     JavaRDD<Block> routed =
-        Sinks.pour(
+        Packing.packValues(
             run,
             Partitions.join(values, Math.max(ranges, run.capacity().cores())),
             (bufferBytes, out) ->

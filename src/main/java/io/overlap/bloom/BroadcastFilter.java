@@ -4,12 +4,9 @@ import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.RowBatch;
 import io.overlap.spark.Run;
-import io.overlap.spark.Tasks;
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
@@ -39,29 +36,6 @@ public final class BroadcastFilter implements JobFilter, Serializable {
   /** A probe for the calling task. */
   public FilterProbe newProbe() {
     return new FilterProbe(List.of(shards.value()));
-  }
-
-  /** The {@code rows}, each key's state 1 if it passes all {@code filters} and else 0. */
-  public static JavaRDD<RowBatch> mark(JavaRDD<RowBatch> rows, BroadcastFilter[] filters) {
-    return rows.mapPartitions(
-        batches -> {
-          List<FilterProbe> probes = Stream.of(filters).map(BroadcastFilter::newProbe).toList();
-          return Tasks.iterate(() -> batches.hasNext() ? mark(batches.next(), probes) : null);
-        });
-  }
-
-  private static RowBatch mark(RowBatch batch, List<FilterProbe> probes) {
-    KeyBatch keys = batch.keys();
-    int[] passed = new int[keys.size()];
-    for (FilterProbe probe : probes) {
-      for (int n = probe.probe(keys) - 1; n >= 0; n--) {
-        passed[probe.hit(n)]++;
-      }
-    }
-    for (int i = 0; i < keys.size(); i++) {
-      keys.setState(i, passed[i] == probes.size() ? 1 : 0);
-    }
-    return batch;
   }
 
   @Override

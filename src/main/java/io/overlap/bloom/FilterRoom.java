@@ -40,7 +40,7 @@ public record FilterRoom(
   }
 
   /** What is left once {@code bytes} have been broadcast. */
-  FilterRoom less(long bytes) {
+  public FilterRoom less(long bytes) {
     return new FilterRoom(
         Math.max(0, broadcastBytes - bytes), taskBytes, executorBytes, executorCores);
   }

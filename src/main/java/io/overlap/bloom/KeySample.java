@@ -1,5 +1,7 @@
 package io.overlap.bloom;
 
+import io.overlap.engine.Heads;
+import io.overlap.engine.Side;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyHash;
@@ -9,13 +11,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
 
 /**
  * The quick hashes, under the run's filter seed, of the first keys of a few evenly spaced splits.
  * It is no random sample, so it only ever guides a plan whose answer does not depend on it.
  */
-final class KeySample implements Serializable {
+public final class KeySample implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MAX_HEADS = 2;
   private static final int HEAD_KEYS = 48 << 10;
@@ -34,38 +36,24 @@ final class KeySample implements Serializable {
     this.complete = complete;
   }
 
-  /** A sample of each feed, from one short job. */
-  static List<KeySample> of(Run run, List<KeyFeed> feeds) {
+  /** A sample of each side, from one short job. All must have one to give. */
+  public static List<KeySample> of(Run run, List<Side> sides) {
     long seed = run.filterSeed();
-    IntStream.Builder chosen = IntStream.builder();
-    int firstSplit = 0;
-    for (KeyFeed feed : feeds) {
-      int splits = feed.keys().getNumPartitions();
-      for (int head = 0; head < headsOf(feed); head++) {
-        chosen.add(firstSplit + splits / headsOf(feed) * head);
-      }
-      firstSplit += splits;
-    }
-    Iterator<List<KeySample>> heads =
-        List.of(
-                KeyFeed.concat(feeds)
-                    .keys()
-                    .mapPartitions(batches -> List.of(head(batches, seed)).iterator())
-                    .collectPartitions(chosen.build().toArray()))
-            .iterator();
+    List<JavaRDD<KeyBatch>> rdds = sides.stream().map(Side::sample).toList();
+    List<List<KeySample>> heads =
+        run.step(
+            "Sampling keys", () -> Heads.read(rdds, MAX_HEADS, batches -> head(batches, seed)));
     List<KeySample> samples = new ArrayList<>();
-    for (KeyFeed feed : feeds) {
-      var sample = new KeySample(new long[0], 0, headsOf(feed) == feed.keys().getNumPartitions());
-      for (int head = 0; head < headsOf(feed); head++) {
-        sample = sample.plus(heads.next().get(0));
-      }
-      samples.add(sample);
+    for (int side = 0; side < rdds.size(); side++) {
+      var none = new KeySample(new long[0], 0, rdds.get(side).getNumPartitions() <= MAX_HEADS);
+      samples.add(heads.get(side).stream().reduce(none, KeySample::plus));
     }
     return samples;
   }
 
-  private static int headsOf(KeyFeed feed) {
-    return Math.min(MAX_HEADS, feed.keys().getNumPartitions());
+  /** The side's sample, or an empty one if it has none to give. */
+  public static KeySample orEmpty(Run run, Side side) {
+    return side.hasSample() ? of(run, List.of(side)).get(0) : new KeySample(new long[0], 0, false);
   }
 
   private static KeySample head(Iterator<KeyBatch> batches, long seed) {
@@ -91,7 +79,7 @@ final class KeySample implements Serializable {
   }
 
   /** About how many keys, repeats included, there are in an input of this size as lines of text. */
-  long estimatedRows(long inputBytes) {
+  public long estimatedRows(long inputBytes) {
     if (complete) {
       return hashes.length;
     }
@@ -100,7 +88,7 @@ final class KeySample implements Serializable {
   }
 
   /** The share of the sample that passes a prefilter of the same run. */
-  double sharePassing(FilterShard filter) {
+  public double sharePassing(FilterShard filter) {
     int count = hashes.length;
     int passed = filter.cellsPass(hashes, count, new int[count], new long[count]);
     return (double) passed / Math.max(1, count);
@@ -111,7 +99,7 @@ final class KeySample implements Serializable {
    * the matches between the samples with those expected if the inputs held the same keys. Where the
    * samples cannot tell, it is the share that was seen to match.
    */
-  double guessShareIn(KeySample other, long otherRows) {
+  public double guessShareIn(KeySample other, long otherRows) {
     var others = new SeenHashes(other.hashes);
     long matches = 0;
     for (long hash : hashes) {

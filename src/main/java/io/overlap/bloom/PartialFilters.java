@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a filter of one shard with no key shuffled: a few tasks each fill a copy from many splits,
- * and the copies are merged piece by piece. A piece is a block whose tag is its number.
+ * and the copies are merged piece by piece.
  */
 final class PartialFilters implements Tasks.Producer<Block> {
   private static final int PIECE_WORDS = 8192;
@@ -97,7 +97,7 @@ final class PartialFilters implements Tasks.Producer<Block> {
 
   private static Iterator<Block> merge(Iterator<Block> pieces) {
     var merged = new HashMap<Integer, Block>();
-    pieces.forEachRemaining(piece -> merged.merge(piece.tag(), piece, PartialFilters::or));
+    pieces.forEachRemaining(piece -> merged.merge(piece.pieceIndex(), piece, PartialFilters::or));
     return merged.values().iterator();
   }
 
@@ -111,7 +111,7 @@ final class PartialFilters implements Tasks.Producer<Block> {
   }
 
   private static void unite(FilterShard filter, Block piece) {
-    filter.uniteWords((long) piece.tag() * PIECE_WORDS, PagedWords.view(piece.bytes()));
+    filter.uniteWords((long) piece.pieceIndex() * PIECE_WORDS, PagedWords.view(piece.bytes()));
   }
 
   @Override

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * shuffles, so tasks may change them in place, and a retry cannot count a key twice.
  */
 public final class ShardedFilter implements JobFilter {
-  private static final int KEY_TAG = 1;
+  private static final int ANY_STATE = 1;
 
   private final Run run;
   private final FilterShape shape;
@@ -131,7 +131,7 @@ public final class ShardedFilter implements JobFilter {
     return FilterFill.ofShards(shards.map(FilterShard::fill).collect());
   }
 
-  JavaRDD<FilterShard> shards() {
+  public JavaRDD<FilterShard> shards() {
     return shards;
   }
 
@@ -148,7 +148,7 @@ public final class ShardedFilter implements JobFilter {
   }
 
   private JavaRDD<Block> route(JavaRDD<KeyBatch> keys) {
-    JavaRDD<Block> blocks = KeyBlocks.pack(run, keys, KEY_TAG, shape.shards(), router(shape));
+    JavaRDD<Block> blocks = KeyBlocks.pack(run, keys, ANY_STATE, shape.shards(), router(shape));
     return BlockShuffle.shuffle(run, blocks, shape.shards());
   }
 

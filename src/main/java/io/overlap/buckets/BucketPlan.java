@@ -1,5 +1,6 @@
 package io.overlap.buckets;
 
+import io.overlap.engine.Tuning;
 import io.overlap.model.Options;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
@@ -27,8 +28,8 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
   private static final int TASKS_PER_CORE = 4;
 
   /** The plan for shuffling about {@code bytes} of keys. */
-  public static BucketPlan of(long bytes, Capacity capacity, Options options) {
-    long memoryBytes = options.bucketMemoryBytes().orElse(capacity.taskMemoryBytes());
+  public static BucketPlan of(long bytes, Capacity capacity, Tuning tuning) {
+    long memoryBytes = tuning.bucketMemoryBytes().orElse(capacity.taskMemoryBytes());
     long evenShareBytes = Math.max(MIN_TASK_BYTES, bytes / capacity.cores() / TASKS_PER_CORE + 1);
     // A map task that fits its memory writes its output once, with no spill to merge.
     long splitBytes =
@@ -41,12 +42,12 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
         Math.max((double) Math.min(BEST_BUCKET_BYTES, evenShareBytes), blockLimitedBytes);
     double bucketBytes = Math.min(wantedBytes, (double) memoryBytes / BUDGET_PER_KEY_BYTE);
     int buckets =
-        options
+        tuning
             .buckets()
             .orElse((int) clamp((long) Math.ceil(bytes / bucketBytes), 1, Options.MAX_BUCKETS));
     splitBytes = Math.max(splitBytes, (long) Math.ceil(bytes / (MAX_SHUFFLE_BLOCKS / buckets)));
-    splitBytes = options.splitBytes().orElse(splitBytes);
-    if (options.splitBytes().isPresent() && bytes / splitBytes > MAX_SPLITS) {
+    splitBytes = tuning.splitBytes().orElse(splitBytes);
+    if (tuning.splitBytes().isPresent() && bytes / splitBytes > MAX_SPLITS) {
       throw new UsageException(
           "--split-size %s would cut %s into %s. Give a larger size, such as 64m."
               .formatted(
@@ -57,16 +58,8 @@ public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
     return new BucketPlan(splitBytes, buckets, memoryBytes);
   }
 
-  /** The plan for keys whose set was measured to take at most {@code setBytes}. */
-  public static BucketPlan ofSet(long setBytes, Capacity capacity, Options options) {
-    BucketPlan plan = of(setBytes / 2, capacity, options);
-    long leastBuckets = Math.min(Options.MAX_BUCKETS, setBytes / plan.memoryBytes + 1);
-    return new BucketPlan(
-        plan.splitBytes, (int) Math.max(plan.buckets, leastBuckets), plan.memoryBytes);
-  }
-
   /** The local disk that tasks need at once to split buckets that outgrow their memory. */
-  public static long scratchBytes(long shuffleBytes, int buckets, long memoryBytes, int cores) {
+  public long scratchBytes(long shuffleBytes, int cores) {
     long bucketBytes = shuffleBytes / buckets;
     return bucketBytes > memoryBytes / BUDGET_PER_KEY_BYTE
         ? bucketBytes * Math.min(buckets, cores)

@@ -1,6 +1,6 @@
 package io.overlap.cli;
 
-import io.overlap.output.Result;
+import io.overlap.engine.Result;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package io.overlap.cli;
 
 import io.overlap.api.SetOperation;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,11 @@ abstract class RowsCommand extends SetCommand {
       converter = WrittenPathConverter.class,
       description = "With --rows: write all other rows here, in the same run and form.")
   @Nullable String rest;
+
+  @Override
+  Plan explain(SetOperation operation, Output output) {
+    return rows ? operation.rows().explain(output) : super.explain(operation, output);
+  }
 
   @Override
   Report write(SetOperation operation, Output output) {

@@ -4,6 +4,7 @@ import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
 import io.overlap.model.Options;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
 import io.overlap.report.PlanText;
 import picocli.CommandLine.Mixin;
@@ -27,10 +28,14 @@ abstract class SetCommand extends Subcommand {
     Output output = outputOptions.output(console());
     SetOperation operation = operation(console().overlap().with(options()));
     if (explain.isGiven) {
-      console().print(PlanText.of(operation.explain(output)));
+      console().print(PlanText.of(explain(operation, output)));
     } else {
       outputOptions.conclude(console(), write(operation, output));
     }
+  }
+
+  Plan explain(SetOperation operation, Output output) {
+    return operation.explain(output);
   }
 
   Report write(SetOperation operation, Output output) {

@@ -66,6 +66,11 @@ public final class FilePiece implements Serializable {
         "Cannot read %s: %s".formatted(Storage.display(path), failure.getMessage()), failure);
   }
 
+  public static OverlapException changed(String name) {
+    return new OverlapException(
+        name + " changed while it was being read. Run again once nothing is writing to it.");
+  }
+
   /** Throws unless the file is as it was when listed. Called after the piece is read. */
   public void checkUnchanged(Storage storage) throws IOException {
     try {
@@ -76,7 +81,7 @@ public final class FilePiece implements Serializable {
     } catch (FileNotFoundException removed) {
       // That is a change too.
     }
-    throw Scan.changed(Storage.display(path));
+    throw changed(Storage.display(path));
   }
 
   /** Some stores list milliseconds, and give whole seconds when asked about one object. */

@@ -1,10 +1,10 @@
 package io.overlap.input;
 
+import io.overlap.input.table.KeySource;
 import io.overlap.kernel.Decimals;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.Words;
 import io.overlap.model.Compression;
-import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Codecs;
@@ -20,7 +20,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Files of little-endian integers with nothing between them: unsigned 32-bit, or signed 64-bit. */
-final class RawIntegerSource extends IntegerFileSource {
+final class RawIntegerSource implements KeySource {
   private static final int BUFFER_BYTES = 128 << 10;
 
   private final Run run;
@@ -28,8 +28,7 @@ final class RawIntegerSource extends IntegerFileSource {
   private final int valueBytes;
   private final int lineBytes;
 
-  RawIntegerSource(Run run, Input input, InputFiles files, int valueBytes) {
-    super(input, files);
+  RawIntegerSource(Run run, InputFiles files, int valueBytes) {
     this.run = run;
     this.files = files;
     this.valueBytes = valueBytes;
@@ -39,6 +38,11 @@ final class RawIntegerSource extends IntegerFileSource {
         requireWholeValues(file.getPath(), file.getLen(), valueBytes);
       }
     }
+  }
+
+  @Override
+  public boolean hasIntegerKeys() {
+    return true;
   }
 
   @Override

@@ -1,11 +1,11 @@
 package io.overlap.input;
 
+import io.overlap.input.table.KeySource;
 import io.overlap.kernel.ContainerBits;
 import io.overlap.kernel.RoaringCursor;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.kernel.ValueBlocks;
 import io.overlap.kernel.ValueChunk;
-import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
 import io.overlap.spark.Run;
 import java.io.IOException;
@@ -13,22 +13,25 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Saved sets in a portable Roaring layout. Each value of each file counts as a row. */
-final class RoaringSource extends IntegerFileSource {
+final class RoaringSource implements KeySource {
   private final Run run;
   private final List<SavedSet> sets;
   private final long rows;
 
-  RoaringSource(Run run, Input input, InputFiles files, RoaringFormat format) {
-    super(input, files);
+  RoaringSource(Run run, InputFiles files, RoaringFormat format) {
     this.run = run;
     sets = files.files().stream().map(file -> new SavedSet(run.storage(), file, format)).toList();
     rows = sets.stream().mapToLong(set -> set.index().count()).sum();
+  }
+
+  @Override
+  public boolean hasIntegerKeys() {
+    return true;
   }
 
   @Override
@@ -36,22 +39,19 @@ final class RoaringSource extends IntegerFileSource {
     return rows * LINE_BYTES_32;
   }
 
-  @Override
-  public boolean mayBeUnsigned() {
+  /** Whether it holds negative values, which other programs read as unsigned. */
+  boolean mayBeUnsigned() {
     return sets.stream().anyMatch(set -> set.index().hasNegatives());
   }
 
   @Override
   public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
-    return readers(splitBytes).map(Unpacker::new);
+    return chunkReaders(splitBytes).map(Unpacker::new);
   }
 
   @Override
-  public Optional<JavaRDD<BatchReader<ValueChunk>>> chunkReaders(long splitBytes) {
-    return Optional.of(readers(splitBytes));
-  }
+  public JavaRDD<BatchReader<ValueChunk>> chunkReaders(long splitBytes) {
 
-  private JavaRDD<BatchReader<ValueChunk>> readers(long splitBytes) {
     List<Stretch> stretches = new ArrayList<>();
     for (SavedSet set : sets) {
       long[] marks = set.index().markedKeys();
@@ -155,7 +155,7 @@ final class RoaringSource extends IntegerFileSource {
     }
   }
 
-  private static final class Unpacker implements BatchReader<ValueBatch> {
+  private static final class Unpacker implements BatchReader.Forwarding<ValueBatch> {
     private final BatchReader<ValueChunk> chunks;
     private @Nullable ValueChunk chunk;
 
@@ -174,13 +174,8 @@ final class RoaringSource extends IntegerFileSource {
     }
 
     @Override
-    public ReadCounts counts() {
-      return chunks.counts();
-    }
-
-    @Override
-    public void close() throws IOException {
-      chunks.close();
+    public BatchReader<?> reader() {
+      return chunks;
     }
   }
 }

@@ -1,13 +1,16 @@
 package io.overlap.input;
 
+import io.overlap.input.table.ColumnarSource;
+import io.overlap.input.table.DelimitedSource;
+import io.overlap.input.table.KeyCheck;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.ValueChunk;
-import io.overlap.model.OverlapException;
 import io.overlap.spark.Ledger;
 import io.overlap.spark.Run;
 import io.overlap.spark.Tasks;
 import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -15,13 +18,20 @@ import org.apache.spark.api.java.JavaRDD;
  * reads differently the second time fails the job.
  */
 public final class Scan {
+  private static final long WHOLE_FILES = 1L << 60;
+
+  private final Run run;
   private final Source source;
   private final long splitBytes;
+  private final List<KeyCheck> checks;
   private final Ledger<ReadCounts> ledger;
 
-  public Scan(Run run, Source source, long splitBytes) {
+  /** {@code sources} are all those of the job. */
+  public Scan(Run run, Source source, List<Source> sources, long splitBytes) {
+    this.run = run;
     this.source = source;
     this.splitBytes = splitBytes;
+    checks = Ambiguities.checksOf(source, sources);
     ledger = run.newLedger();
   }
 
@@ -29,32 +39,31 @@ public final class Scan {
     return source;
   }
 
-  public long splitBytes() {
-    return splitBytes;
-  }
-
-  /** A task may stop early, as for a sample; only splits that are read to their end are counted. */
+  /** A task may stop early; only splits that are read to their end are counted. */
   public JavaRDD<KeyBatch> keys() {
     return read(source.keyReaders(splitBytes));
   }
 
-  public JavaRDD<ValueBatch> values() {
-    return read(source.valueReaders(splitBytes));
+  /** The key of each of the {@link #rows}, which is empty where it is missing. */
+  public JavaRDD<KeyBatch> keyOfEachRow() {
+    return read(source.keyOfEachRow(splitBytes));
   }
 
-  /** The values, as bits where the source stores them so. */
-  public JavaRDD<ValueChunk> chunks() {
+  /** The keys of an integer source, as bits where it stores them so. */
+  public JavaRDD<ValueChunk> values() {
+    return read(source.chunkReaders(splitBytes));
+  }
+
+  /** In the partitions of {@link #keys}, and with the rows whose key is missing. */
+  public JavaRDD<RowBatch> rows(Source.Rows rows) {
+    return read(rows.readers().apply(splitBytes));
+  }
+
+  /** The keys for a sample, which is not counted. Cutting CSV into splits would read all of it. */
+  public JavaRDD<KeyBatch> keysToSample() {
     return source
-        .chunkReaders(splitBytes)
-        .map(this::read)
-        .orElseGet(() -> values().map(ValueChunk::of));
-  }
-
-  /** The batches of {@code readers}, which the source made for {@link #splitBytes}. */
-  public <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers) {
-    Ledger<ReadCounts> counts = ledger;
-    return readers.mapPartitionsWithIndex(
-        (split, one) -> drain(Tasks.closeAtEnd(one.next()), split, counts), false);
+        .keyReaders(source.records() instanceof DelimitedSource ? WHOLE_FILES : splitBytes)
+        .flatMap(reader -> Tasks.iterate(Tasks.closeAtEnd(reader)::next));
   }
 
   /** The totals of the splits that were read so far. */
@@ -64,26 +73,35 @@ public final class Scan {
     return total;
   }
 
-  /** Throws if two readings of a split differed, which makes any answer suspect. */
+  /** Throws if two readings of a split differed, or a file has changed since it was listed. */
   public void checkUnchanged() {
     if (ledger.hasChanged()) {
-      throw changed(source.name());
+      throw FilePiece.changed(source.name());
+    }
+    // Overlap's own readers check each file as they finish with it, and Spark's do not.
+    if (source.records() instanceof ColumnarSource) {
+      Splits.checkUnchanged(run, source.files().orElseThrow().files());
     }
   }
 
-  public static OverlapException changed(String name) {
-    return new OverlapException(
-        name + " changed while it was being read. Run again once nothing is writing to it.");
+  private <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers) {
+    Ledger<ReadCounts> counts = ledger;
+    List<KeyCheck> shipped = checks;
+    return readers.mapPartitionsWithIndex(
+        (split, one) -> drain(Tasks.closeAtEnd(one.next()), shipped, split, counts), false);
   }
 
   private static <B> Iterator<B> drain(
-      BatchReader<B> reader, int split, Ledger<ReadCounts> ledger) {
+      BatchReader<B> reader, List<KeyCheck> checks, int split, Ledger<ReadCounts> ledger) {
     return Tasks.iterate(
         () -> {
           B batch = reader.next();
           if (batch == null) {
             ledger.record(split, reader.counts());
             reader.close();
+          } else if ((batch instanceof RowBatch rows ? rows.keys() : batch)
+              instanceof KeyBatch keys) {
+            checks.forEach(check -> check.check(keys));
           }
           return batch;
         });

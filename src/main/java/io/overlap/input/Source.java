@@ -1,94 +1,174 @@
 package io.overlap.input;
 
+import io.overlap.input.table.Batchers;
+import io.overlap.input.table.Columns;
+import io.overlap.input.table.DatasetSource;
+import io.overlap.input.table.JsonSource;
+import io.overlap.input.table.KeyRule;
+import io.overlap.input.table.KeySource;
+import io.overlap.input.table.Query;
+import io.overlap.input.table.RecordScan;
+import io.overlap.input.table.RecordSource;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.KeyBuffer;
+import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.ValueChunk;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One input, opened on the driver. Its readers come one to a partition, are made inside the task,
- * and leave out missing keys and skipped records. The same split size gives the same partitions.
- */
-public interface Source {
+/** One opened input with its key chosen. The same split size gives the same partitions. */
+public final class Source {
+  private final Origin origin;
+  private final RecordSource records;
+  private final Query query;
+  // Exactly one of these two is set.
+  private final @Nullable KeySource bareKeys;
+  private final @Nullable Keys keys;
+
+  private record Keys(RecordScan scan, KeyRule rule) {}
+
+  /** Whole rows, untouched by normalization. */
+  public record Rows(Columns columns, LongFunction<JavaRDD<BatchReader<RowBatch>>> readers) {
+    public StructType schema() {
+      return columns.schema();
+    }
+  }
+
+  Source(Origin origin, RecordSource records, Query query) {
+    this.origin = origin;
+    this.records = records;
+    this.query = query;
+    boolean isRewritten = query.hasSql() || !query.input().normalization().isEmpty();
+    bareKeys = !isRewritten && records instanceof KeySource bare ? bare : null;
+    RecordScan scan = bareKeys == null ? records.keys(query) : null;
+    keys = scan == null ? null : new Keys(scan, new KeyRule(query, scan, origin.settings()));
+  }
+
   /** For messages and the report. */
-  String name();
+  public String name() {
+    return origin.input().location();
+  }
 
-  /** The files behind it, if it is made of files. */
-  default Optional<InputFiles> files() {
-    return Optional.empty();
+  /** One of {@link Formats}, or the name of a Spark data source. */
+  public String format() {
+    return origin.format();
+  }
+
+  /** The files behind it, if any are known. */
+  public Optional<InputFiles> files() {
+    return records instanceof DatasetSource dataset ? dataset.files() : origin.files();
   }
 
   /**
    * Whether its rows are those of its files. In a table, a log can delete rows and touch no file.
    */
-  default boolean isListed() {
-    return files().isPresent();
+  public boolean isListed() {
+    return origin.files().isPresent();
   }
-
-  /** Throws if a file has changed since it was listed, unless its readers check that themselves. */
-  default void checkFilesUnchanged() {}
 
   /** About how many bytes its keys take as lines of text. */
-  long estimatedBytes();
-
-  /** Whether a second reading gives the same keys. If not, it is read only once. */
-  boolean isRepeatable();
-
-  /** Whether reading it costs little beside shuffling it, so that a second pass may pay. */
-  boolean isCheapToRead();
-
-  /** Whether every key is one integer, by its type or because the user said so. */
-  default boolean hasIntegerKeys() {
-    return false;
+  public long estimatedBytes() {
+    return bareKeys != null ? bareKeys.estimatedBytes() : keys().scan.estimatedBytes();
   }
 
-  /** Whether it holds negative values in a format that other programs read as unsigned. */
-  default boolean mayBeUnsigned() {
-    return false;
+  /** Whether a second reading gives the same keys. */
+  public boolean isRepeatable() {
+    return bareKeys != null
+        || (!format().equals(Formats.DATASET) && files().isPresent() && keys().scan.isRepeatable());
+  }
+
+  /** Whether reading it costs little beside shuffling it, so that a second pass may pay. */
+  public boolean isCheapToRead() {
+    if (bareKeys != null) {
+      return origin.dataFiles().stream().noneMatch(Splits::isCompressed);
+    }
+    return (format().equals(Formats.PARQUET) || format().equals(Formats.ORC))
+        && query.input().keyExpression().isEmpty()
+        && query.input().normalization().isEmpty();
   }
 
   /** The names and types of its key's columns. */
-  default KeySchema key() {
-    return hasIntegerKeys() ? KeySchema.INTEGER : KeySchema.TEXT;
+  public KeySchema key() {
+    if (bareKeys != null) {
+      return bareKeys.hasIntegerKeys() ? KeySchema.INTEGER : KeySchema.TEXT;
+    }
+    return keys().rule.key();
   }
 
   /** What was assumed in reading it, in sentences for the summary. */
-  default List<String> notes() {
-    return List.of();
+  public List<String> notes() {
+    return records.notes();
   }
 
   /** Its whole rows. For JSON Lines this reads the files once, to learn their columns. */
-  default Rows rows() {
-    throw new IllegalStateException(name() + " has no rows.");
+  public Rows rows() {
+    return rowsOf(records.rows(query));
   }
 
-  /**
-   * If it is JSON Lines, its rows as a string column that holds each line, followed by the columns
-   * {@code beside}, if it has them. A line is untouched, but gains its other partition columns.
-   */
-  default Optional<Rows> jsonLines(List<String> beside) {
-    return Optional.empty();
+  /** If it is JSON Lines, its rows as {@link JsonSource#lines} gives them. */
+  public Optional<Rows> jsonLines(List<String> beside) {
+    return records instanceof JsonSource json
+        ? json.lines(query, beside).map(this::rowsOf)
+        : Optional.empty();
   }
 
-  /** The format that it is read in, such as one of {@link Formats}. */
-  default String format() {
-    return Formats.TEXT;
+  JavaRDD<BatchReader<KeyBatch>> keyReaders(long splitBytes) {
+    return bareKeys != null
+        ? bareKeys.keyReaders(splitBytes)
+        : Batchers.keys(keys().scan.splits().apply(splitBytes), keys().rule);
   }
 
-  /** The keys in their text form; integers as their shortest decimals. */
-  JavaRDD<BatchReader<KeyBatch>> keyReaders(long splitBytes);
-
-  /** The keys as values. Only for a source that {@link #hasIntegerKeys}. */
-  default JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
-    throw new IllegalStateException(name() + " has no integer keys.");
+  JavaRDD<BatchReader<KeyBatch>> keyOfEachRow(long splitBytes) {
+    // Only a line of text that is read as an integer can be a row and hold no key.
+    if (bareKeys != null && !(bareKeys instanceof TextSource && bareKeys.hasIntegerKeys())) {
+      return bareKeys.keyReaders(splitBytes);
+    }
+    RecordScan scan = keys == null ? records.keys(query) : keys.scan;
+    return Batchers.keyOfEachRow(
+        scan.splits().apply(splitBytes), new KeyRule(query, scan, origin.settings()));
   }
 
-  /** The keys as values, if it stores some of them as bits that are worth keeping so. */
-  default Optional<JavaRDD<BatchReader<ValueChunk>>> chunkReaders(long splitBytes) {
-    return Optional.empty();
+  /** Only for a key of one integer. */
+  JavaRDD<BatchReader<ValueChunk>> chunkReaders(long splitBytes) {
+    return bareKeys != null
+        ? bareKeys.chunkReaders(splitBytes)
+        : Batchers.values(keys().scan.splits().apply(splitBytes), keys().rule)
+            .map(KeySource.ChunkReader::new);
+  }
+
+  /** The key that {@code row}, of the fields that its keys are read from, would give. */
+  byte[] keyOf(InternalRow row) {
+    var key = new KeyBuffer();
+    keys().rule.newEncoder().append(row, key);
+    return key.toByteArray();
+  }
+
+  RecordSource records() {
+    return records;
+  }
+
+  Query query() {
+    return query;
+  }
+
+  private Keys keys() {
+    return Objects.requireNonNull(keys);
+  }
+
+  private Rows rowsOf(RecordScan scan) {
+    Columns all = records.columns();
+    StructType schema = scan.rowSchema();
+    var rule = new KeyRule(query, scan, origin.settings());
+    return new Rows(
+        new Columns(schema, all.areNamed(), all.delimiter(), all.headerCells()),
+        splitBytes -> Batchers.rows(scan.splits().apply(splitBytes), rule, schema));
   }
 }

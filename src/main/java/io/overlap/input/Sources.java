@@ -1,12 +1,30 @@
 package io.overlap.input;
 
-import io.overlap.input.table.Tables;
+import io.overlap.input.table.ColumnNames;
+import io.overlap.input.table.ColumnarSource;
+import io.overlap.input.table.Columns;
+import io.overlap.input.table.DatasetSource;
+import io.overlap.input.table.DelimitedSource;
+import io.overlap.input.table.JsonSource;
+import io.overlap.input.table.KeySource;
+import io.overlap.input.table.Projection;
+import io.overlap.input.table.Query;
+import io.overlap.input.table.RecordScan;
+import io.overlap.input.table.RecordSource;
 import io.overlap.model.Input;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.internal.Formats;
+import io.overlap.spark.KeyTypes;
 import io.overlap.spark.Run;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the inputs of a run, each by its format. */
@@ -14,15 +32,15 @@ public final class Sources {
   private Sources() {}
 
   /**
-   * A source for each input, in their order. An input's attachment is a {@code Dataset} or a {@code
-   * Function<Run, Source>}.
+   * A source for each input, in their order. An input's attachment is a {@code Dataset}, a {@code
+   * File} or a {@code Function<Run, KeySource>}.
    */
   public static List<Source> open(
       Run run, Listing listing, List<Input> inputs, ReadSettings settings) {
     List<Origin> origins =
         inputs.stream().map(input -> Origin.of(run, listing, settings, input)).toList();
     IdleOptions.check(origins);
-    // The leader's key stands for the keys that were not named. A void input has none to offer.
+    // The first input that has columns gives the key for those that name none.
     Source leader = null;
     List<Optional<Source>> opened = new ArrayList<>();
     for (Origin origin : origins) {
@@ -33,25 +51,101 @@ public final class Sources {
     List<Source> sources = new ArrayList<>();
     for (int i = 0; i < origins.size(); i++) {
       Optional<Source> source = opened.get(i);
-      sources.add(source.isPresent() ? source.get() : Tables.openVoid(origins.get(i), leader));
+      sources.add(source.isPresent() ? source.get() : empty(origins.get(i), leader));
     }
-    return Tables.sideBySide(sources);
+    Ambiguities.checkBinaryKeys(sources);
+    return List.copyOf(sources);
   }
 
-  @SuppressWarnings("unchecked")
+  /** Empty if the input holds nothing, not even the names of its columns. */
   private static Optional<Source> open(Origin origin, @Nullable Source leader) {
     Input input = origin.input();
-    if (input.attachment().orElse(null) instanceof Function<?, ?> opener) {
-      return Optional.of(((Function<Run, Source>) opener).apply(origin.run()));
-    }
     if (origin.files().isPresent() && origin.dataFiles().isEmpty()) {
       return Optional.empty();
     }
+    Optional<KeySource> keys = openKeys(origin);
+    if (keys.isPresent()) {
+      List<List<String>> key =
+          input.keyExpression().isPresent() ? List.of() : List.of(List.of(Query.KEY));
+      return Optional.of(
+          new Source(origin, keys.get(), new Query(origin.run(), input, key, false)));
+    }
+    boolean follows = input.key().isEmpty() && input.keyExpression().isEmpty();
+    return openTable(origin, follows && leader != null ? leader.key().names() : input.key())
+        .map(
+            records ->
+                new Source(
+                    origin, records, new KeyChoice(origin, records.columns()).query(leader)));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Optional<KeySource> openKeys(Origin origin) {
+    Run run = origin.run();
+    if (origin.input().attachment().orElse(null) instanceof Function<?, ?> opener) {
+      return Optional.of(((Function<Run, KeySource>) opener).apply(run));
+    }
     return origin
         .files()
-        .flatMap(
-            files -> KeyFiles.open(origin.run(), input, origin.format(), files, origin.settings()))
-        .map(keys -> Tables.openKeys(origin, keys))
-        .or(() -> Tables.open(origin, leader));
+        .map(
+            files ->
+                switch (origin.format()) {
+                  case Formats.TEXT -> new TextSource(origin);
+                  case Formats.U32LE -> new RawIntegerSource(run, files, Integer.BYTES);
+                  case Formats.I64LE -> new RawIntegerSource(run, files, Long.BYTES);
+                  case Formats.ROARING -> new RoaringSource(run, files, RoaringFormat.ROARING);
+                  case Formats.ROARING64 -> new RoaringSource(run, files, RoaringFormat.ROARING64);
+                  default -> null;
+                });
+  }
+
+  private static Optional<? extends RecordSource> openTable(Origin origin, List<String> wanted) {
+    if (origin.isReadBySpark()) {
+      return origin.files().isPresent()
+          ? ColumnarSource.open(origin)
+          : Optional.of(DatasetSource.open(origin));
+    }
+    return origin.isCsv() ? DelimitedSource.open(origin, wanted) : JsonSource.open(origin, wanted);
+  }
+
+  /** An input that holds nothing, as no rows with the key that the others need of it. */
+  private static Source empty(Origin origin, @Nullable Source leader) {
+    List<String> named = origin.input().key();
+    StructType schema =
+        leader != null
+            ? KeyTypes.sparkSchema(leader.key())
+            : ColumnNames.strings(named.isEmpty() ? List.of(Query.KEY) : named);
+    List<List<String>> paths = Arrays.stream(schema.fieldNames()).map(List::of).toList();
+    return new Source(
+        origin, new NoRecords(schema), new Query(origin.run(), origin.input(), paths, false));
+  }
+
+  private record NoRecords(StructType schema) implements RecordSource {
+    @Override
+    public Columns columns() {
+      return List.of(schema.fieldNames()).equals(List.of(Query.KEY))
+          ? Columns.unnamed(schema)
+          : Columns.named(schema);
+    }
+
+    @Override
+    public RecordScan keys(Query query) {
+      return rows(query);
+    }
+
+    @Override
+    public RecordScan rows(Query query) {
+      var all =
+          new Projection(
+              Optional.empty(),
+              schema.length(),
+              IntStream.range(0, schema.length()).boxed().toList());
+      JavaRDD<BatchReader<InternalRow>> none =
+          query
+              .run()
+              .spark()
+              .parallelize(List.of(0), 1)
+              .map(split -> BatchReader.empty(new ReadCounts()));
+      return RecordScan.of(query.run(), schema, all, 0, splitBytes -> none);
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +144,11 @@ public final class Splits {
         }
       }
       return null;
+    }
+
+    @Override
+    public void reject(String problem) {
+      Objects.requireNonNull(current).reject(problem);
     }
 
     @Override

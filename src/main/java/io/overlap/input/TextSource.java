@@ -1,99 +1,91 @@
 package io.overlap.input;
 
+import io.overlap.input.table.Columns;
+import io.overlap.input.table.KeySource;
+import io.overlap.input.table.LineRecords;
 import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.ValueBatch;
 import io.overlap.model.Input;
-import io.overlap.spark.Run;
+import io.overlap.model.internal.KeySchema;
+import io.overlap.spark.KeyTypes;
 import io.overlap.spark.Storage;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Text files in which each line is a key. */
-final class TextSource implements Source {
-  private final Run run;
-  private final Input input;
-  private final InputFiles files;
-  private final int maxKeyBytes;
-
-  TextSource(Run run, Input input, InputFiles files, int maxKeyBytes) {
-    this.run = run;
-    this.input = input;
-    this.files = files;
-    this.maxKeyBytes = maxKeyBytes;
-  }
-
-  @Override
-  public String name() {
-    return input.location();
-  }
-
-  @Override
-  public Optional<InputFiles> files() {
-    return Optional.of(files);
-  }
-
+/** Text files in which each line is a key or, under {@code --integers}, a signed 64-bit decimal. */
+record TextSource(Origin origin) implements KeySource {
   @Override
   public long estimatedBytes() {
-    return Splits.estimatedBytes(files.files());
+    return Splits.estimatedBytes(origin.dataFiles());
   }
 
   @Override
-  public boolean isRepeatable() {
-    return true;
+  public boolean hasIntegerKeys() {
+    return origin.settings().integers();
   }
 
   @Override
-  public boolean isCheapToRead() {
-    return files.files().stream().noneMatch(Splits::isCompressed);
+  public Columns columns() {
+    return Columns.unnamed(KeyTypes.sparkSchema(KeySchema.TEXT));
   }
 
   @Override
   public JavaRDD<BatchReader<KeyBatch>> keyReaders(long splitBytes) {
-    return readers(splitBytes, KeyReader::new);
+    return hasIntegerKeys()
+        ? KeySource.super.keyReaders(splitBytes)
+        : readers(splitBytes, KeyReader::new);
   }
 
-  /** Makes something of a piece's lines, inside a task. */
-  interface LineUse<B> extends Serializable {
-    BatchReader<B> over(LineReader lines);
+  @Override
+  public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
+    return readers(splitBytes, lines -> new IntegerLines(lines, new ValueBatch()));
   }
 
-  <B> JavaRDD<BatchReader<B>> readers(long splitBytes, LineUse<B> use) {
+  @Override
+  public JavaRDD<BatchReader<InternalRow>> rowReaders(long splitBytes) {
+    return LineRecords.readers(
+        origin,
+        splitBytes,
+        piece -> {
+          var row = new GenericInternalRow(1);
+          return (bytes, offset, length) -> {
+            row.update(0, UTF8String.fromBytes(bytes, offset, length));
+            return row;
+          };
+        });
+  }
+
+  private interface LineUse<B> extends Function<LineReader, BatchReader<B>>, Serializable {}
+
+  private <B> JavaRDD<BatchReader<B>> readers(long splitBytes, LineUse<B> use) {
+    Storage storage = origin.run().storage();
+    Input input = origin.input();
+    int maxKeyBytes = origin.settings().maxKeyBytes();
     return Splits.readers(
-        run,
-        files.files(),
+        origin.run(),
+        origin.dataFiles(),
         splitBytes,
         PieceStream.cut(input.encoding()),
-        opener(run.storage(), input, maxKeyBytes, use));
+        (piece, counts) -> {
+          var limit = new LineReader.LineLimit(maxKeyBytes, "--max-key-size");
+          return use.apply(new LineReader(storage, piece, input, limit, counts));
+        });
   }
 
-  private static <B> Splits.PieceOpener<B> opener(
-      Storage storage, Input input, int maxKeyBytes, LineUse<B> use) {
-    return (piece, counts) -> {
-      var limit = new LineReader.LineLimit(maxKeyBytes, "--max-key-size");
-      return use.over(new LineReader(storage, piece, input, limit, counts));
-    };
-  }
-
-  private record KeyReader(LineReader lines) implements BatchReader<KeyBatch> {
+  private record KeyReader(LineReader reader) implements BatchReader.Forwarding<KeyBatch> {
     @Override
     public @Nullable KeyBatch next() throws IOException {
-      KeyBatch keys = lines.next();
+      KeyBatch keys = reader.next();
       if (keys != null) {
         counts().paddedKeys += countPadded(keys);
       }
       return keys;
-    }
-
-    @Override
-    public ReadCounts counts() {
-      return lines.counts();
-    }
-
-    @Override
-    public void close() throws IOException {
-      lines.close();
     }
 
     private static int countPadded(KeyBatch keys) {

@@ -3,6 +3,9 @@ package io.overlap.job;
 import static io.overlap.model.internal.Printable.counted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.kernel.RegionTally;
 import io.overlap.kernel.Selection;
 import io.overlap.model.CompareOptions;
@@ -11,12 +14,15 @@ import io.overlap.model.Output;
 import io.overlap.model.Report;
 import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
+import io.overlap.output.PartFiles;
 import io.overlap.output.Publication;
-import io.overlap.output.Result;
 import io.overlap.report.ComparisonPage;
+import io.overlap.spark.Run;
 import io.overlap.spark.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
 /** The job of {@code compare}. Its result, for guards, is the keys that some input lacks. */
@@ -31,53 +37,83 @@ public final class CompareJob {
 
   public Report count() {
     InputNames names = InputNames.forTables(request.inputs(), options.names());
-    return Pipeline.run(request, job -> compare(job, names));
+    return Lifecycle.run(request, job -> plan(job, names, Optional.empty()));
   }
 
   public Report writeRegions(Output output) {
     RegionFolders.checkTakesFolders(output);
     InputNames names = InputNames.forFolders(request.inputs(), options.names());
-    return Pipeline.run(
+    return Lifecycle.run(
         request.writing(output),
-        job -> {
-          var folders = new RegionFolders(job, output);
-          folders.stage(compare(job, names), names);
-        });
+        job -> plan(job, names, Optional.of(new RegionFolders(job, output))));
   }
 
-  private Result compare(Job job, InputNames names) throws IOException {
+  private Work plan(Job job, InputNames names, Optional<RegionFolders> folders) throws IOException {
     if (options.page().isPresent()) {
-      stagePageAtEnd(job, options.page().get());
+      claimPage(job, options.page().get());
     }
-    Result result = Method.choose(job).answer(job, Selection.regions());
-    RegionTally tally =
-        job.run().step("Counting regions", () -> result.regions(job.run(), options.samples()));
-    if (tally.samplesPerRegion() < options.samples()) {
-      job.run()
-          .note(
-              "There are so many regions that each has at most %s."
-                  .formatted(counted(tally.samplesPerRegion(), "sample")));
-    }
-    Comparison comparison = new Comparer(job, names, tally).comparison();
-    job.report().comparison = comparison;
-    job.report().result = ResultFigures.ofKeys(comparison.differenceCount());
-    SpellingHints.warn(job, other -> tally.countInAllOf(1 | (1 << other)) == 0);
-    return result;
+    ExecutionPlan<Result> plan = new Question(job, Selection.regions()).planKeys();
+    return Work.of(
+        plan,
+        () -> {
+          Outcome<Result> outcome = plan.execute();
+          RegionTally tally = countRegions(job.run(), outcome.result());
+          Comparison comparison = new Comparer(job, names, tally).comparison();
+          SpellingHints.warn(job, other -> tally.countInAllOf(1 | (1 << other)) == 0);
+          folders.ifPresent(regions -> regions.stage(outcome.result(), names));
+          return new Findings(
+              ResultFigures.ofKeys(comparison.differenceCount()),
+              outcome.figures().get(),
+              comparison);
+        });
   }
 
-  private void stagePageAtEnd(Job job, String location) throws IOException {
-    Publication page =
-        job.publication(location, Publication.Shape.FILE, Publication.Existing.REPLACE);
-    if (!options.pageOverwrites()) {
-      checkHoldsNothingElse(job.run().storage(), job.run().storage().resolve(location));
+  private RegionTally countRegions(Run run, Result result) {
+    int samples = options.samples();
+    RegionTally tally =
+        run.step(
+            "Counting regions",
+            () ->
+                PartFiles.asParts(run, result.keys())
+                    .mapPartitions(
+                        batches ->
+                            List.of(new RegionTally(samples).addAll(() -> batches)).iterator())
+                    .treeAggregate(
+                        new RegionTally(samples),
+                        RegionTally::mergeInPlace,
+                        RegionTally::mergeInPlace));
+    if (tally.samplesPerRegion() < samples) {
+      run.note(
+          "There are so many regions that each has at most %s."
+              .formatted(counted(tally.samplesPerRegion(), "sample")));
     }
-    job.beforePublishing(
-        () -> {
-          Report report = job.report().build(Report.Status.OK);
-          try (OutputStream out = page.fileSystem().create(page.staged(), false)) {
-            out.write(ComparisonPage.of(report, report.comparison()).getBytes(UTF_8));
-          }
-        });
+    return tally;
+  }
+
+  private void claimPage(Job job, String location) throws IOException {
+    Storage storage = job.run().storage();
+    Path path = storage.resolve(location);
+    job.add(
+        new Page(
+            new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)));
+    if (!options.pageOverwrites()) {
+      checkHoldsNothingElse(storage, path);
+    }
+  }
+
+  /** The HTML page, which is made from the report. */
+  private static final class Page extends PathDestination {
+    Page(Publication publication) {
+      super(publication);
+    }
+
+    @Override
+    public void complete(Report report) throws IOException {
+      try (OutputStream out = publication.fileSystem().create(publication.staged(), false)) {
+        out.write(ComparisonPage.of(report, report.comparison()).getBytes(UTF_8));
+      }
+      super.complete(report);
+    }
   }
 
   private static void checkHoldsNothingElse(Storage storage, Path page) throws IOException {

@@ -3,15 +3,16 @@ package io.overlap.job;
 import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.bloom.Approximation;
-import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.FilterRoom;
 import io.overlap.bloom.Keep;
-import io.overlap.bloom.KeyFeed;
 import io.overlap.bloom.KeyTally;
 import io.overlap.bloom.ShardedFilter;
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.Side;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterSizing;
-import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOptions;
@@ -22,21 +23,20 @@ import io.overlap.model.UsageException;
 import io.overlap.store.format.FilterTerms;
 import java.io.IOException;
 import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
 
 /** The job of {@code bloom build}. Its inputs are the members and, if any, known non-members. */
 public final class FilterBuildJob {
   private final Job job;
   private final FilterDestination destination;
-  private final KeyFeed members;
+  private final Side members;
 
   /** A filter, and what came of computing it. */
-  private record Built(ShardedFilter filter, FilterDraft draft) {}
+  private record Built(ShardedFilter filter, FilterDraft draft, Figures figures) {}
 
   private FilterBuildJob(Job job, FilterOutput output) throws IOException {
     this.job = job;
     destination = new FilterDestination(job, output);
-    members = BucketMethod.feeds(job).get(0).repeatable(job.run());
+    members = job.sides().get(0).repeatable(job.run());
   }
 
   /** Lays the filter out as the request's filter is or, if it has none, by {@code options}. */
@@ -44,20 +44,25 @@ public final class FilterBuildJob {
     if (output.location() == null) {
       throw new UsageException("A new filter needs a path of its own. Give one with -o.");
     }
-    return Pipeline.run(
+    return Lifecycle.run(
         request.writing(output.location()),
-        job -> new FilterBuildJob(job, output).compute(options));
+        job -> {
+          var build = new FilterBuildJob(job, output);
+          return FilterDestination.work(() -> build.compute(options));
+        });
   }
 
-  private void compute(FilterOptions options) throws IOException {
+  private Findings compute(FilterOptions options) throws IOException {
     Built built = job.request().filter() == null ? buildFor(options) : buildLikeAnother();
-    destination.stage(job.scans().size() > 1 ? withExceptions(built) : built.draft());
+    return job.scans().size() > 1
+        ? stageWithExceptions(built)
+        : destination.stage(built.draft(), built.figures());
   }
 
   private Built buildLikeAnother() {
     FilterTerms model = KeyInheritance.openFilter(job).header().terms();
     FilterRoom.of(job.run()).requireShardsFit(model.shape(), 1);
-    KeyForm read = BloomMethod.keyForm(job);
+    KeyForm read = job.keyForm();
     var form = new KeyForm(model.keyForm().columns(), model.keyForm().integer(), read.normalize());
     Built built =
         build(
@@ -109,9 +114,7 @@ public final class FilterBuildJob {
     // A size alone promises nothing for the keys that are added later, so the usual rate applies.
     boolean bySizeAlone = options.hasFixedSize() && options.expectedKeys() == null;
     return new FilterTerms(
-            shape,
-            BloomMethod.keyForm(job),
-            bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp)
+            shape, job.keyForm(), bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp)
         .withColumnNames(job.key().names());
   }
 
@@ -122,21 +125,21 @@ public final class FilterBuildJob {
   }
 
   private Built build(FilterTerms terms) {
-    JavaRDD<KeyBatch> keys = FilterChangeJob.additions(job, members, terms.shape());
-    ShardedFilter filter = ShardedFilter.build(job.run(), keys, terms.shape());
-    return new Built(filter, destination.draft(filter, terms));
+    Outcome<Result> keys = FilterChangeJob.additions(job, members, terms.shape());
+    ShardedFilter filter = ShardedFilter.build(job.run(), keys.result().keys(), terms.shape());
+    return new Built(filter, destination.draft(filter, terms), keys.figures().get());
   }
 
   /** Lists the known non-members that pass, less any that are members after all. */
-  private FilterDraft withExceptions(Built built) {
+  private Findings stageWithExceptions(Built built) throws IOException {
     FilterTerms terms = built.draft().header().terms();
-    KeyFeed known = BucketMethod.feeds(job).get(1);
-    KeyFeed passing =
-        known.narrowedTo(
-            built.filter().select(known.keys(), Keep.POSSIBLE),
-            Math.min(1, 2 * terms.promisedFpp()));
-    JavaRDD<KeyBatch> misjudged =
-        BucketMethod.select(job, Selection.subtract(), List.of(passing, members));
-    return destination.draft(built.filter().withExceptions(misjudged), terms);
+    Side known = job.sides().get(1);
+    long passingBytes = (long) (known.estimatedBytes() * Math.min(1, 2 * terms.promisedFpp()));
+    Side passing = known.filtered(passingBytes, keys -> built.filter().select(keys, Keep.POSSIBLE));
+    Outcome<Result> misjudged =
+        job.planner().keysAsBytes(Selection.subtract(), List.of(passing, members)).execute();
+    FilterDraft draft =
+        destination.draft(built.filter().withExceptions(misjudged.result().keys()), terms);
+    return destination.stage(draft, misjudged.figures().get());
   }
 }

@@ -2,14 +2,15 @@ package io.overlap.job;
 
 import static io.overlap.model.internal.Printable.counted;
 
-import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.FilterRoom;
 import io.overlap.bloom.JobFilter;
 import io.overlap.bloom.Keep;
-import io.overlap.bloom.KeyFeed;
 import io.overlap.bloom.ShardedFilter;
-import io.overlap.bloom.StoredFilter;
 import io.overlap.buckets.Buckets;
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.Side;
 import io.overlap.kernel.FilterShape;
 import io.overlap.kernel.FilterShard;
 import io.overlap.kernel.KeyBatch;
@@ -19,7 +20,6 @@ import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Report;
 import io.overlap.model.UsageException;
-import io.overlap.output.Result;
 import io.overlap.spark.Run;
 import io.overlap.spark.Total;
 import io.overlap.store.format.FilterHeader;
@@ -46,7 +46,7 @@ public final class FilterChangeJob {
   }
 
   private interface Body {
-    void compute(Job job, FilterDestination destination) throws IOException;
+    Findings compute(Job job, FilterDestination destination) throws IOException;
   }
 
   private FilterChangeJob() {}
@@ -59,13 +59,14 @@ public final class FilterChangeJob {
         (job, destination) -> {
           StoredFilter stored = KeyInheritance.openFilter(job);
           FilterHeader before = stored.header();
-          JavaRDD<KeyBatch> keys = additions(job, BucketMethod.feeds(job).get(0), before.shape());
+          Outcome<Result> keys = additions(job, job.sides().get(0), before.shape());
           FilterDraft draft =
-              destination.draft(stored.shards(job.run()).plus(keys), before.terms());
+              destination.draft(
+                  stored.shards(job.run()).plus(keys.result().keys()), before.terms());
           if (draft.header().info().expectedFpp() > before.info().expectedFpp()) {
             destination.checkFill(draft.header().info());
           }
-          destination.stage(draft);
+          return destination.stage(draft, keys.figures().get());
         });
   }
 
@@ -95,14 +96,20 @@ public final class FilterChangeJob {
   }
 
   /** What to add for {@code keys}. Counters count, so they are given each distinct key once. */
-  static JavaRDD<KeyBatch> additions(Job job, KeyFeed keys, FilterShape shape) {
-    return shape.kind() == FilterKind.COUNTING ? BucketMethod.distinct(job, keys) : keys.keys();
+  static Outcome<Result> additions(Job job, Side keys, FilterShape shape) {
+    return shape.kind() == FilterKind.COUNTING
+        ? distinct(job, keys)
+        : new Outcome<>(keys::keys, () -> Figures.NONE);
+  }
+
+  private static Outcome<Result> distinct(Job job, Side keys) {
+    return job.planner().keysAsBytes(Selection.union(), List.of(keys)).execute();
   }
 
   private static Report run(Request request, FilterOutput output, Body body) {
     String filter = Objects.requireNonNull(request.filter());
     boolean inPlace = output.location() == null;
-    return Pipeline.run(
+    return Lifecycle.run(
         output.location() == null
             ? request.writing(filter)
             : request.reading(filter).writing(output.location()),
@@ -111,25 +118,30 @@ public final class FilterChangeJob {
           if (inPlace) {
             destination.replacesOnly(StoredFilter.open(job.run().storage(), filter));
           }
-          body.compute(job, destination);
+          return FilterDestination.work(() -> body.compute(job, destination));
         });
   }
 
-  private static void remove(Job job, FilterDestination destination) throws IOException {
+  private static Findings remove(Job job, FilterDestination destination) throws IOException {
     StoredFilter stored = KeyInheritance.openFilter(job);
     requireCounting(stored);
-    List<KeyFeed> feeds = BucketMethod.feeds(job);
+    List<Side> sides = job.sides();
     var asked = new Total(job.run());
     var removed = new Total(job.run());
-    boolean verifies = feeds.size() > 1;
+    boolean verifies = sides.size() > 1;
     if (verifies) {
-      feeds = feeds.stream().map(feed -> feed.repeatable(job.run())).toList();
+      sides = sides.stream().map(feed -> feed.repeatable(job.run())).toList();
     }
-    JavaRDD<KeyBatch> keys = asked.over(BucketMethod.distinct(job, feeds.get(0)), KeyBatch::size);
+    Outcome<Result> chosen = distinct(job, sides.get(0));
+    JavaRDD<KeyBatch> distinct = asked.over(chosen.result().keys(), KeyBatch::size);
+    JavaRDD<KeyBatch> keys = distinct;
     FilterTerms terms = stored.header().terms();
     if (verifies) {
-      List<KeyFeed> sides = List.of(feeds.get(0).narrowedTo(keys, 1), feeds.get(1));
-      keys = BucketMethod.select(job, Selection.intersect(2), sides);
+      Side once = sides.get(0).filtered(sides.get(0).estimatedBytes(), all -> distinct);
+      chosen =
+          job.planner().keysAsBytes(Selection.intersect(2), List.of(once, sides.get(1))).execute();
+      keys = chosen.result().keys();
+
     } else {
       terms = terms.afterUnverifiedRemoval();
     }
@@ -137,17 +149,17 @@ public final class FilterChangeJob {
     JobFilter before = stored.forProbing(job.run());
     keys = removed.over(before.select(keys, Keep.POSSIBLE), KeyBatch::size);
     FilterDraft draft = destination.draft(stored.shards(job.run()).minus(keys), terms);
-    destination.stage(draft);
+    Findings staged = destination.stage(draft, chosen.figures().get());
     if (verifies) {
-      checkNoneLost(job, before, destination.staged(), feeds);
+      checkNoneLost(job, before, destination.staged(), sides);
     }
     long skipped = asked.value() - removed.value();
-    job.report().bloom =
-        new BloomFigures(List.of(draft.header().info()), null, removed.value(), skipped);
+    var figures = new BloomFigures(List.of(draft.header().info()), null, removed.value(), skipped);
     job.run()
         .note(
             "Removed %s, and skipped %s."
                 .formatted(counted(removed.value(), "key"), counted(skipped, "non-member")));
+    return new Findings(staged.result(), staged.figures().withBloom(figures, 0));
   }
 
   /**
@@ -155,14 +167,17 @@ public final class FilterChangeJob {
    * members is out of date, as when the same removal is run twice.
    */
   private static void checkNoneLost(
-      Job job, JobFilter before, StoredFilter after, List<KeyFeed> feeds) throws IOException {
+      Job job, JobFilter before, StoredFilter after, List<Side> sides) {
     Run run = job.run();
-    KeyFeed members = feeds.get(1);
+    Side members = sides.get(1);
     JavaRDD<KeyBatch> absentNow = after.forProbing(run).select(members.keys(), Keep.ABSENT);
-    List<JavaRDD<KeyBatch>> sides =
-        List.of(before.select(absentNow, Keep.POSSIBLE), feeds.get(0).keys());
+    List<JavaRDD<KeyBatch>> both =
+        List.of(before.select(absentNow, Keep.POSSIBLE), sides.get(0).keys());
     Result lost =
-        () -> new Buckets(run, job.plan(feeds.get(0).bytes()), Selection.subtract()).select(sides);
+        () ->
+            new Buckets(
+                    run, job.planner().buckets(sides.get(0).estimatedBytes()), Selection.subtract())
+                .select(both);
     long count = run.step("Checking the members", lost::count);
     if (count > 0) {
       throw new UsageException(
@@ -172,7 +187,7 @@ public final class FilterChangeJob {
     }
   }
 
-  private static void combine(
+  private static Findings combine(
       Job job, FilterDestination destination, Combination how, List<String> others)
       throws IOException {
     Run run = job.run();
@@ -190,7 +205,7 @@ public final class FilterChangeJob {
       filter = filter.combine(other.shards(run), how.change);
       terms = other.header().terms().unverifiedRemovals() ? terms.afterUnverifiedRemoval() : terms;
     }
-    destination.stage(destination.draft(filter, terms));
+    return destination.stage(destination.draft(filter, terms), Figures.NONE);
   }
 
   private static void requireCounting(StoredFilter filter) {

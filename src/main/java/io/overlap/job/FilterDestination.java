@@ -2,9 +2,8 @@ package io.overlap.job;
 
 import static io.overlap.model.internal.Printable.counted;
 
-import io.overlap.bloom.FilterDraft;
 import io.overlap.bloom.ShardedFilter;
-import io.overlap.bloom.StoredFilter;
+import io.overlap.engine.Figures;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOutput;
@@ -14,6 +13,7 @@ import io.overlap.model.internal.Printable;
 import io.overlap.output.Publication;
 import io.overlap.report.FilterTable;
 import io.overlap.report.FilterWarnings;
+import io.overlap.spark.Run;
 import io.overlap.store.format.FilterTerms;
 import java.io.IOException;
 
@@ -29,12 +29,16 @@ final class FilterDestination {
     this.job = job;
     this.output = output;
     publication =
-        job.publication(
+        PathDestination.claim(
+            job,
             job.request().written().get(0),
             Publication.Shape.FILE_OR_FOLDER,
-            output.overwrites() ? Publication.Existing.REPLACE : Publication.Existing.REFUSE);
-    job.report().method = "bloom";
-    job.report().exact = false;
+            output.overwrites());
+  }
+
+  /** The work of any job that makes a filter. */
+  static Work work(Run.Step<Findings> computation) {
+    return new Work("bloom", false, computation);
   }
 
   /** Makes publishing fail if the place no longer holds {@code original}. */
@@ -69,11 +73,10 @@ final class FilterDestination {
   }
 
   /** Makes a draft the job's result. */
-  void stage(FilterDraft draft) throws IOException {
+  Findings stage(FilterDraft draft, Figures figures) throws IOException {
     draft.moveTo(publication.staged());
     FilterInfo info = draft.header().info();
-    job.report().bloom = BloomFigures.of(info);
-    job.report().result = new ResultFigures(info.estimatedKeys(), "estimated key", null);
+
     FilterWarnings.of(info).forEach(job.run()::warn);
     job.run().note(FilterTable.sentence(info));
     if (info.saturatedCounters() > 0) {
@@ -82,5 +85,8 @@ final class FilterDestination {
               "It has %s, which no removal will lower."
                   .formatted(counted(info.saturatedCounters(), "saturated counter")));
     }
+    return new Findings(
+        new ResultFigures(info.estimatedKeys(), "estimated key", null),
+        figures.withBloom(BloomFigures.of(info), 0));
   }
 }

@@ -1,50 +1,73 @@
 package io.overlap.job;
 
-import io.overlap.buckets.BucketPlan;
+import io.overlap.engine.Side;
+import io.overlap.engine.Tuning;
+import io.overlap.engine.plan.Planner;
 import io.overlap.input.Listing;
 import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
+import io.overlap.model.KeyForm;
 import io.overlap.model.Options;
-import io.overlap.model.Report.Status;
+import io.overlap.model.Report;
 import io.overlap.model.internal.KeySchema;
-import io.overlap.output.Publication;
 import io.overlap.spark.Run;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.IORunnable;
-import org.apache.hadoop.fs.Path;
 
-/**
- * A job in progress: its opened inputs, and all that it stages. Nothing staged is published or
- * printed until the whole result is known and the guards have passed.
- */
+/** A job in progress: its opened inputs, and the destinations where it stages its result. */
 public final class Job implements AutoCloseable {
   private final Request request;
-  private final Run run;
-  private final ReportDraft report;
-  private final List<Publication> publications = new ArrayList<>();
-  private final List<IORunnable> whenComputed = new ArrayList<>();
-  private final List<IORunnable> beforePublishing = new ArrayList<>();
-  private final List<IORunnable> afterPublishing = new ArrayList<>();
-  private List<Scan> scans = List.of();
-  private boolean runIsHandedOver;
+  private final Planner planner;
+  private final List<Scan> scans;
+  private final List<Destination> destinations = new ArrayList<>();
 
-  Job(Request request, ReportDraft report) {
+  private Job(Request request, Planner planner, List<Scan> scans) {
     this.request = request;
-    this.report = report;
-    run = new Run(request.engine().session());
+    this.planner = planner;
+    this.scans = scans;
+  }
+
+  /** Opens the inputs, reading no more of them than their columns need. */
+  public static Job open(Request given, Listing listing) {
+    Request request = KeyInheritance.applyTo(given);
+    Options options = request.options();
+    var run = new Run(request.engine().session());
+    try {
+      var planner = new Planner(run, tuningOf(options));
+      var settings =
+          new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
+      List<Source> sources = Sources.open(run, listing, request.inputs(), settings);
+      sources.forEach(source -> source.notes().forEach(run::note));
+      long splitBytes =
+          planner.buckets(sources.stream().mapToLong(Source::estimatedBytes).sum()).splitBytes();
+      return new Job(
+          request,
+          planner,
+          sources.stream().map(source -> new Scan(run, source, sources, splitBytes)).toList());
+    } catch (RuntimeException | Error failure) {
+      run.close();
+      throw failure;
+    }
+  }
+
+  public static Tuning tuningOf(Options options) {
+    return new Tuning(
+        options.prefilter(), options.buckets(), options.bucketMemoryBytes(), options.splitBytes());
+  }
+
+  public Request request() {
+    return request;
   }
 
   public Run run() {
-    return run;
+    return planner.run();
   }
 
-  Options options() {
-    return request.options();
+  public Planner planner() {
+    return planner;
   }
 
   /** One for each input, in order. Each must have been read to its end when the job finishes. */
@@ -52,130 +75,68 @@ public final class Job implements AutoCloseable {
     return scans;
   }
 
-  List<Source> sources() {
+  public List<Source> sources() {
     return scans.stream().map(Scan::source).toList();
   }
 
+  /** The inputs as the engine takes them. */
+  public List<Side> sides() {
+    return scans.stream().map(Job::sideOf).toList();
+  }
+
   /** The columns of the result's keys. */
-  KeySchema key() {
+  public KeySchema key() {
     return KeySchema.common(sources().stream().map(Source::key).toList());
   }
 
-  /** The plan for shuffling about {@code bytes} of keys. */
-  BucketPlan plan(long bytes) {
-    return BucketPlan.of(bytes, run.capacity(), options());
+  /** The form in which the keys of the first input are read. */
+  public KeyForm keyForm() {
+    return new KeyForm(
+        key().size(), sources().get(0).key().isInteger(), request.inputs().get(0).normalization());
   }
 
-  /**
-   * Readies one of the request's written paths, or refuses it; call this before the heavy work. The
-   * job publishes what is staged there, and adds {@code _report.json} to a folder.
-   */
-  Publication publication(String location, Publication.Shape shape, Publication.Existing existing)
-      throws IOException {
-    var publication =
-        new Publication(run.storage(), run.storage().resolve(location), shape, existing);
-    publications.add(publication);
-    return publication;
-  }
-
-  /** Adds a step for when the result has been computed, such as taking figures for the report. */
-  void whenComputed(IORunnable action) {
-    whenComputed.add(action);
-  }
-
-  /** Adds a step for when the guards have passed and the report is complete. */
-  void beforePublishing(IORunnable action) {
-    beforePublishing.add(action);
-  }
-
-  /** Adds a step for when every path has been published, such as printing. */
-  void afterPublishing(IORunnable action) {
-    afterPublishing.add(action);
-  }
-
-  /** Leaves what Spark holds for this job, if it succeeds, to the caller to close. */
-  Run handOverRun() {
-    afterPublishing(() -> runIsHandedOver = true);
-    return run;
-  }
-
-  /** Reads the first input from {@code copy} from now on. */
-  void replaceFirstSource(Source copy) {
-    var first = new Scan(run, copy, scans.get(0).splitBytes());
-    scans = Stream.concat(Stream.of(first), scans.stream().skip(1)).toList();
-  }
-
-  Request request() {
-    return request;
-  }
-
-  ReportDraft report() {
-    return report;
-  }
-
-  /** Opens the inputs, without reading their keys. */
-  void open(Listing listing) {
-    Options options = options();
-    var settings =
-        new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
-    List<Source> sources = Sources.open(run, listing, request.inputs(), settings);
-    long splitBytes = plan(sources.stream().mapToLong(Source::estimatedBytes).sum()).splitBytes();
-    scans = sources.stream().map(source -> new Scan(run, source, splitBytes)).toList();
-    sources.forEach(source -> source.notes().forEach(run::note));
+  /** Makes {@code destination} the job's, to publish or else discard. */
+  public <D extends Destination> D add(D destination) {
+    destinations.add(destination);
+    return destination;
   }
 
   /** Throws if another run has stopped this one, which then explains any other failure. */
   void checkNotOvertaken() {
-    publications.forEach(Publication::checkNotOvertaken);
+    destinations.forEach(Destination::checkNotOvertaken);
   }
 
-  /** Checks the computed result, and publishes it. */
-  void finish() throws IOException {
-    scans.forEach(Scan::checkUnchanged);
-    sources().forEach(Source::checkFilesUnchanged);
-    scans.forEach(scan -> InputFindings.warn(run, scan));
-    report.inputs = scans.stream().map(InputFindings::figures).toList();
-    runAll(whenComputed);
-    takeFigures();
-    GuardChecks.onInputs(options().guards(), report.inputs);
-    if (report.result != null && !report.inputs.isEmpty()) {
-      GuardChecks.onResult(options().guards(), report.result, report.inputs.get(0).rows());
+  /** No destination is published before all are complete. */
+  void publish(Report report) throws IOException {
+    for (Destination destination : destinations) {
+      destination.complete(report);
     }
-    runAll(beforePublishing);
-    for (Publication publication : publications) {
-      if (publication.fileSystem().getFileStatus(publication.staged()).isDirectory()) {
-        Path file = new Path(publication.staged(), ReportFile.NAME_IN_FOLDER);
-        ReportFile.write(publication.fileSystem(), file, report.build(Status.OK));
-      }
-      publication.checkReplaceable();
+    for (Destination destination : destinations) {
+      destination.publish();
     }
-    for (Publication publication : publications) {
-      publication.publish();
+    for (Destination destination : destinations) {
+      destination.deliver();
     }
-    runAll(afterPublishing);
   }
 
   @Override
   public void close() {
-    takeFigures();
     try {
-      publications.forEach(Publication::close);
+      destinations.forEach(Destination::close);
     } finally {
-      if (!runIsHandedOver) {
-        run.close();
+      if (destinations.stream().noneMatch(Destination::holdsRun)) {
+        run().close();
       }
     }
   }
 
-  private void takeFigures() {
-    report.shuffleBytes = run.shuffleBytes();
-    report.warnings = run.warnings();
-    report.notes = run.notes();
-  }
-
-  private static void runAll(List<IORunnable> actions) throws IOException {
-    for (IORunnable action : actions) {
-      action.run();
-    }
+  public static Side sideOf(Scan scan) {
+    Source source = scan.source();
+    Side.Rereading cost = source.isCheapToRead() ? Side.Rereading.CHEAP : Side.Rereading.COSTLY;
+    Side side =
+        source.isRepeatable()
+            ? new Side(source.estimatedBytes(), cost, scan::keys).withSample(scan::keysToSample)
+            : new Side(source.estimatedBytes(), Side.Rereading.UNSAFE, scan::keys);
+    return source.key().isInteger() ? side.withValues(scan::values) : side;
   }
 }

@@ -2,7 +2,6 @@ package io.overlap.job;
 
 import static io.overlap.model.internal.Printable.counted;
 
-import io.overlap.bloom.StoredFilter;
 import io.overlap.model.Input;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;

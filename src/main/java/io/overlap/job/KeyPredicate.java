@@ -7,7 +7,6 @@ import static org.apache.spark.sql.functions.udf;
 
 import io.overlap.bloom.BroadcastFilter;
 import io.overlap.bloom.FilterRoom;
-import io.overlap.bloom.StoredFilter;
 import io.overlap.kernel.Decimals;
 import io.overlap.kernel.FilterProbe;
 import io.overlap.kernel.KeyBatch;
@@ -25,6 +24,7 @@ import io.overlap.store.IntegerSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
@@ -62,8 +62,9 @@ public final class KeyPredicate implements AutoCloseable {
       }
       KeyForm form = stored.keyForm();
       return new KeyPredicate(run, form, () -> filterTest(filter.newProbe(), form));
-    } catch (IOException | RuntimeException failure) {
-      throw abandon(run, location, failure);
+    } catch (RuntimeException failure) {
+      throw abandon(
+          run, location, failure instanceof UncheckedIOException io ? io.getCause() : failure);
     }
   }
 

@@ -2,12 +2,13 @@ package io.overlap.job;
 
 import static io.overlap.job.InputNames.REGION_COLUMN;
 
+import io.overlap.engine.Result;
+import io.overlap.engine.sort.KeySort;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeySchema;
 import io.overlap.output.Layout;
-import io.overlap.output.Result;
 import io.overlap.output.ResultRows;
 import io.overlap.spark.KeyDecoder;
 import io.overlap.spark.KeyTypes;
@@ -28,7 +29,7 @@ final class RegionFolders {
   private final Output output;
   private final StructType schema;
   private final Layout layout;
-  private final Destination destination;
+  private final OutputDestination destination;
 
   /** Refuses at once a place or a form that cannot be written. */
   RegionFolders(Job job, Output output) throws IOException {
@@ -36,7 +37,7 @@ final class RegionFolders {
     this.output = output.withPartitionColumns(List.of(REGION_COLUMN));
     schema = withRegion(KeyTypes.sparkSchema(job.key()));
     layout = Layout.of(this.output, schema);
-    destination = new Destination(job, this.output);
+    destination = OutputDestination.claim(job, this.output);
   }
 
   /** Refuses what needs no look at the inputs. */
@@ -52,7 +53,7 @@ final class RegionFolders {
     }
   }
 
-  /** Settles the shuffled keys once more, this time to write them. */
+  /** Reduces the shuffled keys once more, this time to write them. */
   void stage(Result result, InputNames names) {
     KeySchema key = job.key();
     var regions = new HashMap<Integer, InternalRow>();
@@ -65,7 +66,7 @@ final class RegionFolders {
         .step(
             "Writing the regions",
             () -> {
-              Result ordered = output.isSorted() ? result.sorted(job.run(), key) : result;
+              Result ordered = output.isSorted() ? KeySort.sort(job.run(), result, key) : result;
               return destination.stageRows(ResultRows.of(ordered.keys(), schema, decoder), layout);
             });
   }

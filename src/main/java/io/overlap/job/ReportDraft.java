@@ -1,18 +1,16 @@
 package io.overlap.job;
 
-import io.overlap.model.BloomFigures;
+import io.overlap.engine.Figures;
 import io.overlap.model.Comparison;
-import io.overlap.model.PrefilterFigures;
 import io.overlap.model.Report;
-import io.overlap.model.Report.BucketFigures;
 import io.overlap.model.Report.InputFigures;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.Report.Status;
+import io.overlap.spark.Run;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A report while its job fills it in. */
+/** What {@link Lifecycle} knows of its job so far. A job that fails reports that much. */
 final class ReportDraft {
   private final String operation;
   private final long startNanos = System.nanoTime();
@@ -20,19 +18,21 @@ final class ReportDraft {
   @Nullable String method;
   @Nullable Boolean exact;
   List<InputFigures> inputs = List.of();
-  @Nullable ResultFigures result;
-  long shuffleBytes;
-  List<String> warnings = List.of();
-  List<String> notes = List.of();
+  @Nullable Findings findings;
   @Nullable String error;
   @Nullable String fingerprint;
-  @Nullable Comparison comparison;
-  @Nullable BucketFigures buckets;
-  @Nullable PrefilterFigures prefilter;
-  @Nullable BloomFigures bloom;
+  private long shuffleBytes;
+  private List<String> warnings = List.of();
+  private List<String> notes = List.of();
 
   ReportDraft(String operation) {
     this.operation = operation;
+  }
+
+  void takeFiguresOf(Run run) {
+    shuffleBytes = run.shuffleBytes();
+    warnings = run.warnings();
+    notes = run.notes();
   }
 
   /** Takes the findings of the run that did this one's work. */
@@ -40,24 +40,31 @@ final class ReportDraft {
     method = earlier.method();
     exact = earlier.exact();
     inputs = earlier.inputs();
-    result = earlier.result();
+
     warnings = earlier.warnings();
     notes = List.of("Skipped: the output is complete, and of the same options and input files.");
     fingerprint = earlier.fingerprint();
-    comparison = earlier.regions() == null ? null : earlier.comparison();
-    bloom = earlier.bloom();
+    findings =
+        earlier.result() == null
+            ? null
+            : new Findings(
+                earlier.result(),
+                new Figures(null, null, earlier.bloom(), 0, false),
+                earlier.regions() == null ? null : earlier.comparison());
   }
 
   Report build(Status status) {
     double seconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
-    Comparison compared = status == Status.FAILED ? null : comparison;
+    Findings found = status == Status.FAILED ? null : findings;
+    Comparison compared = found == null ? null : found.comparison();
+    Figures figures = findings == null ? Figures.NONE : findings.figures();
     return new Report(
         status,
         operation,
         method,
         exact,
         inputs,
-        status == Status.FAILED ? null : result,
+        found == null ? null : found.result(),
         shuffleBytes,
         seconds,
         warnings,
@@ -67,8 +74,8 @@ final class ReportDraft {
         compared == null ? null : compared.sets(),
         compared == null ? null : compared.regions(),
         compared == null ? null : compared.pairs(),
-        buckets,
-        prefilter,
-        bloom);
+        figures.buckets(),
+        figures.prefilter(),
+        figures.bloom());
   }
 }

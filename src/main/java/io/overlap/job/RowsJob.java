@@ -1,8 +1,11 @@
 package io.overlap.job;
 
-import io.overlap.input.Rows;
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.plan.ExecutionPlan;
+import io.overlap.engine.rows.RowMarks;
+import io.overlap.engine.sort.KeySort;
 import io.overlap.input.Source;
-import io.overlap.job.RowChoice.Readings;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.Selection;
@@ -12,9 +15,9 @@ import io.overlap.model.Report;
 import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Quoting;
 import io.overlap.output.CsvLines;
-import io.overlap.output.KeySort;
 import io.overlap.output.Layout;
 import io.overlap.output.ResultRows;
 import io.overlap.output.TextLines;
@@ -28,11 +31,14 @@ import org.apache.spark.api.java.JavaRDD;
 public final class RowsJob {
   private final Job job;
   private final Source source;
-  private final List<Output> outputs;
 
-  private RowsJob(Job job, List<Output> outputs) {
+  /** Computes some rows into a destination, and returns their number. */
+  private interface Staging {
+    long stage(JavaRDD<RowBatch> rows) throws IOException;
+  }
+
+  private RowsJob(Job job) {
     this.job = job;
-    this.outputs = outputs;
     source = job.sources().get(0);
   }
 
@@ -45,41 +51,81 @@ public final class RowsJob {
       }
       writing = writing.writing(output);
     }
-    return Pipeline.run(writing, job -> new RowsJob(job, outputs).stage(selection));
+    return Lifecycle.run(writing, job -> new RowsJob(job).plan(selection, outputs));
   }
 
-  private void stage(Selection selection) throws IOException {
-    List<Destination> destinations = new ArrayList<>();
+  public static Report write(Request request, Selection selection, DatasetDestination dataset) {
+    return Lifecycle.run(
+        request,
+        job -> {
+          job.add(dataset);
+          Source.Rows rows = job.sources().get(0).rows();
+          Staging staging =
+              chosen ->
+                  dataset.stage(
+                      job.run(),
+                      chosen.map(RowBatch::rows),
+                      packed -> ResultRows.ofPacked(packed, rows.schema()));
+          return new RowsJob(job).plan(selection, rows, List.of(staging));
+        });
+  }
+
+  private Work plan(Selection selection, List<Output> outputs) throws IOException {
+    List<OutputDestination> destinations = new ArrayList<>();
     for (Output output : outputs) {
-      destinations.add(new Destination(job, output));
+      destinations.add(OutputDestination.claim(job, output));
     }
-    Optional<Rows> lines =
-        outputs.stream().allMatch(this::takesJsonLines)
-            ? source.jsonLines(outputs.get(0).partitionColumns())
-            : Optional.empty();
-    Rows rows = lines.orElseGet(source::rows);
-    List<Layout> layouts =
+    List<String> partitionColumns = outputs.get(0).partitionColumns();
+    Optional<Source.Rows> lines =
         outputs.stream()
-            .map(output -> lines.isPresent() ? untouchedLines(output, rows) : layout(output, rows))
-            .toList();
-    var choice =
-        new RowChoice(job, selection, rows, outputs.size() > 1 ? Readings.SEVERAL : Readings.ONE);
-    long[] counts = new long[outputs.size()];
-    for (int i = 0; i < counts.length; i++) {
-      int at = i;
-      counts[i] =
-          job.run()
-              .step(
-                  i == 0 ? "Writing the rows" : "Writing the other rows",
-                  () -> {
-                    JavaRDD<RowBatch> chosen = at == 0 ? choice.kept() : choice.rest();
-                    var result =
-                        ResultRows.ofPacked(ordered(chosen, outputs.get(at)), rows.schema());
-                    return destinations.get(at).stageRows(result, layouts.get(at));
-                  });
+                .allMatch(
+                    output ->
+                        output.partitionColumns().equals(partitionColumns)
+                            && takesJsonLines(output))
+            ? source.jsonLines(partitionColumns)
+            : Optional.empty();
+    Source.Rows rows = lines.orElseGet(source::rows);
+    List<Staging> stagings = new ArrayList<>();
+    for (Output output : outputs) {
+      OutputDestination destination = destinations.get(stagings.size());
+      Layout layout = lines.isPresent() ? untouchedLines(output, rows) : layout(output, rows);
+      stagings.add(
+          chosen ->
+              destination.stageRows(
+                  ResultRows.ofPacked(ordered(chosen, output), rows.schema()), layout));
     }
-    job.report().result = new ResultFigures(counts[0], "row", counts.length > 1 ? counts[1] : null);
-    SpellingHints.warnOfRows(job, selection, counts[0]);
+    return plan(selection, rows, stagings);
+  }
+
+  /** The first of {@code stagings} gets the kept rows, and a second all others. */
+  private Work plan(Selection selection, Source.Rows rows, List<Staging> stagings) {
+    var question = new Question(job, selection);
+    ExecutionPlan<RowMarks.Marked> plan = question.planRows(() -> rows);
+    boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
+    return Work.of(
+        plan,
+        () -> {
+          Outcome<RowMarks.Marked> outcome = plan.execute();
+          JavaRDD<RowBatch> kept =
+              subtracts ? outcome.result().others() : outcome.result().matching();
+          JavaRDD<RowBatch> rest =
+              subtracts ? outcome.result().matching() : outcome.result().others();
+          long count = job.run().step("Writing the rows", () -> stagings.get(0).stage(kept));
+          Long restCount =
+              stagings.size() == 1
+                  ? null
+                  : job.run().step("Writing the other rows", () -> stagings.get(1).stage(rest));
+          Figures figures = question.conclude(plan, outcome);
+          long missing = subtracts ? InputFindings.keylessRows(job.scans().get(0)) : 0;
+          SpellingHints.warn(job, selection, count - missing);
+          if (missing > 0) {
+            job.run()
+                .warn(
+                    "Kept %s of %s whose key is missing, as a missing key matches nothing."
+                        .formatted(Printable.counted(missing, "row"), source.name()));
+          }
+          return new Findings(new ResultFigures(count, "row", restCount), figures);
+        });
   }
 
   private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {
@@ -89,29 +135,32 @@ public final class RowsJob {
   }
 
   private boolean takesJsonLines(Output output) {
-    return output.partitionColumns().equals(outputs.get(0).partitionColumns())
-        && (output.onlyCounts()
-            || output.format().orElse(usualFormat(output)) == OutputFormat.JSONL);
+    return output.onlyCounts() || output.format().orElse(usualFormat(output)) == OutputFormat.JSONL;
   }
 
-  private static Layout untouchedLines(Output output, Rows lines) {
+  private static Layout untouchedLines(Output output, Source.Rows lines) {
     return Layout.of(output, lines.schema(), OutputFormat.JSONL)
         .withLines(new TextLines(OutputFormat.JSONL));
   }
 
   // Rows that stay in their own format keep its delimiter, and its lack of a header or of quoting.
-  private Layout layout(Output output, Rows rows) {
+  private Layout layout(Output output, Source.Rows rows) {
     OutputFormat usual = usualFormat(output);
     boolean outgrowsText = usual == OutputFormat.TEXT && rows.schema().length() > 1;
     Layout layout = Layout.of(output, rows.schema(), outgrowsText ? OutputFormat.CSV : usual);
-    if (layout.format() != usual || rows.delimiter().isEmpty()) {
+    if (layout.format() != usual || rows.columns().delimiter().isEmpty()) {
       return layout;
     }
-    var header = rows.hasColumnNames() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
+    var header = rows.columns().areNamed() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
     Quoting quoting = Quoting.of(job.request().inputs().get(0));
 
     return layout.withLines(
-        new CsvLines(usual, rows.delimiter().get(), header, quoting, rows.headerCells()));
+        new CsvLines(
+            usual,
+            rows.columns().delimiter().get(),
+            header,
+            quoting,
+            rows.columns().headerCells()));
   }
 
   /** The first input's format, or the nearest to it that can go to {@code output}. */

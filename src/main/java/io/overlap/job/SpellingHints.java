@@ -1,5 +1,6 @@
 package io.overlap.job;
 
+import io.overlap.engine.Heads;
 import io.overlap.input.Scan;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Mismatch;
@@ -21,6 +22,7 @@ import org.apache.spark.api.java.JavaRDD;
  * Warns of inputs that share no key, and looks at their first keys for a difference in spelling.
  */
 final class SpellingHints {
+  private static final int SPLITS = 2;
   private static final int BATCHES_PER_SPLIT = 4;
   private static final int MAX_KEY_BYTES = 512;
 
@@ -35,13 +37,6 @@ final class SpellingHints {
           default -> false;
         };
     warn(job, other -> nothingMatched);
-  }
-
-  /** The same for a result of whole rows, in which a subtract keeps those with a missing key. */
-  static void warnOfRows(Job job, Selection selection, long rowCount) {
-    boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
-    long keyless = InputFindings.keylessRows(job.scans().get(0));
-    warn(job, selection, subtracts ? rowCount - keyless : rowCount);
   }
 
   /** Warns of each later input that shares no key with the first, with the cause if one shows. */
@@ -88,19 +83,22 @@ final class SpellingHints {
   }
 
   private static boolean isInteger(Scan scan) {
-    return scan.source().hasIntegerKeys();
+    return scan.source().key().isInteger();
   }
 
   private static List<byte[]> sample(Job job, int input) {
-    JavaRDD<byte[]> heads = job.scans().get(input).keys().mapPartitions(SpellingHints::head);
-    int[] splits = IntStream.of(0, heads.getNumPartitions() / 2).distinct().toArray();
-    return job.run()
-        .step(
-            "Looking at the keys' spelling",
-            () -> Arrays.stream(heads.collectPartitions(splits)).flatMap(List::stream).toList());
+    List<JavaRDD<KeyBatch>> keys = List.of(job.scans().get(input).keysToSample());
+    return job
+        .run()
+        .step("Looking at the keys' spelling", () -> Heads.read(keys, SPLITS, SpellingHints::head))
+        .get(0)
+        .stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
-  private static Iterator<byte[]> head(Iterator<KeyBatch> batches) {
+  private static List<byte[]> head(Iterator<KeyBatch> batches) {
+
     List<byte[]> head = new ArrayList<>();
     for (int batch = 0; batch < BATCHES_PER_SPLIT && batches.hasNext(); batch++) {
       KeyBatch keys = batches.next();
@@ -108,7 +106,7 @@ final class SpellingHints {
           .filter(i -> keys.length(i) <= MAX_KEY_BYTES)
           .forEach(i -> head.add(keys.copyOf(i)));
     }
-    return head.iterator();
+    return head;
   }
 
   private static String hint(Job job, int other, Mismatch mismatch) {

@@ -20,6 +20,15 @@ public final class Block implements Serializable {
   private final int tag;
   private final byte[] bytes;
 
+  /** A block whose bytes say all. */
+  public Block(int bucket, byte[] bytes) {
+    this(bucket, 0, bytes);
+  }
+
+  /**
+   * The {@code tag} is one of the numbers that the methods below name. Maker and reader agree on
+   * which.
+   */
   public Block(int bucket, int tag, byte[] bytes) {
     this.bucket = bucket;
     this.tag = tag;
@@ -30,8 +39,28 @@ public final class Block implements Serializable {
     return bucket;
   }
 
-  /** The packer's word on the whole block, such as the side that it came from. */
-  public int tag() {
+  /** Of packed keys: the {@link Selection} state of them all, or {@link KeyPacker#OWN_STATES}. */
+  public int keyState() {
+    return tag;
+  }
+
+  /** Of keys that are looked up for their rows: the partition that holds those rows. */
+  public int rowPartition() {
+    return tag;
+  }
+
+  /** Of a packed {@link RowBatch}: the number of its rows. */
+  public int rowCount() {
+    return tag;
+  }
+
+  /** Of a piece of a Bloom filter's words: which piece it is. */
+  public int pieceIndex() {
+    return tag;
+  }
+
+  /** Of packed integers: their form and their side, as {@link ValueBlocks} reads them. */
+  int valueLayout() {
     return tag;
   }
 

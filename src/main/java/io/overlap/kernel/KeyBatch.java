@@ -42,13 +42,36 @@ public final class KeyBatch {
     return lengths[index];
   }
 
-  /** What the producer knows of a key, such as its {@link Selection} state; else undefined. */
+  /** A key's {@link Selection} state, where it comes from a shuffle or a set; else undefined. */
   public int state(int index) {
     return states[index];
   }
 
   public void setState(int index, int state) {
     states[index] = state;
+  }
+
+  /**
+   * In place of a state, for a key that is looked up for its row: that row's index in its
+   * partition.
+   */
+  public int rowIndex(int index) {
+    return states[index];
+  }
+
+  public void setRowIndex(int index, int rowIndex) {
+    states[index] = rowIndex;
+  }
+
+  /** Drops the empty keys, which stand for missing ones. */
+  public KeyBatch dropEmpty() {
+    int present = 0;
+    for (int i = 0; i < size; i++) {
+      move(i, present);
+      present += lengths[i] > 0 ? 1 : 0;
+    }
+    size = present;
+    return this;
   }
 
   public byte[] copyOf(int index) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Packs keys into one open block per bucket, all in one array of fixed size.
  *
- * <p>A packed key is {@code | length | bytes |}, the length a varint. A block's tag is the state of
- * all its keys; under the tag {@link #OWN_STATES}, each key is instead followed by a 4-byte state.
+ * <p>A packed key is {@code | length | bytes |}, the length a varint. All keys of a block have one
+ * state or, under {@link #OWN_STATES}, each is followed by a 4-byte state.
  */
 public final class KeyPacker {
   public static final int OWN_STATES = 0;
@@ -17,15 +17,15 @@ public final class KeyPacker {
   private static final int MAX_BLOCK_BYTES = 32 << 10;
   private static final int MAX_LENGTH_BYTES = 5;
 
-  private final int tag;
+  private final int state;
   private final int blockBytes;
   private final byte[] openBlocks;
   private final int[] filledBytes;
   private int nextToFlush;
 
   /** A packer that allocates {@link #memoryBytes} for the same two arguments. */
-  public KeyPacker(int buckets, long budgetBytes, int tag) {
-    this.tag = tag;
+  public KeyPacker(int buckets, long budgetBytes, int state) {
+    this.state = state;
     blockBytes = blockBytes(buckets, budgetBytes);
     openBlocks = new byte[Math.multiplyExact(buckets, blockBytes)];
     filledBytes = new int[buckets];
@@ -41,7 +41,7 @@ public final class KeyPacker {
 
   /** Adds key {@code i} to bucket {@code buckets[i]}, handing over each block that fills up. */
   public void add(KeyBatch keys, int[] buckets, Consumer<Block> full) {
-    int overheadBytes = MAX_LENGTH_BYTES + (tag == OWN_STATES ? Integer.BYTES : 0);
+    int overheadBytes = MAX_LENGTH_BYTES + (state == OWN_STATES ? Integer.BYTES : 0);
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
       int mostBytes = keys.length(i) + overheadBytes;
@@ -51,7 +51,7 @@ public final class KeyPacker {
         }
         if (mostBytes > blockBytes) {
           byte[] alone = new byte[mostBytes];
-          full.accept(new Block(bucket, tag, Arrays.copyOf(alone, pack(keys, i, alone, 0))));
+          full.accept(new Block(bucket, state, Arrays.copyOf(alone, pack(keys, i, alone, 0))));
           continue;
         }
       }
@@ -74,7 +74,7 @@ public final class KeyPacker {
     int start = bucket * blockBytes;
     byte[] bytes = Arrays.copyOfRange(openBlocks, start, start + filledBytes[bucket]);
     filledBytes[bucket] = 0;
-    return new Block(bucket, tag, bytes);
+    return new Block(bucket, state, bytes);
   }
 
   private int pack(KeyBatch keys, int index, byte[] target, int position) {
@@ -86,7 +86,7 @@ public final class KeyPacker {
     target[position++] = (byte) rest;
     System.arraycopy(keys.bytes(), keys.offset(index), target, position, length);
     position += length;
-    if (tag == OWN_STATES) {
+    if (state == OWN_STATES) {
       Words.putInt(target, position, keys.state(index));
       position += Integer.BYTES;
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyUnpacker {
   private final Iterator<Block> blocks;
   private final KeyBatch keys = new KeyBatch();
-  private Block block = new Block(0, 0, new byte[0]);
+  private Block block = new Block(0, new byte[0]);
   private int position;
 
   public KeyUnpacker(Iterator<Block> blocks) {
@@ -24,11 +24,11 @@ public final class KeyUnpacker {
       position = 0;
     }
     keys.borrow(block.bytes());
-    position = unpack(block.bytes(), block.tag(), position);
+    position = unpack(block.bytes(), block.keyState(), position);
     return keys;
   }
 
-  private int unpack(byte[] bytes, int tag, int at) {
+  private int unpack(byte[] bytes, int state, int at) {
     for (int i = 0; i < KeyBatch.CAPACITY && at < bytes.length; i++) {
       byte part = bytes[at++];
       int length = part & 0x7F;
@@ -38,11 +38,11 @@ public final class KeyUnpacker {
       }
       keys.addSlice(at, length);
       at += length;
-      if (tag == KeyPacker.OWN_STATES) {
+      if (state == KeyPacker.OWN_STATES) {
         keys.setState(i, Words.getInt(bytes, at));
         at += Integer.BYTES;
       } else {
-        keys.setState(i, tag);
+        keys.setState(i, state);
       }
     }
     return at;

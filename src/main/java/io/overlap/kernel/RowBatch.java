@@ -21,7 +21,7 @@ public final class RowBatch {
     return rows;
   }
 
-  /** A copy that Spark can keep. Its tag is the number of rows; a row follows its key. */
+  /** A copy that Spark can keep. Each row follows its key. */
   public Block pack() {
     var packed = new KeyBuffer();
     for (int i = 0; i < size(); i++) {
@@ -35,7 +35,7 @@ public final class RowBatch {
   public RowBatch unpack(Block block) {
     keys.borrow(block.bytes());
     rows.borrow(block.bytes());
-    for (int i = 0, at = 0; i < block.tag(); i++) {
+    for (int i = 0, at = 0; i < block.rowCount(); i++) {
       at = addSliceAt(addSliceAt(at, keys), rows);
     }
     return this;

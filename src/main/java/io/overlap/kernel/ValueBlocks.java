@@ -33,11 +33,11 @@ public final class ValueBlocks {
   }
 
   public static Form formOf(Block block) {
-    return FORMS[block.tag() & 3];
+    return FORMS[block.valueLayout() & 3];
   }
 
   public static int sideOf(Block block) {
-    return block.tag() >> 2;
+    return block.valueLayout() >> 2;
   }
 
   /** The container's key in a block of bits, and the cell's number in one of offsets. */

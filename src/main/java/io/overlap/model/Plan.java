@@ -18,6 +18,7 @@ import java.util.List;
  * @param cores the tasks that run at once
  * @param bucketMemoryBytes the budget of each for settling a bucket
  * @param filterBytes the size of the Bloom filters, or 0 if there are none
+ * @param steps what would be done, in order and in words that may change
  */
 public record Plan(
     String operation,
@@ -31,7 +32,8 @@ public record Plan(
     long scratchBytes,
     int cores,
     long bucketMemoryBytes,
-    long filterBytes) {
+    long filterBytes,
+    List<String> steps) {
 
   /**
    * An input as it was found.

@@ -36,7 +36,7 @@ public final class PartFiles {
   }
 
   /** Enough parts to keep every core busy, but far fewer than there are buckets. */
-  static <T> JavaRDD<T> asParts(Run run, JavaRDD<T> rdd) {
+  public static <T> JavaRDD<T> asParts(Run run, JavaRDD<T> rdd) {
     int least = run.capacity().cores() * PARTS_PER_CORE;
     return Partitions.join(rdd, Math.max(least, rdd.getNumPartitions() / PARTITIONS_PER_PART));
   }

@@ -18,6 +18,9 @@ public final class PlanText {
     for (int i = 0; i < plan.inputs().size(); i++) {
       text.append(line("Input " + (i + 1), input(plan.inputs().get(i))));
     }
+    for (int i = 0; i < plan.steps().size(); i++) {
+      text.append(line("Step " + (i + 1), plan.steps().get(i)));
+    }
     return text.append(line("Buckets", Numbers.count(plan.buckets())))
         .append(line("Prefilter", plan.prefilter()))
         .append(line("Shuffle", shuffle(plan)))

@@ -6,11 +6,8 @@ import io.overlap.kernel.KeyHash;
 import io.overlap.kernel.KeyPacker;
 import io.overlap.kernel.KeyUnpacker;
 import java.io.Serializable;
-import java.util.ArrayDeque;
-import java.util.Iterator;
-import java.util.Queue;
+import java.util.function.Consumer;
 import org.apache.spark.api.java.JavaRDD;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns batches of keys, which are reused, into blocks that Spark can shuffle or keep, and back.
@@ -36,15 +33,22 @@ public final class KeyBlocks {
   }
 
   /**
-   * Packs keys by bucket, for {@link BlockShuffle}. They come out with {@code tag} as their state,
-   * or with their own under {@link KeyPacker#OWN_STATES}. A task's buffers take at most an eighth
-   * of its memory, however many buckets there are.
+   * Packs keys by bucket, for {@link BlockShuffle}. They come out with {@code state} as their
+   * state, or with their own under {@link KeyPacker#OWN_STATES}. A task's buffers take at most an
+   * eighth of its memory, however many buckets there are.
    */
   public static JavaRDD<Block> pack(
-      Run run, JavaRDD<KeyBatch> keys, int tag, int buckets, Router router) {
-    long bufferBytes = run.capacity().blockBufferBytes();
-    return keys.mapPartitions(
-        batches -> Tasks.iterate(new Packing(batches, tag, buckets, router, bufferBytes)));
+      Run run, JavaRDD<KeyBatch> keys, int state, int buckets, Router router) {
+    long wantedBytes = KeyPacker.memoryBytes(buckets, run.capacity().blockBufferBytes());
+    return Packing.pack(
+        keys,
+        wantedBytes,
+        (bufferBytes, out) ->
+            new Routing(
+                new KeyPacker(buckets, bufferBytes, state),
+                router,
+                new int[KeyBatch.CAPACITY],
+                out));
   }
 
   /** Packs each partition's keys in their order, with their states. */
@@ -56,37 +60,22 @@ public final class KeyBlocks {
     return blocks.mapPartitions(partition -> Tasks.iterate(new KeyUnpacker(partition)::next));
   }
 
-  private static final class Packing implements Tasks.Producer<Block> {
-    private final Iterator<KeyBatch> batches;
-    private final Router router;
-    private final TaskMemory memory;
-    private final KeyPacker packer;
-    private final int[] buckets = new int[KeyBatch.CAPACITY];
-    private final Queue<Block> full = new ArrayDeque<>();
-
-    Packing(Iterator<KeyBatch> batches, int tag, int bucketCount, Router router, long bufferBytes) {
-      this.batches = batches;
-      this.router = router;
-      memory = TaskMemory.open(bufferBytes);
-      while (bufferBytes > 0
-          && !memory.tryReserve(KeyPacker.memoryBytes(bucketCount, bufferBytes))) {
-        bufferBytes /= 2;
-      }
-      packer = new KeyPacker(bucketCount, bufferBytes, tag);
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Routing(KeyPacker packer, Router router, int[] buckets, Consumer<Block> out)
+      implements Packing.Packer<KeyBatch> {
+    @Override
+    public void add(KeyBatch keys) {
+      router.route(keys, buckets);
+      packer.add(keys, buckets, out);
     }
 
     @Override
-    public @Nullable Block next() {
-      while (full.isEmpty() && batches.hasNext()) {
-        KeyBatch keys = batches.next();
-        router.route(keys, buckets);
-        packer.add(keys, buckets, full::add);
+    public boolean flush() {
+      Block block = packer.flushNext();
+      if (block != null) {
+        out.accept(block);
       }
-      Block block = full.isEmpty() ? packer.flushNext() : full.remove();
-      if (block == null) {
-        memory.close();
-      }
-      return block;
+      return block != null;
     }
   }
 }

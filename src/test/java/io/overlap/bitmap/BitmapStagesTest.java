@@ -3,22 +3,20 @@ package io.overlap.bitmap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.input.Listing;
-import io.overlap.input.ReadSettings;
-import io.overlap.input.Scan;
-import io.overlap.input.Source;
-import io.overlap.input.Sources;
+import io.overlap.engine.Side;
+import io.overlap.engine.sort.KeySort;
+import io.overlap.job.Job;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.Selection;
-import io.overlap.kernel.ValueBatch;
-import io.overlap.kernel.ValueChunk;
 import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.internal.KeySchema;
+import io.overlap.output.RoaringFile;
 import io.overlap.output.StagedStream;
 import io.overlap.spark.Run;
 import io.overlap.testing.IntegerShape;
 import io.overlap.testing.RoaringOracle;
+import io.overlap.testing.Scans;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,7 +34,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,7 +60,7 @@ class BitmapStagesTest {
   void everySelectionAgreesWithJavasSets(IntegerShape shape) throws IOException {
     List<long[]> sides =
         List.of(shape.draw(20_000, 1), shape.draw(20_000, 2), shape.draw(20_000, 3));
-    List<Scan> scans = scans(sides);
+    List<Side> scans = sides(sides);
     Set<Long> common = setOf(sides.get(0));
     Set<Long> own = setOf(sides.get(0));
     for (long[] other : sides.subList(1, 3)) {
@@ -94,7 +91,7 @@ class BitmapStagesTest {
 
     List<String> found =
         new BitmapStages(run, new BitmapPlan(2, 1, ROOMY), Selection.regions())
-            .select(scans(sides))
+            .select(sides(sides))
             .keys()
             .flatMap(BitmapStagesTest::withStates)
             .collect();
@@ -111,7 +108,7 @@ class BitmapStagesTest {
     long budget = shape == IntegerShape.CLUSTERS ? 2200 << 10 : CRAMPED;
     var stages = new BitmapStages(run, new BitmapPlan(1, 1, budget), Selection.occurs(1, 2));
 
-    assertThat(collect(stages.select(scans(sides)))).isEqualTo(occurring(occurrences(sides), 1, 2));
+    assertThat(collect(stages.select(sides(sides)))).isEqualTo(occurring(occurrences(sides), 1, 2));
     assertThat(stages.figures().split()).isEqualTo(1);
     assertThat(stages.figures().peakTaskMemoryBytes()).isLessThanOrEqualTo(budget);
   }
@@ -122,15 +119,21 @@ class BitmapStagesTest {
     long[] values = shape.draw(60_000, 7);
     IntegerResult result =
         new BitmapStages(run, new BitmapPlan(2, 1, ROOMY), Selection.union())
-            .select(scans(List.of(values)));
+            .select(sides(List.of(values)));
 
-    IntegerResult sorted = IntegerResult.of(result.sorted(run, KeySchema.INTEGER));
+    IntegerResult sorted = IntegerResult.of(KeySort.sort(run, result, KeySchema.INTEGER));
     Path file = dir.resolve("set.roaring64");
     try (OutputStream out = Files.newOutputStream(file)) {
-      new StagedStream(run, result.toRoaring(run, RoaringFormat.ROARING64)).copyTo(out);
+      new StagedStream(
+              run,
+              RoaringFile.encode(
+                  run,
+                  result.sorted(run, ValueSort.Order.UNSIGNED).values(),
+                  RoaringFormat.ROARING64))
+          .copyTo(out);
     }
 
-    assertThat(inOrderGiven(sorted)).isEqualTo(ascending(setOf(values)));
+    assertThat(Scans.values(sorted.values())).isEqualTo(ascending(setOf(values)));
     assertThat(RoaringOracle.read(file)).isEqualTo(ascending(setOf(values)));
   }
 
@@ -139,7 +142,7 @@ class BitmapStagesTest {
   void sparseValuesMatchWhetherOrNotTheSieveCanHoldThemAll(long budget) throws IOException {
     long[] first = IntegerShape.RANDOM_64.draw(30_000, 1);
     long[] second = IntegerShape.RANDOM_64.draw(30_000, 2);
-    List<Scan> scans = scans(List.of(first, second));
+    List<Side> scans = sides(List.of(first, second));
     Set<Long> common = setOf(first);
     common.retainAll(setOf(second));
     Set<Long> own = setOf(first);
@@ -159,7 +162,7 @@ class BitmapStagesTest {
     values[1_500_000] = -8;
     values[1_600_000] = -9;
     values[1_700_000] = -9;
-    List<Scan> scans = List.of(scan(values, "hot", Long.MAX_VALUE));
+    List<Side> scans = List.of(scan(values, "hot", Long.MAX_VALUE));
 
     assertThat(values(Selection.occurs(3, 3), scans)).containsExactly(-7);
     assertThat(run.shuffleBytes()).isLessThan(400_000);
@@ -172,34 +175,20 @@ class BitmapStagesTest {
     var asText = BitmapPlan.asText(3200, 128 << 20);
     long[] close = IntegerShape.RANDOM_32.draw(20_000, 1);
     close[0] = Long.MAX_VALUE;
-    List<Scan> dense = List.of(scan(close, "close", 50_000));
-    List<Scan> sparse = scans(List.of(IntegerShape.RANDOM_64.draw(20_000, 1)));
+    List<Side> dense = List.of(scan(close, "close", 50_000));
+    List<Side> sparse = sides(List.of(IntegerShape.RANDOM_64.draw(20_000, 1)));
 
     assertThat(asText.fittedTo(run, dense, Selection.union()))
         .isEqualTo(new BitmapPlan(100, 4, 128 << 20));
     assertThat(asText.fittedTo(run, sparse, Selection.union())).isEqualTo(asText);
   }
 
-  private long[] values(Selection selection, List<Scan> scans) {
+  private long[] values(Selection selection, List<Side> scans) {
     return collect(new BitmapStages(run, new BitmapPlan(2, 1, ROOMY), selection).select(scans));
   }
 
   private static long[] collect(IntegerResult result) {
-    return Arrays.stream(inOrderGiven(result)).sorted().toArray();
-  }
-
-  private static long[] inOrderGiven(IntegerResult result) {
-    return result.values().map(BitmapStagesTest::copy).collect().stream()
-        .flatMapToLong(Arrays::stream)
-        .toArray();
-  }
-
-  private static long[] copy(ValueChunk chunk) {
-    LongStream.Builder all = LongStream.builder();
-    for (ValueBatch batch = chunk.nextBatch(); batch != null; batch = chunk.nextBatch()) {
-      Arrays.stream(batch.values(), 0, batch.size()).forEach(all);
-    }
-    return all.build().toArray();
+    return Arrays.stream(Scans.values(result.values())).sorted().toArray();
   }
 
   private static Iterator<String> withStates(KeyBatch keys) {
@@ -209,24 +198,20 @@ class BitmapStagesTest {
         .iterator();
   }
 
-  private List<Scan> scans(List<long[]> sides) throws IOException {
-    List<Scan> scans = new ArrayList<>();
+  private List<Side> sides(List<long[]> sides) throws IOException {
+    List<Side> scans = new ArrayList<>();
     for (long[] side : sides) {
       scans.add(scan(side, "side" + scans.size(), 1 << 20));
     }
     return scans;
   }
 
-  private Scan scan(long[] values, String name, long splitBytes) throws IOException {
+  private Side scan(long[] values, String name, long splitBytes) throws IOException {
     ByteBuffer bytes =
         ByteBuffer.allocate(values.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     bytes.asLongBuffer().put(values);
     Input input = Input.of(Files.write(dir.resolve(name + ".i64le"), bytes.array()).toString());
-    Source source =
-        Sources.open(
-                run, new Listing(run.storage()), List.of(input), new ReadSettings(100, 100, false))
-            .get(0);
-    return new Scan(run, source, splitBytes);
+    return Job.sideOf(Scans.of(run, input, splitBytes));
   }
 
   private static Set<Long> setOf(long[] values) {

@@ -3,6 +3,8 @@ package io.overlap.buckets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.overlap.engine.Tuning;
+import io.overlap.job.Job;
 import io.overlap.model.Options;
 import io.overlap.spark.Capacity;
 import net.jqwik.api.ForAll;
@@ -20,7 +22,7 @@ class BucketPlanTest {
   void fitsTheDefiningProblemInMemoryAndInTheShuffle(int cores, int executorCores, long heapMiB) {
     long bytes = TWO_SIDES_OF_TEN_BILLION_QUERIES;
     Capacity capacity = capacity(cores, executorCores, heapMiB);
-    BucketPlan plan = BucketPlan.of(bytes, capacity, Options.defaults());
+    BucketPlan plan = BucketPlan.of(bytes, capacity, Tuning.AUTOMATIC);
 
     assertThat(plan.memoryBytes() * executorCores).isLessThan(capacity.executorPoolBytes());
     assertThat(bytes / plan.buckets()).isLessThanOrEqualTo(plan.memoryBytes() / 3);
@@ -34,7 +36,7 @@ class BucketPlanTest {
   void plansTheDefiningProblemAsDocumented(
       int cores, int executorCores, long heapMiB, int buckets, long splitMiB) {
     Capacity capacity = capacity(cores, executorCores, heapMiB);
-    BucketPlan plan = BucketPlan.of(TWO_SIDES_OF_TEN_BILLION_QUERIES, capacity, Options.defaults());
+    BucketPlan plan = BucketPlan.of(TWO_SIDES_OF_TEN_BILLION_QUERIES, capacity, Tuning.AUTOMATIC);
 
     assertThat(plan.buckets()).isEqualTo(buckets);
     assertThat(plan.splitBytes() >> 20).isEqualTo(splitMiB);
@@ -46,7 +48,7 @@ class BucketPlanTest {
       @ForAll @IntRange(min = 1, max = 256) int cores,
       @ForAll @IntRange(min = 450, max = 500_000) int heapMiB) {
     long bytes = Long.MAX_VALUE >> shift;
-    BucketPlan plan = BucketPlan.of(bytes, capacity(cores, cores, heapMiB), Options.defaults());
+    BucketPlan plan = BucketPlan.of(bytes, capacity(cores, cores, heapMiB), Tuning.AUTOMATIC);
 
     assertThat(plan.buckets()).isBetween(1, Options.MAX_BUCKETS);
     assertThat(bytes / plan.splitBytes() * plan.buckets()).isBetween(0L, 50_000_000L);
@@ -56,7 +58,7 @@ class BucketPlanTest {
   void obeysTheOptions() {
     Options options =
         Options.defaults().withBuckets(7).withBucketMemoryBytes(5 << 20).withSplitBytes(1 << 20);
-    assertThat(BucketPlan.of(3L << 30, capacity(2, 2, 1024), options))
+    assertThat(BucketPlan.of(3L << 30, capacity(2, 2, 1024), Job.tuningOf(options)))
         .isEqualTo(new BucketPlan(1 << 20, 7, 5 << 20));
   }
 
@@ -65,7 +67,9 @@ class BucketPlanTest {
     assertThatThrownBy(
             () ->
                 BucketPlan.of(
-                    3L << 30, capacity(2, 2, 1024), Options.defaults().withSplitBytes(64)))
+                    3L << 30,
+                    capacity(2, 2, 1024),
+                    Job.tuningOf(Options.defaults().withSplitBytes(64))))
         .hasMessage(
             "--split-size 64 B would cut 3.0 GiB into 50,331,648 tasks. Give a larger size, such as 64m.");
   }

@@ -4,7 +4,7 @@ import static io.overlap.testing.KeyLists.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.overlap.bloom.StoredFilter;
+import io.overlap.job.StoredFilter;
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.KeyForm;

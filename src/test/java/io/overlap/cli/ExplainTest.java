@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.overlap.api.Overlap;
+import io.overlap.api.RowsOperation;
 import io.overlap.api.SetOperation;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
@@ -17,6 +18,8 @@ import io.overlap.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +74,46 @@ class ExplainTest {
     Path bad = Cli.file(folder, "bad.txt", new byte[] {(byte) 0xE9, '\n'});
     assertThat(Cli.ok("union", bad, "--explain").out()).contains("Shuffle       about 2 B");
     assertThat(Cli.fails(2, "union", folder.resolve("none"), "--explain")).contains("none");
+  }
+
+  @Test
+  void rowsAreExplainedAsTheyRun() {
+    Path a = generated.resolve("queries/side=a");
+    Path b = generated.resolve("queries/side=b");
+    assertThat(Cli.ok("subtract", a, b, "--rows", "--prefilter", "on", "--explain").out())
+        .containsSubsequence(
+            "Step 1        Build and broadcast a Bloom filter of the keys to match",
+            "row's index",
+            "choose by index");
+    RowsOperation rows = intersect(Options.defaults().withPrefilter(PrefilterMode.OFF)).rows();
+    assertThat(rows.explain(Output.countOnly()).buckets())
+        .isEqualTo(Objects.requireNonNull(rows.writeTo(Output.countOnly()).buckets()).count());
+  }
+
+  @Test
+  void aDatasetIsNotComputed() {
+    Dataset<Row> failing =
+        TestSpark.session()
+            .range(1L << 30)
+            .selectExpr("cast(raise_error(cast(id as string)) as string) as key");
+    SetOperation both =
+        Overlap.on(TestSpark.session())
+            .with(Options.defaults().withPrefilter(PrefilterMode.ON))
+            .subtract(Overlap.input("a", failing), Overlap.input("b", failing));
+    assertThat(both.explain(Output.countOnly()).steps().get(0))
+        .startsWith("Persist and sample input 1");
+    assertThat(both.rows().explain(Output.countOnly()).steps().get(0))
+        .startsWith("Persist the rows");
+  }
+
+  @Test
+  void onlyTheHeadOfCsvIsRead() {
+    Path csv =
+        Cli.file(folder, "a.csv", "id,n\n" + "key,1\n".repeat(500_000) + "\"never closed,1\n");
+    List<Object> job =
+        List.of("intersect", csv, csv, "--key", "id", "--prefilter", "on", "--split-size", "64k");
+    assertThat(Cli.ok(job, "--explain").out()).contains("a Bloom filter of input 1");
+    assertThat(Cli.fails(2, job)).contains("quote");
   }
 
   @Test

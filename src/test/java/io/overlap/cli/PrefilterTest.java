@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.overlap.bloom.KeyFeed;
-import io.overlap.bloom.Prefilter;
-import io.overlap.job.Pipeline;
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.plan.ExecutionPlan;
+import io.overlap.job.Findings;
+import io.overlap.job.Lifecycle;
 import io.overlap.job.Request;
+import io.overlap.job.Work;
 import io.overlap.kernel.Selection;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
 import io.overlap.model.OverlapException;
 import io.overlap.model.PrefilterMode;
+import io.overlap.model.Report.ResultFigures;
 import io.overlap.spark.Engine;
 import io.overlap.testing.Cli;
 import io.overlap.testing.KeyLists;
@@ -122,20 +127,24 @@ class PrefilterTest {
             Engine.of(TestSpark.session()),
             "subtract",
             List.of(Input.of(members.toString()), Input.of(probed.toString())),
-            Options.defaults());
+            Options.defaults().withPrefilter(PrefilterMode.ON));
 
     assertThatThrownBy(
             () ->
-                Pipeline.run(
+                Lifecycle.run(
                     request,
                     job -> {
-                      List<KeyFeed> sides = job.scans().stream().map(KeyFeed::of).toList();
-                      var prefilter =
-                          Prefilter.choose(
-                              job.run(), PrefilterMode.ON, Selection.Kind.SUBTRACT, sides);
-                      // Neither the length nor the time gives the change away.
-                      Files.setLastModifiedTime(Files.writeString(members, "b\n"), written);
-                      prefilter.keysOf(0).count();
+                      ExecutionPlan<Result> plan =
+                          job.planner().keys(Selection.subtract(), job.sides());
+                      return Work.of(
+                          plan,
+                          () -> {
+                            Outcome<Result> filterIsBuilt = plan.execute();
+                            // Neither the length nor the time gives the change away.
+                            Files.setLastModifiedTime(Files.writeString(members, "b\n"), written);
+                            return new Findings(
+                                ResultFigures.ofKeys(filterIsBuilt.result().count()), Figures.NONE);
+                          });
                     }))
         .isInstanceOf(OverlapException.class)
         .hasMessageContaining("members.txt changed while it was being read");

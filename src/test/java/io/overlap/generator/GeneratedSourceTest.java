@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.input.Scan;
+import io.overlap.input.table.KeySource;
+import io.overlap.model.Input;
 import io.overlap.spark.Run;
+import io.overlap.testing.Scans;
 import io.overlap.testing.TestSpark;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,11 +22,11 @@ class GeneratedSourceTest {
   void splitsHoldTheKeysInOrder(Keys kind) {
     Rows rows = new Generator(Workload.of(kind).withRows(5000)).side(1);
     try (Run run = new Run(TestSpark.session())) {
-      Scan scan = new Scan(run, rows.source(run), rows.estimatedTextBytes() / 3 + 1);
+      Scan scan = scan(run, rows, rows.estimatedTextBytes() / 3 + 1);
       assertThat(scan.keys().getNumPartitions()).isEqualTo(3);
       assertThat(keys(scan)).isEqualTo(GeneratorTest.keys(rows));
       assertThat(scan.counts().rows).isEqualTo(5000);
-      assertThat(scan.source().hasIntegerKeys()).isEqualTo(kind == Keys.RANDOM64);
+      assertThat(scan.source().key().isInteger()).isEqualTo(kind == Keys.RANDOM64);
     }
   }
 
@@ -31,12 +34,7 @@ class GeneratedSourceTest {
   void integersComeAsValuesToo() {
     Rows rows = new Generator(Workload.of(Keys.INTEGERS).withRows(5000)).side(0);
     try (Run run = new Run(TestSpark.session())) {
-      List<long[]> batches =
-          new Scan(run, rows.source(run), 20_000)
-              .values()
-              .map(batch -> Arrays.copyOf(batch.values(), batch.size()))
-              .collect();
-      assertThat(batches.stream().flatMapToLong(Arrays::stream).toArray())
+      assertThat(Scans.values(scan(run, rows, 20_000).values()))
           .isEqualTo(GeneratorTest.values(rows.part(0, 1)));
     }
   }
@@ -45,7 +43,7 @@ class GeneratedSourceTest {
   void noRowsAreOneEmptySplit() {
     Rows none = new Generator(Workload.of(Keys.QUERIES).withOverlap(0)).intersect();
     try (Run run = new Run(TestSpark.session())) {
-      assertThat(keys(new Scan(run, none.source(run), 1000))).isEmpty();
+      assertThat(keys(scan(run, none, 1000))).isEmpty();
     }
   }
 
@@ -57,5 +55,10 @@ class GeneratedSourceTest {
                     .mapToObj(i -> new String(batch.copyOf(i), UTF_8))
                     .iterator())
         .collect();
+  }
+
+  private static Scan scan(Run run, Rows rows, long splitBytes) {
+    return Scans.of(
+        run, Input.attached(rows.name(), (Function<Run, KeySource>) rows::source), splitBytes);
   }
 }

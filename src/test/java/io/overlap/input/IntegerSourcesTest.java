@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
-import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import io.overlap.testing.IntegerShape;
 import io.overlap.testing.RoaringOracle;
+import io.overlap.testing.Scans;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +40,7 @@ class IntegerSourcesTest {
     Path file = dir.resolve("a.txt");
     Files.writeString(file, "\uFEFF 7\r\n+007\t\n\n   \n-0\r-9223372036854775808\nx\n1e3\n12");
     Input input = Input.of(file.toString()).withBadRecords(BadRecords.SKIP);
-    var scan = new Scan(run, new IntegerTextSource(run, input, list(file), 100), 16);
+    var scan = Scans.of(run, input, new ReadSettings(100, 100, true), 16);
 
     assertThat(
             scan.keys()
@@ -73,7 +73,7 @@ class IntegerSourcesTest {
   @Test
   void aRawFileOfOddLengthIsRefusedByName() throws IOException {
     Path file = Files.write(dir.resolve("a.bin"), new byte[12]);
-    assertThatThrownBy(() -> raw(file, 8))
+    assertThatThrownBy(() -> read(raw(file, 8), 1000))
         .isInstanceOf(UsageException.class)
         .hasMessageStartingWith(file + " holds 12 bytes, which is not a whole number of 8-byte");
     Path packed = gzip(new byte[7]);
@@ -86,11 +86,10 @@ class IntegerSourcesTest {
     long[] values =
         Arrays.stream(IntegerShape.CLUSTERS.draw(60_000, 1)).sorted().distinct().toArray();
     Path file = RoaringOracle.write(dir.resolve("a.roaring64"), values);
-    var source =
-        new RoaringSource(run, Input.of(file.toString()), list(file), RoaringFormat.ROARING64);
+    Scan scan = Scans.of(run, Input.of(file.toString()), 40_000);
 
-    assertThat(source.valueReaders(40_000).getNumPartitions()).isGreaterThan(5);
-    assertThat(read(source, 40_000)).isEqualTo(values);
+    assertThat(scan.values().getNumPartitions()).isGreaterThan(5);
+    assertThat(Scans.values(scan.values())).isEqualTo(values);
   }
 
   private Path gzip(byte[] bytes) throws IOException {
@@ -101,18 +100,11 @@ class IntegerSourcesTest {
     return file;
   }
 
-  private Source raw(Path file, int valueBytes) {
-    return new RawIntegerSource(run, Input.of(file.toString()), list(file), valueBytes);
+  private static Input raw(Path file, int valueBytes) {
+    return Input.of(file.toString()).withFormat(valueBytes == 4 ? "u32le" : "i64le");
   }
 
-  private InputFiles list(Path file) {
-    return InputFiles.list(new Listing(run.storage()), file.toString());
-  }
-
-  private long[] read(Source source, long splitBytes) {
-    return new Scan(run, source, splitBytes)
-        .values().map(batch -> Arrays.copyOf(batch.values(), batch.size())).collect().stream()
-            .flatMapToLong(Arrays::stream)
-            .toArray();
+  private long[] read(Input input, long splitBytes) {
+    return Scans.values(Scans.of(run, input, splitBytes).values());
   }
 }

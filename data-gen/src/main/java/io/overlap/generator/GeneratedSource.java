@@ -2,7 +2,7 @@ package io.overlap.generator;
 
 import io.overlap.input.BatchReader;
 import io.overlap.input.ReadCounts;
-import io.overlap.input.Source;
+import io.overlap.input.table.KeySource;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.ValueBatch;
 import io.overlap.spark.Run;
@@ -11,7 +11,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Rows made inside the tasks that read them, in the splits that they would have as text files. */
-final class GeneratedSource implements Source {
+final class GeneratedSource implements KeySource {
   private final Run run;
   private final Rows rows;
 
@@ -21,23 +21,8 @@ final class GeneratedSource implements Source {
   }
 
   @Override
-  public String name() {
-    return "generated " + rows.name();
-  }
-
-  @Override
   public long estimatedBytes() {
     return rows.estimatedTextBytes();
-  }
-
-  @Override
-  public boolean isRepeatable() {
-    return true;
-  }
-
-  @Override
-  public boolean isCheapToRead() {
-    return true;
   }
 
   @Override
@@ -53,9 +38,7 @@ final class GeneratedSource implements Source {
 
   @Override
   public JavaRDD<BatchReader<ValueBatch>> valueReaders(long splitBytes) {
-    if (!hasIntegerKeys()) {
-      return Source.super.valueReaders(splitBytes);
-    }
+
     return cursors(splitBytes).map(cursor -> new Reader<>(cursor, Function.identity()));
   }
 
@@ -101,8 +84,5 @@ final class GeneratedSource implements Source {
     public ReadCounts counts() {
       return counts;
     }
-
-    @Override
-    public void close() {}
   }
 }

@@ -2,7 +2,7 @@ package io.overlap.generator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.Source;
+import io.overlap.input.table.KeySource;
 import io.overlap.spark.Run;
 import java.io.Serializable;
 import java.util.Objects;
@@ -34,7 +34,7 @@ public final class Rows implements Serializable {
   }
 
   /** These rows as an input that no file holds. */
-  public Source source(Run run) {
+  public KeySource source(Run run) {
     return new GeneratedSource(run, this);
   }
 

@@ -5,7 +5,7 @@ import io.overlap.api.Overlap;
 import io.overlap.generator.Generator;
 import io.overlap.generator.Preset;
 import io.overlap.generator.Rows;
-import io.overlap.input.Source;
+import io.overlap.input.table.KeySource;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Input;
@@ -72,7 +72,7 @@ public final class BillionKeys {
   }
 
   private static Input input(Rows rows) {
-    return Input.attached(rows.name(), (Function<Run, Source>) rows::source);
+    return Input.attached(rows.name(), (Function<Run, KeySource>) rows::source);
   }
 
   private static long show(Report report) {

@@ -1,12 +1,12 @@
 package io.overlap.input.table;
 
 import io.overlap.input.BatchReader;
-import io.overlap.input.ReadCounts;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.kernel.KeyBuffer;
 import io.overlap.kernel.RowBatch;
 import io.overlap.kernel.ValueBatch;
 import java.io.IOException;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -15,52 +15,41 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** From rows to batches of keys, of values, or of rows with their keys. */
-final class Batchers {
+public final class Batchers {
   private static final int BATCH_BYTES = 256 << 10;
 
   private Batchers() {}
 
-  static Feed.Batcher<KeyBatch> keys(KeyRule rule) {
-    return (records, counts) -> new KeyReader(rule, records, counts);
+  public static JavaRDD<BatchReader<KeyBatch>> keys(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new KeyReader(rule, records, false));
   }
 
-  static Feed.Batcher<ValueBatch> values(KeyRule rule) {
-    return (records, counts) -> new ValueReader(rule, records, counts);
+  /** The keys with an empty one for each that is missing. */
+  public static JavaRDD<BatchReader<KeyBatch>> keyOfEachRow(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new KeyReader(rule, records, true));
+  }
+
+  public static JavaRDD<BatchReader<ValueBatch>> values(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new ValueReader(rule, records));
   }
 
   /** The rows are the first fields of the records, as many as {@code schema} has. */
-  static Feed.Batcher<RowBatch> rows(KeyRule rule, StructType schema) {
-    return (records, counts) -> new RowReader(rule, schema, records, counts);
+  public static JavaRDD<BatchReader<RowBatch>> rows(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, StructType schema) {
+    return splits.map(records -> new RowReader(rule, schema, records));
   }
 
-  /** The first field of each record, which is text, as a batch of its own. */
-  static Feed.Batcher<String> firstFields() {
-    return FirstFields::new;
-  }
-
-  private record FirstFields(Records records, ReadCounts counts) implements BatchReader<String> {
-    @Override
-    public @Nullable String next() throws IOException {
-      InternalRow row = records.next();
-      return row == null ? null : row.getString(0);
-    }
-
-    @Override
-    public void close() throws IOException {
-      records.close();
-    }
-  }
-
-  private abstract static class Reader<B> implements BatchReader<B> {
+  private abstract static class Reader<B> implements BatchReader.Forwarding<B> {
     final KeyCursor cursor;
-    private final Records records;
-    private final ReadCounts counts;
+    private final BatchReader<InternalRow> records;
     private boolean ended;
 
-    Reader(KeyRule rule, Records records, ReadCounts counts) {
-      this.cursor = new KeyCursor(rule, records, counts);
+    Reader(KeyRule rule, BatchReader<InternalRow> records) {
+      this.cursor = new KeyCursor(rule, records);
       this.records = records;
-      this.counts = counts;
     }
 
     /** Refills the batch from the cursor, and says whether there may be more. */
@@ -78,13 +67,8 @@ final class Batchers {
     }
 
     @Override
-    public final ReadCounts counts() {
-      return counts;
-    }
-
-    @Override
-    public final void close() throws IOException {
-      records.close();
+    public final BatchReader<?> reader() {
+      return records;
     }
   }
 
@@ -120,8 +104,11 @@ final class Batchers {
     private final KeyArena keys = new KeyArena();
     private final KeyBatch batch = new KeyBatch();
 
-    KeyReader(KeyRule rule, Records records, ReadCounts counts) {
-      super(rule, records, counts);
+    private final boolean keepsMissing;
+
+    KeyReader(KeyRule rule, BatchReader<InternalRow> records, boolean keepsMissing) {
+      super(rule, records);
+      this.keepsMissing = keepsMissing;
     }
 
     @Override
@@ -129,7 +116,7 @@ final class Batchers {
       boolean more = true;
       for (int i = 0; more && i < KeyBatch.CAPACITY && keys.hasRoom(); i++) {
         more = cursor.nextKey(keys.buffer) != null;
-        if (keys.hasOpenKey()) {
+        if (keys.hasOpenKey() || (more && keepsMissing)) {
           keys.endKey();
         }
       }
@@ -147,8 +134,8 @@ final class Batchers {
   private static final class ValueReader extends Reader<ValueBatch> {
     private final ValueBatch batch = new ValueBatch();
 
-    ValueReader(KeyRule rule, Records records, ReadCounts counts) {
-      super(rule, records, counts);
+    ValueReader(KeyRule rule, BatchReader<InternalRow> records) {
+      super(rule, records);
     }
 
     @Override
@@ -178,8 +165,8 @@ final class Batchers {
     private final int width;
     private @Nullable UnsafeProjection projection;
 
-    RowReader(KeyRule rule, StructType schema, Records records, ReadCounts counts) {
-      super(rule, records, counts);
+    RowReader(KeyRule rule, StructType schema, BatchReader<InternalRow> records) {
+      super(rule, records);
       this.schema = schema;
       this.width = schema.length();
     }

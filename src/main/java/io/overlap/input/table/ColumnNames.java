@@ -18,9 +18,9 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Finds columns by name: as spelled if possible, else in any letter case and without blanks. */
-final class ColumnNames {
+public final class ColumnNames {
   /** With its position from 1, this names a column that has no name. */
-  static final String POSITIONAL = "c";
+  public static final String POSITIONAL = "c";
 
   private static final int MAX_LISTED = 50;
 
@@ -30,7 +30,7 @@ final class ColumnNames {
   private final Map<String, List<Integer>> loose = new HashMap<>();
 
   /** The columns of {@code schema}, which messages say belong to {@code place}. */
-  ColumnNames(StructType schema, String place) {
+  public ColumnNames(StructType schema, String place) {
     fields = schema.fields();
     this.place = place;
     for (int i = 0; i < fields.length; i++) {
@@ -63,7 +63,7 @@ final class ColumnNames {
   }
 
   /** The fields that lead to {@code wanted}. A dot goes into a struct, unless a name holds it. */
-  Optional<List<String>> path(String wanted) {
+  public Optional<List<String>> path(String wanted) {
     int whole = indexOf(wanted);
     if (whole >= 0) {
       return Optional.of(List.of(fields[whole].name()));
@@ -91,7 +91,7 @@ final class ColumnNames {
   }
 
   /** The names of all columns, with those of nested fields in place of their structs'. */
-  static List<String> leaves(StructType schema) {
+  public static List<String> leaves(StructType schema) {
     List<String> leaves = new ArrayList<>();
     for (StructField field : schema.fields()) {
       if (field.dataType() instanceof StructType inner) {
@@ -104,7 +104,7 @@ final class ColumnNames {
   }
 
   /** Names for a message. */
-  static String listed(List<String> names) {
+  public static String listed(List<String> names) {
     String listed =
         names.stream().limit(MAX_LISTED).map(Printable::excerpt).collect(Collectors.joining(", "));
     return names.size() > MAX_LISTED
@@ -120,7 +120,7 @@ final class ColumnNames {
             .collect(Collectors.joining(".")));
   }
 
-  static StructType strings(List<String> names) {
+  public static StructType strings(List<String> names) {
     return new StructType(
         names.stream()
             .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true))

@@ -1,5 +1,6 @@
 package io.overlap.input.table;
 
+import io.overlap.input.BatchReader;
 import io.overlap.input.FilePiece;
 import io.overlap.input.LineReader;
 import io.overlap.input.PieceStream;
@@ -17,7 +18,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a piece of a CSV file that holds whole records. An empty cell is null, "" is not. */
-final class CsvRows implements Records {
+final class CsvRows implements BatchReader<InternalRow> {
   private static final String PLAIN_QUOTES =
       "If quotes are plain text in this file, add --option quote=none";
 
@@ -103,6 +104,11 @@ final class CsvRows implements Records {
     }
 
     counts.badRecords++;
+  }
+
+  @Override
+  public ReadCounts counts() {
+    return counts;
   }
 
   @Override

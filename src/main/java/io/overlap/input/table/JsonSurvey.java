@@ -1,7 +1,5 @@
 package io.overlap.input.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.overlap.input.BatchReader;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 
@@ -48,12 +47,11 @@ final class JsonSurvey {
   static JsonShape ofAllRecords(Origin origin) {
     Run run = origin.run();
     long shareBytes = Splits.estimatedBytes(origin.dataFiles()) / (4L * run.capacity().cores());
-    JavaRDD<BatchReader<String>> readers =
+    JavaRDD<BatchReader<InternalRow>> readers =
         LineRecords.readers(
             origin,
             Math.max(MIN_SPLIT_BYTES, shareBytes),
-            piece -> new JsonRows(List.of(), new StructType(), "", new GenericInternalRow(1)),
-            Batchers.firstFields());
+            piece -> new JsonRows(List.of(), new StructType(), "", new GenericInternalRow(1)));
     var all = new JsonShape();
     run.step("Finding the columns of JSON Lines", () -> readers.map(JsonSurvey::shapeOf).collect())
         .forEach(all::add);
@@ -65,12 +63,12 @@ final class JsonSurvey {
     return all;
   }
 
-  private static JsonShape shapeOf(BatchReader<String> lines) throws IOException {
+  private static JsonShape shapeOf(BatchReader<InternalRow> lines) throws IOException {
     var survey = new JsonSurvey();
     try (lines) {
-      for (String line = lines.next(); line != null; line = lines.next()) {
+      for (InternalRow line = lines.next(); line != null; line = lines.next()) {
         Tasks.checkNotKilled();
-        survey.add(line.getBytes(UTF_8));
+        survey.add(line.getUTF8String(0).getBytes());
       }
     }
     return survey.shape;

@@ -2,22 +2,15 @@ package io.overlap.input.table;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.overlap.input.BatchReader;
-import io.overlap.input.ReadCounts;
 import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.RowBatch;
 import io.overlap.model.UsageException;
-import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.Arrays;
-import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
-import org.jspecify.annotations.Nullable;
 
 /** Stops a job at a key that shows another input to have two readings with different answers. */
 @FunctionalInterface
-interface KeyCheck extends Serializable {
+public interface KeyCheck extends Serializable {
   /** Runs in a task, on each batch of an input's keys. */
   void check(KeyBatch keys);
 
@@ -64,33 +57,5 @@ interface KeyCheck extends Serializable {
   private static boolean isUnsigned(String key) {
     return key.chars().allMatch(digit -> digit >= '0' && digit <= '9')
         && new BigInteger(key).bitLength() == Long.SIZE;
-  }
-
-  /** {@code readers}, with these checks made on the keys of each batch. */
-  static <B> JavaRDD<BatchReader<B>> apply(List<KeyCheck> checks, JavaRDD<BatchReader<B>> readers) {
-    return checks.isEmpty() ? readers : readers.map(reader -> new Checked<>(reader, checks));
-  }
-
-  /** A reader of keys, or of rows with their keys. */
-  record Checked<B>(BatchReader<B> reader, List<KeyCheck> checks) implements BatchReader<B> {
-    @Override
-    public @Nullable B next() throws IOException {
-      B batch = reader.next();
-      if (batch != null) {
-        checks.forEach(
-            check -> check.check(batch instanceof RowBatch rows ? rows.keys() : (KeyBatch) batch));
-      }
-      return batch;
-    }
-
-    @Override
-    public ReadCounts counts() {
-      return reader.counts();
-    }
-
-    @Override
-    public void close() throws IOException {
-      reader.close();
-    }
   }
 }

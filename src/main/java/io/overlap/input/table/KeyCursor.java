@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.overlap.input.BatchReader;
 import io.overlap.input.ReadCounts;
 import io.overlap.kernel.Decimals;
 import io.overlap.kernel.KeyBatch;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyCursor {
   private static final Hasher64 FINGERPRINT = Hashing.komihash5_0();
 
-  private final Records records;
+  private final BatchReader<InternalRow> records;
   private final ReadCounts counts;
   private final KeyEncoder encoder;
   private final boolean hashesKeys;
@@ -40,11 +41,11 @@ final class KeyCursor {
   private final long[] hashes = new long[KeyBatch.CAPACITY];
   private boolean isMissing;
 
-  KeyCursor(KeyRule rule, Records records, ReadCounts counts) {
+  KeyCursor(KeyRule rule, BatchReader<InternalRow> records) {
     this.records = records;
-    this.counts = counts;
+    counts = records.counts();
     encoder = rule.newEncoder();
-    hashesKeys = !records.hasChecksum();
+    hashesKeys = rule.hashesKeys();
     hasParts = rule.key().size() > 1;
     isInteger = rule.key().isInteger();
     isIntegerField = rule.isIntegerField();

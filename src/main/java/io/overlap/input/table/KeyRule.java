@@ -12,22 +12,24 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 
-/** How the fields of a reading become keys. It is made on the driver and shipped to tasks. */
-final class KeyRule implements Serializable {
+/** How the fields of a scan become keys. It is made on the driver and shipped to tasks. */
+public final class KeyRule implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Input input;
   private final ReadSettings settings;
   private final KeySchema fields;
   private final int[] ordinals;
+  private final boolean hashesKeys;
 
   /** Refuses fields that cannot be keys. */
-  KeyRule(Query query, Reading reading, ReadSettings settings) {
+  public KeyRule(Query query, RecordScan scan, ReadSettings settings) {
     this.input = query.input();
     this.settings = settings;
-    ordinals = reading.keyOrdinals().stream().mapToInt(Integer::intValue).toArray();
+    hashesKeys = !scan.hasChecksum();
+    ordinals = scan.projection().keyOrdinals().stream().mapToInt(Integer::intValue).toArray();
     List<String> names = query.keyNames();
-    StructField[] all = reading.feed().schema().fields();
+    StructField[] all = scan.schema().fields();
     fields =
         KeySchema.of(
             IntStream.range(0, ordinals.length)
@@ -41,7 +43,7 @@ final class KeyRule implements Serializable {
   }
 
   /** The key as results have it, after normalization or parsing. */
-  KeySchema key() {
+  public KeySchema key() {
     if (isIntegerField() || (input.normalization().isEmpty() && !settings.integers())) {
       return fields;
     }
@@ -52,6 +54,11 @@ final class KeyRule implements Serializable {
   /** Whether the key is an integer field as it stands, so that it need not be parsed. */
   boolean isIntegerField() {
     return fields.isInteger() && input.normalization().isEmpty();
+  }
+
+  /** Whether the keys themselves must show that two readings agree. */
+  boolean hashesKeys() {
+    return hashesKeys;
   }
 
   KeyColumn.Type firstType() {
@@ -66,7 +73,7 @@ final class KeyRule implements Serializable {
     return settings.maxKeyBytes();
   }
 
-  KeyEncoder newEncoder() {
+  public KeyEncoder newEncoder() {
     return new KeyEncoder(fields, ordinals, input.normalization());
   }
 }

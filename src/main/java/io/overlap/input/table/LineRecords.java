@@ -19,7 +19,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a piece of a file that has one on each line. */
-final class LineRecords implements Records {
+public final class LineRecords implements BatchReader<InternalRow> {
   private final LineReader lines;
   private final Parser parser;
   private final ReadCounts counts;
@@ -29,7 +29,7 @@ final class LineRecords implements Records {
   private boolean isClosed;
 
   /** Makes rows of lines, on one thread. */
-  interface Parser {
+  public interface Parser {
     /** The row, valid until the next call; null if the line holds no record. */
     @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException;
 
@@ -38,12 +38,12 @@ final class LineRecords implements Records {
   }
 
   /** Makes the parser of a piece, inside a task. */
-  interface ParserFactory extends Serializable {
+  public interface ParserFactory extends Serializable {
     Parser of(FilePiece piece);
   }
 
   /** Says what is wrong with a line, and the way out. */
-  static final class BadLineException extends Exception {
+  public static final class BadLineException extends Exception {
     private static final long serialVersionUID = 1L;
 
     private final boolean isSkippable;
@@ -69,8 +69,8 @@ final class LineRecords implements Records {
     this.counts = counts;
   }
 
-  static <B> JavaRDD<BatchReader<B>> readers(
-      Origin origin, long splitBytes, ParserFactory parsers, Feed.Batcher<B> batcher) {
+  public static JavaRDD<BatchReader<InternalRow>> readers(
+      Origin origin, long splitBytes, ParserFactory parsers) {
     Storage storage = origin.run().storage();
     Input input = origin.input();
     ReadSettings settings = origin.settings();
@@ -81,7 +81,7 @@ final class LineRecords implements Records {
         PieceStream.cut(input.encoding()),
         (piece, counts) -> {
           LineReader lines = open(storage, piece, input, settings).keepingEmptyLines();
-          return batcher.over(new LineRecords(lines, parsers.of(piece), counts), counts);
+          return new LineRecords(lines, parsers.of(piece), counts);
         });
   }
 
@@ -123,6 +123,11 @@ final class LineRecords implements Records {
   public void reject(String problem) {
     lines.reject(Objects.requireNonNull(batch).state(index - 1), problem);
     rejectedRows++;
+  }
+
+  @Override
+  public ReadCounts counts() {
+    return counts;
   }
 
   @Override

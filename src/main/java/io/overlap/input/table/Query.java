@@ -12,10 +12,12 @@ import io.overlap.spark.TextType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -31,11 +33,14 @@ import org.apache.spark.sql.types.StructType;
  * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression
  * @param takesAllColumns whether the key is every column because nobody named any
  */
-record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
-  static final String KEY = "key";
+public record Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+  public static final String KEY = "key";
+
+  /** Starts the names of the fields that a reader adds. */
+  static final String HIDDEN = "_overlap_";
 
   /** Whether the rows must pass through Spark SQL. */
-  boolean hasSql() {
+  public boolean hasSql() {
     return input.where().isPresent() || input.keyExpression().isPresent();
   }
 
@@ -46,24 +51,29 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
         : keyPaths.stream().map(path -> String.join(".", path)).toList();
   }
 
-  /** The key alone, selected from all columns of a table. */
-  Reading keys(Feed all) {
-    return Reading.keyLast(all.then(frame -> select(filter(frame), List.of(), keyColumns())), 0);
+  /** The key alone. */
+  Projection keys() {
+    return selecting(List.of(), 0, keyColumns());
   }
 
-  /** All fields of {@code feed} as the row. Those that are the key are not copied for it. */
-  Reading rows(Feed feed) {
-    StructType schema = feed.schema();
+  /** All of {@code stored} as the row. Those fields that are the key are not copied for it. */
+  Projection rows(StructType stored) {
     if (keyPaths.isEmpty() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
-      List<Column> row = List.of(functions.col("*"));
-      return Reading.keyLast(
-          feed.then(frame -> select(filter(frame), row, keyColumns())), schema.length());
+      return selecting(List.of(functions.col("*")), stored.length(), keyColumns());
     }
-    var names = new ColumnNames(schema, input.location());
-    return new Reading(
-        hasSql() ? feed.then(this::filter) : feed,
-        schema.length(),
+    var names = new ColumnNames(stored, input.location());
+    return new Projection(
+        hasSql() ? Optional.of(this::filter) : Optional.empty(),
+        stored.length(),
         keyPaths.stream().map(path -> names.indexOf(path.get(0))).toList());
+  }
+
+  /** The {@code rowWidth} fields of {@code row}, then the key's expression or else {@code key}. */
+  Projection selecting(List<Column> row, int rowWidth, List<Column> key) {
+    return new Projection(
+        Optional.of(frame -> select(filter(frame), row, key)),
+        rowWidth,
+        IntStream.range(rowWidth, rowWidth + keyNames().size()).boxed().toList());
   }
 
   /** Whether the SQL may use a column of this name. It errs only by saying yes. */
@@ -109,7 +119,7 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
             .formatted(Storage.display(file), Printable.excerpt(column)));
   }
 
-  Dataset<Row> filter(Dataset<Row> frame) {
+  private Dataset<Row> filter(Dataset<Row> frame) {
     return input
         .where()
         .map(sql -> explained("--where", frame, () -> where(frame, sql)))
@@ -127,7 +137,7 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
         seen.add(value);
         kept.add(value);
       } else {
-        String hidden = JsonTable.HIDDEN + kept.size();
+        String hidden = HIDDEN + kept.size();
         seen.add(
             value
                 .cast(type == TextType.NANOS ? "timestamp" : "timestamp_ntz")
@@ -154,12 +164,11 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
     };
   }
 
-  List<Column> keyColumns() {
+  private List<Column> keyColumns() {
     return keyPaths.stream().map(ColumnNames::column).toList();
   }
 
-  /** The columns {@code row}, then the key: its expression if it has one, or else {@code key}. */
-  Dataset<Row> select(Dataset<Row> frame, List<Column> row, List<Column> key) {
+  private Dataset<Row> select(Dataset<Row> frame, List<Column> row, List<Column> key) {
     List<Column> columns = new ArrayList<>(row);
     if (input.keyExpression().isEmpty()) {
       columns.addAll(key);
@@ -188,7 +197,7 @@ record Query(Input input, List<List<String>> keyPaths, boolean takesAllColumns) 
     } catch (OverlapException failure) {
       List<String> names =
           ColumnNames.leaves(frame.schema()).stream()
-              .filter(name -> !name.startsWith(JsonTable.HIDDEN))
+              .filter(name -> !name.startsWith(HIDDEN))
               .toList();
       throw new UsageException(
           "%s Its columns are %s.".formatted(failure.getMessage(), ColumnNames.listed(names)),

@@ -5,16 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.input.Listing;
-import io.overlap.input.ReadSettings;
-import io.overlap.input.Scan;
-import io.overlap.input.Source;
-import io.overlap.input.Sources;
 import io.overlap.kernel.KeyBatch;
 import io.overlap.model.Input;
 import io.overlap.spark.Partitions;
 import io.overlap.spark.Run;
 import io.overlap.testing.Cli;
+import io.overlap.testing.Scans;
 import io.overlap.testing.SharedData;
 import io.overlap.testing.TestSpark;
 import java.io.ByteArrayOutputStream;
@@ -245,11 +241,7 @@ class CsvInputTest {
 
     try (var run = new Run(TestSpark.session())) {
       Input input = Input.of(file.toString()).withKey("id", "cell").withEncoding(encoding);
-      Source source =
-          Sources.open(
-                  run, new Listing(run.storage()), List.of(input), new ReadSettings(99, 99, false))
-              .get(0);
-      JavaRDD<KeyBatch> keys = new Scan(run, source, splitBytes).keys();
+      JavaRDD<KeyBatch> keys = Scans.of(run, input, splitBytes).keys();
 
       assertThat(keys.getNumPartitions() > 20).isEqualTo(!encoding.equals("UTF-16"));
       assertThat(Partitions.join(keys, 2).flatMap(CsvInputTest::withCommas).collect())

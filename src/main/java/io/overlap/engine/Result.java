@@ -1,0 +1,15 @@
+package io.overlap.engine;
+
+import io.overlap.kernel.KeyBatch;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Distinct keys, not yet computed. A method overrides what it can do without making keys. */
+@FunctionalInterface
+public interface Result {
+  JavaRDD<KeyBatch> keys();
+
+  /** Runs Spark jobs. */
+  default long count() {
+    return keys().map(keys -> (long) keys.size()).fold(0L, Long::sum);
+  }
+}

@@ -1,0 +1,105 @@
+package io.overlap.engine.plan;
+
+import io.overlap.buckets.BucketPlan;
+import io.overlap.buckets.Buckets;
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.Side;
+import io.overlap.engine.prefilter.Prefilter;
+import io.overlap.engine.prefilter.PrefilterPlan;
+import io.overlap.kernel.Block;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Selection;
+import io.overlap.model.PrefilterFigures;
+import io.overlap.spark.KeyBlocks;
+import io.overlap.spark.Run;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** The exact answer for keys of any type, by hash-partitioned buckets. */
+record ByBuckets(
+    Planner planner, Selection selection, List<Side> sides, Optional<PrefilterPlan> prefilter)
+    implements ExecutionPlan<Result> {
+  static ByBuckets of(Planner planner, Selection selection, List<Side> sides) {
+    return new ByBuckets(
+        planner,
+        selection,
+        sides,
+        selection.needsFirstSide()
+            ? Optional.of(
+                PrefilterPlan.of(
+                    planner.run(), planner.tuning().prefilter(), selection.kind(), sides))
+            : Optional.empty());
+  }
+
+  @Override
+  public String method() {
+    return "buckets";
+  }
+
+  @Override
+  public Outline outline() {
+    long allBytes = Side.bytesOf(sides);
+    List<String> steps =
+        List.of("Shuffle the keys to buckets by hash", "Reduce each bucket in a hash set");
+    if (prefilter.isEmpty()) {
+      String operation =
+          selection.kind() == Selection.Kind.REGIONS
+              ? "compare"
+              : selection.kind().name().toLowerCase(Locale.ROOT);
+      return new Outline(
+          steps,
+          planner.buckets(allBytes),
+          "none: " + operation + " needs every key",
+          allBytes,
+          allBytes,
+          0);
+    }
+    PrefilterPlan filter = prefilter.get();
+    long leastBytes = filter.leastShuffleBytes();
+    return new Outline(
+            steps,
+            planner.buckets(leastBytes),
+            filter.summary(Outline::input),
+            leastBytes,
+            allBytes,
+            filter.filterBytes())
+        .after(filter.steps(Outline::input), 0, 0, 0);
+  }
+
+  @Override
+  public Outcome<Result> execute() {
+    Run run = planner.run();
+    if (prefilter.isEmpty()) {
+      var buckets = new Buckets(run, planner.buckets(Side.bytesOf(sides)), selection);
+      return outcome(buckets.select(sides.stream().map(Side::keys).toList()), buckets, null);
+    }
+    Prefilter filter = Prefilter.build(run, prefilter.get());
+    BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
+    var buckets = new Buckets(run, sizes, selection);
+    Prefilter.Narrowed first =
+        filter.narrow(run, sizes.buckets(), buckets::pack, KeyBlocks::unpack).orElse(null);
+    if (first == null) {
+      List<JavaRDD<KeyBatch>> keys =
+          IntStream.range(0, sides.size()).mapToObj(filter::keysOf).toList();
+      return outcome(buckets.select(keys), buckets, filter.figures());
+    }
+    List<JavaRDD<Block>> others =
+        IntStream.range(0, sides.size())
+            .filter(side -> side != first.side())
+            .mapToObj(side -> buckets.pack(side, first.rest().keysOf(side)))
+            .toList();
+    return outcome(
+        buckets.settle(first.blocks(), buckets.shuffle(others)), buckets, first.rest().figures());
+  }
+
+  private static Outcome<Result> outcome(
+      JavaRDD<KeyBatch> keys, Buckets buckets, @Nullable PrefilterFigures prefilter) {
+    return new Outcome<>(() -> keys, () -> Figures.of(buckets.figures(), prefilter));
+  }
+}

@@ -1,0 +1,72 @@
+package io.overlap.engine.plan;
+
+import io.overlap.bloom.Keep;
+import io.overlap.buckets.BucketPlan;
+import io.overlap.engine.Result;
+import io.overlap.engine.Side;
+import io.overlap.engine.Tuning;
+import io.overlap.engine.rows.RowMarks;
+import io.overlap.engine.rows.RowSide;
+import io.overlap.kernel.Selection;
+import io.overlap.spark.Run;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Chooses how to compute an operation on some sides. It is the engine's entry point. */
+public record Planner(Run run, Tuning tuning) {
+  /**
+   * Finding the matches as integers first pays if the other sides are this many times the rows'
+   * side.
+   */
+  private static final int BITMAP_RATIO = 4;
+
+  /** The distinct keys that {@code selection} keeps. */
+  public ExecutionPlan<Result> keys(Selection selection, List<Side> sides) {
+    return sides.stream().allMatch(Side::hasValues)
+        ? ByBitmaps.of(this, selection, sides)
+        : keysAsBytes(selection, sides);
+  }
+
+  /** The same by buckets, whether or not the keys are integers. */
+  public ExecutionPlan<Result> keysAsBytes(Selection selection, List<Side> sides) {
+    return ByBuckets.of(this, selection, sides);
+  }
+
+  /**
+   * The distinct keys of {@code first} that pass {@code filters}, or for a subtract those that
+   * fail.
+   */
+  public ExecutionPlan<Result> keys(Selection selection, Side first, Filters filters) {
+    return new ByFilters(this, Keep.of(selection.kind()), first, filters);
+  }
+
+  /**
+   * The rows of {@code first} by whether their key is in every other side or, for a subtract, in
+   * any.
+   */
+  public ExecutionPlan<RowMarks.Marked> rows(
+      Selection selection, RowSide first, List<Side> others) {
+    RowSide rows = first.repeatable(run);
+    List<Side> needed =
+        selection.kind() == Selection.Kind.SUBTRACT ? List.of(Side.concat(others)) : others;
+    List<Side> all = Stream.concat(Stream.of(rows.side()), needed.stream()).toList();
+    boolean byBitmaps =
+        all.stream().allMatch(Side::hasValues)
+            && Side.bytesOf(others) > BITMAP_RATIO * rows.side().estimatedBytes();
+    List<Side> reduced = byBitmaps ? all : needed;
+    return reduced.size() == 1
+        ? RowsByLookup.of(this, first, rows, reduced.get(0))
+        : RowsByLookup.of(
+            this, first, rows, reduced, keys(Selection.intersect(reduced.size()), reduced));
+  }
+
+  /** The rows of {@code first} by whether their key passes all {@code filters}. */
+  public ExecutionPlan<RowMarks.Marked> rows(RowSide first, Filters filters) {
+    return new RowsByFilters(this, first, filters);
+  }
+
+  /** The sizes of the tasks that shuffle about {@code bytes} of keys. */
+  public BucketPlan buckets(long bytes) {
+    return BucketPlan.of(bytes, run.capacity(), tuning);
+  }
+}

@@ -1,0 +1,167 @@
+package io.overlap.engine.prefilter;
+
+import io.overlap.bloom.BroadcastFilter;
+import io.overlap.bloom.Keep;
+import io.overlap.engine.Side;
+import io.overlap.kernel.Block;
+import io.overlap.kernel.FilterShape;
+import io.overlap.kernel.FilterShard;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.model.PrefilterFigures;
+import io.overlap.model.PrefilterMode;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
+import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.Run;
+import io.overlap.spark.Total;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link PrefilterPlan} carried out: its sides, less the keys that a broadcast filter rules out.
+ */
+public final class Prefilter {
+  private final PrefilterPlan plan;
+  private final @Nullable BroadcastFilter filter;
+  private final int memberSide;
+  private final PrefilterFigures figures;
+  private final double sharePassing;
+
+  /**
+   * The side that was shuffled first.
+   *
+   * @param blocks the output of its shuffle
+   * @param rest the prefilter for all other sides
+   */
+  public record Narrowed(int side, JavaRDD<Block> blocks, Prefilter rest) {}
+
+  private Prefilter(
+      PrefilterPlan plan,
+      @Nullable BroadcastFilter filter,
+      int memberSide,
+      PrefilterFigures figures,
+      double sharePassing) {
+    this.plan = plan;
+    this.filter = filter;
+    this.memberSide = memberSide;
+    this.figures = figures;
+    this.sharePassing = sharePassing;
+  }
+
+  /**
+   * Builds the filter if the plan wants one, and broadcasts it unless most of the sample passes it.
+   */
+  public static Prefilter build(Run run, PrefilterPlan plan) {
+    if (plan.persistsMembers()) {
+      List<Side> sides = new ArrayList<>(plan.sides());
+      sides.set(plan.memberSide(), plan.members().repeatable(run));
+      return build(run, PrefilterPlan.inOrder(run, plan.mode(), plan.kind(), sides, plan.order()));
+    }
+    if (plan.objection().isPresent()) {
+      return none(plan, plan.objection().get());
+    }
+    FilterShard built =
+        collect(run, plan.members().keys(), Math.min(plan.wantedBytes(), plan.room().wholeBytes()));
+    long probedBytes = plan.costs().probedBytes();
+    double share =
+        plan.ofProbed()
+            .map(sample -> sample.sharePassing(built))
+            .orElse(Math.min(1, (double) plan.members().estimatedBytes() / (probedBytes + 1)));
+    String finding =
+        plan.ofProbed().isEmpty()
+            ? "%s can be spared most of the shuffle".formatted(Sizes.format(probedBytes))
+            : "%s of a sample passed a filter of input %d"
+                .formatted(Printable.percent(share), plan.memberSide() + 1);
+    boolean isForced = plan.mode() == PrefilterMode.ON;
+    if (!isForced && plan.ofProbed().isPresent() && !plan.costs().paysOnceBuilt(share)) {
+      return none(plan, "the inputs mostly overlap: " + finding);
+    }
+    var figures =
+        new PrefilterFigures(
+            true, isForced ? "--prefilter on was given" : finding, built.shape().bytes());
+    return new Prefilter(
+        plan, BroadcastFilter.of(run, List.of(built)), plan.memberSide(), figures, share);
+  }
+
+  /** For planning buckets. */
+  public long estimatedShuffleBytes() {
+    return filter == null
+        ? Side.bytesOf(plan.sides())
+        : plan.costs().shuffledBytes(Math.max(PrefilterPlan.LEAST_SHARE, sharePassing));
+  }
+
+  /** The keys of a side that may matter. */
+  public JavaRDD<KeyBatch> keysOf(int side) {
+    JavaRDD<KeyBatch> keys = plan.sides().get(side).keys();
+    return filter == null || side == memberSide ? keys : filter.select(keys, Keep.POSSIBLE);
+  }
+
+  /**
+   * If the plan says so, shuffles the first probing side now. Every key of an intersection is among
+   * those shuffled, so a second filter, built from the shuffle's output, thins out all other sides.
+   */
+  public Optional<Narrowed> narrow(
+      Run run,
+      int buckets,
+      BiFunction<Integer, JavaRDD<KeyBatch>, JavaRDD<Block>> pack,
+      Function<JavaRDD<Block>, JavaRDD<KeyBatch>> unpack) {
+    if (!plan.narrows(filter != null)) {
+      return Optional.empty();
+    }
+    int side = plan.order().get(1);
+    var rows = new Total(run);
+    var bytes = new Total(run);
+    JavaRDD<Block> packed = pack.apply(side, rows.over(keysOf(side), KeyBatch::size));
+    JavaRDD<Block> shuffled =
+        BlockShuffle.shuffle(run, bytes.over(packed, Block::streamBytes), buckets);
+    // Asking for one bucket has Spark write them all, after which their size is known.
+    run.step(
+        "Filtering input " + (side + 1),
+        () -> shuffled.mapPartitions(blocks -> List.of(0).iterator()).first());
+    return Optional.of(
+        new Narrowed(
+            side,
+            shuffled,
+            second(run, side, unpack.apply(shuffled), rows.value(), bytes.value())));
+  }
+
+  public PrefilterFigures figures() {
+    return figures;
+  }
+
+  private Prefilter second(Run run, int side, JavaRDD<KeyBatch> survivors, long rows, long bytes) {
+    long keys = filter == null ? rows : Math.min(rows, 2 * plan.memberRows());
+    long roomBytes = plan.room().less(figures.filterBytes()).wholeBytes();
+    boolean pays =
+        bytes < 2 * plan.bytesAfterSurvivors()
+            && PrefilterCosts.leastFilterBytes(keys) <= roomBytes;
+    if (!pays && plan.mode() != PrefilterMode.ON) {
+      return this;
+    }
+    FilterShard built =
+        collect(
+            run,
+            survivors,
+            Math.min(
+                PrefilterCosts.filterBytes(keys, bytes, plan.bytesAfterSurvivors()), roomBytes));
+    String reason =
+        filter == null ? "input %d is much the smaller".formatted(side + 1) : figures.reason();
+    var both = new PrefilterFigures(true, reason, figures.filterBytes() + built.shape().bytes());
+    return new Prefilter(plan, BroadcastFilter.of(run, List.of(built)), side, both, sharePassing);
+  }
+
+  private static Prefilter none(PrefilterPlan plan, String reason) {
+    return new Prefilter(plan, null, plan.memberSide(), new PrefilterFigures(false, reason, 0), 1);
+  }
+
+  private static FilterShard collect(Run run, JavaRDD<KeyBatch> keys, long bytes) {
+    FilterShape shape = FilterShape.ofOneWordBlocks(bytes, run.filterSeed());
+    return run.step(
+        "Building the prefilter", () -> BroadcastFilter.collect(run, keys, shape).get(0));
+  }
+}

@@ -1,0 +1,202 @@
+package io.overlap.engine.prefilter;
+
+import io.overlap.bloom.FilterRoom;
+import io.overlap.bloom.KeySample;
+import io.overlap.engine.Side;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.Selection;
+import io.overlap.model.PrefilterMode;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
+import io.overlap.spark.Run;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * Whether to build a Bloom filter of one side of an exact intersect or subtract. A key of another
+ * side that fails it cannot change the result, and need not be shuffled.
+ *
+ * @param order the side that the filter is built from, then the sides that probe it, smallest first
+ * @param objection the reason not to build it
+ * @param memberRows about how many rows the filter's side has
+ * @param ofProbed a sample of the largest probing side, by which the built filter is judged
+ */
+public record PrefilterPlan(
+    PrefilterMode mode,
+    Selection.Kind kind,
+    List<Side> sides,
+    List<Integer> order,
+    FilterRoom room,
+    Optional<String> objection,
+    long memberRows,
+    Optional<KeySample> ofProbed) {
+  /** Buckets are planned for at least this share of the probed keys, since a sample can mislead. */
+  static final double LEAST_SHARE = 0.1;
+
+  /**
+   * A subtract can only be filtered by its first side, and an intersect is best by its smallest.
+   */
+  public static PrefilterPlan of(
+      Run run, PrefilterMode mode, Selection.Kind kind, List<Side> sides) {
+    Comparator<Integer> firstSideFirst =
+        Comparator.comparing(side -> side > 0 && kind == Selection.Kind.SUBTRACT);
+    List<Integer> order =
+        IntStream.range(0, sides.size())
+            .boxed()
+            .sorted(firstSideFirst.thenComparingLong(side -> sides.get(side).estimatedBytes()))
+            .toList();
+    return inOrder(run, mode, kind, sides, order);
+  }
+
+  /** Decides by the sides' sizes and, if those allow a filter, by a sample. */
+  public static PrefilterPlan inOrder(
+      Run run, PrefilterMode mode, Selection.Kind kind, List<Side> sides, List<Integer> order) {
+    var bySize =
+        new PrefilterPlan(
+            mode, kind, sides, order, FilterRoom.of(run), Optional.empty(), 0, Optional.empty());
+    if (mode == PrefilterMode.OFF) {
+      return bySize.refused("--prefilter off was given");
+    }
+    if (mode == PrefilterMode.AUTO && !bySize.costs().paysToBuild(0)) {
+      return bySize.refused(bySize.reasonAgainstBySize());
+    }
+    Side largest = sides.get(order.get(order.size() - 1));
+    List<KeySample> samples =
+        bySize.members().hasSample() && largest.hasSample()
+            ? KeySample.of(run, List.of(bySize.members(), largest))
+            : List.of(KeySample.orEmpty(run, bySize.members()));
+    return bySize.judgedBy(samples.get(0), samples.stream().skip(1).findFirst());
+  }
+
+  /** The same plan, with the keys of one side taken from another RDD. */
+  public PrefilterPlan withKeys(int side, Supplier<JavaRDD<KeyBatch>> keys) {
+    List<Side> changed = new ArrayList<>(sides);
+    Side old = sides.get(side);
+    var other = new Side(old.estimatedBytes(), old.rereading(), keys);
+    changed.set(side, old.hasSample() ? other.withSample(old::sample) : other);
+    return new PrefilterPlan(mode, kind, changed, order, room, objection, memberRows, ofProbed);
+  }
+
+  /** The side that the filter is built from. */
+  public int memberSide() {
+    return order.get(0);
+  }
+
+  /** Whether that side is persisted first, and only then sampled to decide. */
+  public boolean persistsMembers() {
+    return objection.isEmpty() && !members().isRepeatable();
+  }
+
+  /** What is shuffled if few keys match. */
+  public long leastShuffleBytes() {
+    return objection.isPresent() ? Side.bytesOf(sides) : costs().shuffledBytes(LEAST_SHARE);
+  }
+
+  /** The size of all filters that may be broadcast. */
+  public long filterBytes() {
+    long filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
+    return Math.min(filters * Math.min(wantedBytes(), room.wholeBytes()), room.broadcastBytes());
+  }
+
+  /** The decision in a phrase, in which each side has the name that {@code names} gives it. */
+  public String summary(IntFunction<String> names) {
+    if (objection.isPresent()) {
+      return narrows(false)
+          ? "a Bloom filter of " + names.apply(order.get(1))
+          : "none: " + objection.get();
+    }
+    return "a Bloom filter of "
+        + names.apply(memberSide())
+        + (mode == PrefilterMode.AUTO ? ", unless most keys turn out to pass it" : "");
+  }
+
+  /** What happens before the other keys are shuffled, in order. */
+  public List<String> steps(IntFunction<String> names) {
+    List<String> steps = new ArrayList<>();
+    if (persistsMembers()) {
+      steps.add(
+          "Persist and sample %s, which cannot be read twice".formatted(names.apply(memberSide())));
+    }
+    if (objection.isEmpty()) {
+      steps.add("Build and broadcast " + summary(names));
+    }
+    if (narrows(objection.isEmpty())) {
+      steps.add(
+          "Shuffle what is left of %s, and broadcast a Bloom filter of that if it is small enough"
+              .formatted(names.apply(order.get(1))));
+    }
+    return steps;
+  }
+
+  /**
+   * Whether the first probing side is shuffled ahead of the rest, so that a filter of its keys can
+   * thin those out. Without a first filter, that only pays if it is much the smaller side.
+   */
+  boolean narrows(boolean hasFilter) {
+    return kind == Selection.Kind.INTERSECT
+        && mode != PrefilterMode.OFF
+        && (hasFilter || members().estimatedBytes() > 2 * sides.get(order.get(1)).estimatedBytes())
+        && (mode == PrefilterMode.ON || bytesAfterSurvivors() > PrefilterCosts.OVERHEAD);
+  }
+
+  long bytesAfterSurvivors() {
+    return Side.bytesOf(sides) - sides.get(order.get(1)).estimatedBytes();
+  }
+
+  long wantedBytes() {
+    return PrefilterCosts.filterBytes(
+        memberRows, members().estimatedBytes(), costs().probedBytes());
+  }
+
+  Side members() {
+    return sides.get(memberSide());
+  }
+
+  PrefilterCosts costs() {
+    return new PrefilterCosts(kind, members(), order.stream().skip(1).map(sides::get).toList());
+  }
+
+  private PrefilterPlan judgedBy(KeySample ofMembers, Optional<KeySample> ofLargest) {
+    long rows = ofMembers.estimatedRows(members().estimatedBytes());
+    var wanted =
+        new PrefilterPlan(mode, kind, sides, order, room, Optional.empty(), rows, ofLargest);
+    if (mode == PrefilterMode.ON || persistsMembers()) {
+      return wanted;
+    }
+    long leastBytes = PrefilterCosts.leastFilterBytes(rows);
+    if (leastBytes > room.wholeBytes()) {
+      return refused(
+          "a filter would need %s, and there is room to broadcast %s"
+              .formatted(Sizes.format(leastBytes), Sizes.format(room.wholeBytes())));
+    }
+    double share = ofLargest.map(sample -> sample.guessShareIn(ofMembers, rows)).orElse(0.0);
+    return costs().paysToBuild(share)
+        ? wanted
+        : refused(
+            "the inputs mostly overlap: a sample suggests that %s of the keys match"
+                .formatted(Printable.percent(share)));
+  }
+
+  private PrefilterPlan refused(String reason) {
+    return new PrefilterPlan(
+        mode, kind, sides, order, room, Optional.of(reason), 0, Optional.empty());
+  }
+
+  private String reasonAgainstBySize() {
+    if (Side.bytesOf(sides) < PrefilterCosts.OVERHEAD) {
+      return "the inputs are small";
+    }
+    String input = "input " + (memberSide() + 1);
+    return switch (members().rereading()) {
+      case CHEAP -> "reading " + input + " twice would cost more than it could save";
+      case COSTLY -> input + " is costly to read twice";
+      case UNSAFE -> input + " cannot be read twice without a copy";
+    };
+  }
+}

@@ -1,0 +1,151 @@
+package io.overlap.engine.rows;
+
+import io.overlap.kernel.Block;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.KeyHash;
+import io.overlap.kernel.RowBatch;
+import io.overlap.kernel.Words;
+import io.overlap.model.UsageException;
+import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.Ledger;
+import io.overlap.spark.Run;
+import io.overlap.spark.Tasks;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * Divides rows by their keys without moving a row. The keys are read first, each with the index of
+ * its row in its partition. The indexes of those that match are shuffled back to that partition,
+ * and choose among the rows as these are read.
+ */
+public final class RowMarks {
+  private static final long ORDER_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  private final Run run;
+  private final RowSide side;
+  private final Ledger<Long> orders;
+
+  /** The rows whose key matched, and the others, which include those with a missing key. */
+  public record Marked(JavaRDD<RowBatch> matching, JavaRDD<RowBatch> others) {}
+
+  public RowMarks(Run run, RowSide side) {
+    this.run = run;
+    this.side = side;
+    orders = run.newLedger();
+  }
+
+  /** The keys that are not missing, each with its {@link KeyBatch#rowIndex}. */
+  public JavaRDD<KeyBatch> numberedKeys() {
+    return number(side.keyOfEachRow().get(), keys -> keys).map(KeyBatch::dropEmpty);
+  }
+
+  /** The marks for all of {@code numbered}, which are still in the partitions of their rows. */
+  public static JavaRDD<Block> marksOf(JavaRDD<KeyBatch> numbered) {
+    return numbered.mapPartitionsWithIndex(
+        (partition, batches) ->
+            Tasks.iterate(() -> batches.hasNext() ? marks(partition, batches.next()) : null),
+        false);
+  }
+
+  /** A block of the row indexes of {@code keys}, addressed to the partition of their rows. */
+  static Block marks(int partition, KeyBatch keys) {
+    byte[] indexes = new byte[keys.size() * Integer.BYTES];
+    for (int i = 0; i < keys.size(); i++) {
+      Words.putInt(indexes, i * Integer.BYTES, keys.rowIndex(i));
+    }
+    return new Block(partition, indexes);
+  }
+
+  /** The rows by whether {@code marks} names them. Each part reads them anew. */
+  public Marked apply(JavaRDD<Block> marks) {
+    JavaRDD<RowBatch> rows = number(side.rows().get(), RowBatch::keys);
+    if (rows.getNumPartitions() != side.keyOfEachRow().get().getNumPartitions()) {
+      throw new IllegalStateException("Rows and their keys were read in different splits");
+    }
+    JavaRDD<Block> returned =
+        BlockShuffle.shuffle(
+            run, marks.filter(block -> block.bytes().length > 0), rows.getNumPartitions());
+    return new Marked(
+        rows.zipPartitions(returned, (all, blocks) -> choose(all, blocks, true)),
+        rows.zipPartitions(returned, (all, blocks) -> choose(all, blocks, false)));
+  }
+
+  /**
+   * Whether a partition gave its keys in another order when read again, so that marks are wrong.
+   */
+  public boolean orderHasChanged() {
+    return orders.hasChanged();
+  }
+
+  private interface KeysOf<B> extends Function<B, KeyBatch>, Serializable {}
+
+  /** Gives each key its row's index, and records a checksum of their sequence. */
+  private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf) {
+    Ledger<Long> checksums = orders;
+    long seed = run.hashSeed();
+    return batches.mapPartitionsWithIndex(
+        (partition, all) -> {
+          var sequence = new Sequence();
+          return Tasks.iterate(
+              () -> {
+                if (!all.hasNext()) {
+                  checksums.record(partition, sequence.checksum);
+                  return null;
+                }
+                B batch = all.next();
+                sequence.number(keysOf.apply(batch), seed);
+                return batch;
+              });
+        },
+        false);
+  }
+
+  private static Iterator<RowBatch> choose(
+      Iterator<RowBatch> rows, Iterator<Block> blocks, boolean takesMarked) {
+    var marks = new BitSet();
+    blocks.forEachRemaining(
+        block -> {
+          for (int at = 0; at < block.bytes().length; at += Integer.BYTES) {
+            marks.set(Words.getInt(block.bytes(), at));
+          }
+        });
+    return Tasks.iterate(
+        () -> {
+          if (!rows.hasNext()) {
+            return null;
+          }
+          RowBatch batch = rows.next();
+          int taken = 0;
+          for (int i = 0; i < batch.size(); i++) {
+            if (marks.get(batch.keys().rowIndex(i)) == takesMarked) {
+              batch.keys().move(i, taken);
+              batch.rows().move(i, taken++);
+            }
+          }
+          batch.keys().truncate(taken);
+          batch.rows().truncate(taken);
+          return batch;
+        });
+  }
+
+  private static final class Sequence {
+    private final long[] hashes = new long[KeyBatch.CAPACITY];
+    private int rowIndex;
+    long checksum;
+
+    void number(KeyBatch keys, long seed) {
+      if (rowIndex > Integer.MAX_VALUE - keys.size()) {
+        throw new UsageException(
+            "--rows takes at most 2 billion rows from a file that cannot be split. Divide it.");
+      }
+      KeyHash.FAST.hash(keys, seed, hashes);
+      for (int i = 0; i < keys.size(); i++) {
+        keys.setRowIndex(i, rowIndex++);
+        checksum = checksum * ORDER_MULTIPLIER + hashes[i];
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.overlap.engine.rows;
+
+import io.overlap.engine.Side;
+import io.overlap.kernel.Block;
+import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.RowBatch;
+import io.overlap.spark.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * A side whose whole rows are wanted.
+ *
+ * @param side its keys, as for any operation
+ * @param keyOfEachRow the same keys in the order of the rows, with an empty one for each that is
+ *     missing
+ * @param rows in the partitions of {@code keyOfEachRow}
+ */
+public record RowSide(
+    Side side, Supplier<JavaRDD<KeyBatch>> keyOfEachRow, Supplier<JavaRDD<RowBatch>> rows) {
+  /** These rows, persisted on the executors' disks at their first reading if they could change. */
+  public RowSide repeatable(Run run) {
+    if (side.isRepeatable()) {
+      return this;
+    }
+    List<JavaRDD<Block>> persisted = new ArrayList<>();
+    Supplier<JavaRDD<RowBatch>> copy =
+        () -> {
+          if (persisted.isEmpty()) {
+            persisted.add(run.keep(rows.get().map(RowBatch::pack)));
+          }
+          return persisted.get(0).map(block -> new RowBatch().unpack(block));
+        };
+    Supplier<JavaRDD<KeyBatch>> keys = () -> copy.get().map(RowBatch::keys);
+    return new RowSide(
+        new Side(
+            side.estimatedBytes(),
+            Side.Rereading.COSTLY,
+            () -> keys.get().map(KeyBatch::dropEmpty)),
+        keys,
+        copy);
+  }
+}

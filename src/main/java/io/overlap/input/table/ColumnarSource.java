@@ -1,0 +1,247 @@
+package io.overlap.input.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.input.Origin;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Leaves;
+import io.overlap.spark.ListedFiles;
+import io.overlap.spark.Storage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Listed files that one of Spark's file formats reads, such as Parquet, ORC or Avro. */
+public final class ColumnarSource implements RecordSource {
+  private static final int SAMPLE_ROWS = 200;
+  private static final int SAMPLE_BYTES = 64;
+
+  private final Origin origin;
+  private final Map<String, String> options;
+  private final SchemaMerge schemas;
+  private final PartitionColumns partitions;
+  private final StructType partitionSchema;
+  private final List<Footers.Alike> kinds;
+  private final StructType stored;
+  private final StructType columns;
+
+  private ColumnarSource(Origin origin, Map<String, String> options, List<Footers.Alike> kinds) {
+    this.origin = origin;
+    this.options = options;
+    schemas = new SchemaMerge(origin.run().session().sessionState().conf().caseSensitiveAnalysis());
+    partitions = PartitionColumns.of(origin);
+    partitionSchema = partitions.typed(origin);
+    this.kinds = kinds;
+    stored = kinds.stream().reduce(this::join).orElseThrow().schema();
+    columns = withPartitions(stored);
+  }
+
+  /** Empty if the input is nothing but empty files. Runs a Spark job if there are several. */
+  public static Optional<ColumnarSource> open(Origin origin) {
+    if (origin.dataFiles().stream().allMatch(file -> file.getLen() == 0)) {
+      return Optional.empty();
+    }
+    Map<String, String> options = DatasetSource.options(origin);
+    return SparkErrors.opening(
+        origin.input(),
+        "Cannot read %s as %s".formatted(origin.input().location(), origin.format()),
+        () -> Optional.of(new ColumnarSource(origin, options, Footers.read(origin, options))));
+  }
+
+  @Override
+  public Columns columns() {
+    return Columns.named(columns);
+  }
+
+  @Override
+  public RecordScan keys(Query query) {
+    checkKey(query);
+    return DatasetScan.of(origin.input(), frame(query.uses()), query.keys());
+  }
+
+  @Override
+  public RecordScan rows(Query query) {
+    Stream.of(columns.fields()).forEach(field -> checkReadable(field, field.name()));
+    return DatasetScan.of(origin.input(), frame(name -> true), query.rows(columns));
+  }
+
+  /**
+   * Refuses a key column that is stored as bytes and may be text. It may sample it by a Spark job.
+   *
+   * @param meetsText whether it matters for the key's column at an index
+   */
+  public void checkBinaryKey(Query query, IntPredicate meetsText) {
+    for (int i = 0; i < query.keyPaths().size(); i++) {
+      List<String> path = query.keyPaths().get(i);
+      if (meetsText.test(i) && isUnannotated(path) && looksLikeText(path)) {
+        throw new UsageException(
+            ("The column %s of %s is stored as plain binary, and looks like text. Add --option %s=true to"
+                    + " read it as text, or --option %3$s=false to compare its bytes in hex.")
+                .formatted(
+                    Printable.excerpt(String.join(".", path)),
+                    origin.input().location(),
+                    ParquetSchemas.BINARY_AS_STRING));
+      }
+    }
+  }
+
+  private void checkKey(Query query) {
+    Predicate<String> isInSql = query.mentions();
+    Stream.of(columns.fields())
+        .filter(field -> isInSql.test(field.name()))
+        .forEach(field -> checkReadable(field, field.name()));
+    for (Footers.Alike kind : kinds) {
+      Set<String> names =
+          Stream.of(withPartitions(kind.schema()).fieldNames())
+              .map(schemas::key)
+              .collect(Collectors.toSet());
+      query.checkFileHasKey(
+          Arrays.asList(columns.fieldNames()),
+          path ->
+              path.size() == 1
+                  ? names.contains(schemas.key(path.get(0)))
+                  : schemas.find(kind.schema(), path).isPresent(),
+          kind.files().get(0).getPath());
+    }
+    for (List<String> path : query.keyPaths()) {
+      for (int depth = 1; depth <= path.size(); depth++) {
+        StructField field = ColumnNames.field(columns, path.subList(0, depth));
+        if (depth == path.size() || FieldMarks.problem(field).isPresent()) {
+          checkReadable(field, String.join(".", path.subList(0, depth)));
+          break;
+        }
+      }
+    }
+  }
+
+  private void checkReadable(StructField field, String name) {
+    Optional<String> problem = FieldMarks.problem(field);
+    if (problem.isPresent()) {
+      throw new UsageException(
+          "The column %s of %s %s. Write it again in one type that Spark reads, or use only other columns, with --key and no --rows."
+              .formatted(Printable.excerpt(name), origin.input().location(), problem.get()));
+    }
+    if (Leaves.of(field.dataType()) instanceof StructType inner) {
+      Stream.of(inner.fields()).forEach(one -> checkReadable(one, name + "." + one.name()));
+    }
+  }
+
+  private boolean isUnannotated(List<String> path) {
+    StructField field = ColumnNames.field(columns, path);
+    return field.dataType().equals(DataTypes.BinaryType)
+        && field.metadata().equals(FieldMarks.UNANNOTATED);
+  }
+
+  /** Digests and other raw bytes are hardly ever printable UTF-8. */
+  private boolean looksLikeText(List<String> path) {
+    Column value = ColumnNames.column(path);
+    List<Row> sample =
+        origin
+            .run()
+            .step(
+                "Looking at a binary key",
+                () ->
+                    frame(path.get(0)::equals)
+                        .where(functions.length(value).gt(0))
+                        .select(functions.substring(value, 1, SAMPLE_BYTES))
+                        .takeAsList(SAMPLE_ROWS));
+    // The last character may have been cut.
+    Predicate<String> isText = Pattern.compile("[^\\p{Cc}\\uFFFD]+\\uFFFD?").asMatchPredicate();
+    return 2
+            * sample.stream()
+                .map(row -> new String(row.<byte[]>getAs(0), UTF_8))
+                .filter(isText)
+                .count()
+        > sample.size();
+  }
+
+  /** One scan for all files that store the {@code needed} columns alike. No other may be read. */
+  private Dataset<Row> frame(Predicate<String> needed) {
+    Set<String> keys =
+        Stream.of(columns.fieldNames())
+            .filter(needed)
+            .map(schemas::key)
+            .collect(Collectors.toSet());
+    Predicate<String> isNeeded = name -> keys.contains(schemas.key(name));
+    List<Footers.Alike> groups = new ArrayList<>();
+    for (Footers.Alike kind : kinds) {
+      int at = 0;
+      while (at < groups.size()
+          && !schemas.agree(groups.get(at).schema(), kind.schema(), isNeeded)) {
+        at++;
+      }
+      if (at == groups.size()) {
+        groups.add(kind);
+      } else {
+        groups.set(at, join(groups.get(at), kind));
+      }
+    }
+    if (groups.size() == 1
+        && Stream.of(columns.fields())
+            .allMatch(field -> !isNeeded.test(field.name()) || SchemaMerge.isReadAsItIs(field))) {
+      return scan(stored, origin.dataFiles());
+    }
+    return groups.stream().map(this::conformed).reduce(Dataset::union).orElseThrow();
+  }
+
+  private Dataset<Row> conformed(Footers.Alike group) {
+    return scan(group.schema(), group.files())
+        .select(
+            schemas.conform(
+                name -> ColumnNames.column(List.of(name)),
+                withPartitions(group.schema()),
+                columns));
+  }
+
+  private Dataset<Row> scan(StructType schema, List<FileStatus> files) {
+    Map<InternalRow, List<FileStatus>> folders =
+        files.stream()
+            .collect(
+                Collectors.groupingBy(
+                    file -> partitions.typedValues(partitionSchema, file.getPath()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+
+    return ListedFiles.read(
+        origin.run().session(),
+        origin.format(),
+        options,
+        SchemaMerge.stored(schema),
+        partitionSchema,
+        folders);
+  }
+
+  private Footers.Alike join(Footers.Alike earlier, Footers.Alike later) {
+    return new Footers.Alike(
+        schemas.merge(
+            earlier.schema(), later.schema(), Storage.display(later.files().get(0).getPath())),
+        Stream.concat(earlier.files().stream(), later.files().stream()).toList());
+  }
+
+  /** As in Spark, a folder's value takes the place of a column of the same name in its files. */
+  private StructType withPartitions(StructType schema) {
+    Map<String, StructField> fields = new LinkedHashMap<>();
+    Stream.concat(Stream.of(schema.fields()), Stream.of(partitionSchema.fields()))
+        .forEach(field -> fields.put(schemas.key(field.name()), field));
+    return new StructType(fields.values().toArray(StructField[]::new));
+  }
+}

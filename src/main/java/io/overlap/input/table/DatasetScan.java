@@ -1,0 +1,128 @@
+package io.overlap.input.table;
+
+import io.overlap.input.BatchReader;
+import io.overlap.input.ReadCounts;
+import io.overlap.model.BadRecords;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.spark.FileScans;
+import io.overlap.spark.InternalRows;
+import io.overlap.spark.Run;
+import io.overlap.spark.Storage;
+import io.overlap.spark.Tasks;
+import java.net.URI;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a Dataset, in the partitions that Spark gives it. */
+record DatasetScan(Input input, Dataset<Row> frame) {
+  private static final int ASSUMED_COMPRESSION_RATIO = 2;
+  private static final double LARGEST_BELIEVABLE_BYTES = 1e17;
+  private static final long ASSUMED_BYTES = 1L << 30;
+
+  static RecordScan of(Input input, Dataset<Row> stored, Projection projection) {
+    Dataset<Row> frame = projection.sql().map(sql -> sql.apply(stored)).orElse(stored);
+    var scan = new DatasetScan(input, frame);
+    boolean isRepeatable =
+        InternalRows.isDeterministic(frame) && scan.planning(() -> InternalRows.isPlainScan(frame));
+    return new RecordScan(
+        frame.schema(),
+        projection,
+        scan.estimatedBytes(),
+        isRepeatable,
+        false,
+        splitBytes -> scan.readers());
+  }
+
+  private long estimatedBytes() {
+    double stored = planning(() -> InternalRows.estimatedBytes(frame));
+    return stored > LARGEST_BELIEVABLE_BYTES
+        ? ASSUMED_BYTES
+        : (long) (stored * ASSUMED_COMPRESSION_RATIO);
+  }
+
+  private JavaRDD<BatchReader<InternalRow>> readers() {
+    JavaRDD<InternalRow> rows = planning(this::rows);
+    if (planning(rows::getNumPartitions) == 0) {
+      rows = JavaSparkContext.fromSparkContext(rows.context()).parallelize(List.of(), 1);
+    }
+    Input shipped = input;
+    return rows.mapPartitions(
+        partition ->
+            List.<BatchReader<InternalRow>>of(new Partition(shipped, partition, new ReadCounts()))
+                .iterator());
+  }
+
+  // A view into a batch of columns spares the copy that Spark would make of each row.
+  private JavaRDD<InternalRow> rows() {
+    return FileScans.batches(frame)
+        .map(batches -> batches.mapPartitions(BatchRows::new))
+        .orElseGet(() -> InternalRows.of(frame));
+  }
+
+  private static final class BatchRows implements Iterator<InternalRow> {
+    private final Iterator<ColumnarBatch> batches;
+    private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
+    private int size;
+    private int index;
+
+    BatchRows(Iterator<ColumnarBatch> batches) {
+      this.batches = batches;
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (index == size && batches.hasNext()) {
+        batch = batches.next();
+        size = batch.numRows();
+        index = 0;
+      }
+      return index < size;
+    }
+
+    @Override
+    public InternalRow next() {
+      return batch.getRow(index++);
+    }
+  }
+
+  private <T> T planning(Run.Step<T> step) {
+    return SparkErrors.opening(input, "Cannot read " + input.location(), step);
+  }
+
+  private record Partition(Input input, Iterator<InternalRow> rows, ReadCounts counts)
+      implements BatchReader<InternalRow> {
+    @Override
+    public @Nullable InternalRow next() {
+      try {
+        return rows.hasNext() ? rows.next() : null;
+      } catch (Exception failure) {
+        Tasks.checkNotKilled();
+        throw SparkErrors.reading(input, place(), failure);
+      }
+    }
+
+    @Override
+    public void reject(String problem) {
+      if (input.badRecords() == BadRecords.FAIL) {
+        throw new UsageException(
+            "%s: %s, or leave such rows out with --bad-records skip.".formatted(place(), problem));
+      }
+      counts.badRecords++;
+    }
+
+    private String place() {
+      String file = InternalRows.currentFile();
+      return file.isEmpty() ? input.location() : Storage.display(new Path(URI.create(file)));
+    }
+  }
+}

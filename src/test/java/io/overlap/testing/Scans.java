@@ -1,0 +1,42 @@
+package io.overlap.testing;
+
+import io.overlap.input.Listing;
+import io.overlap.input.ReadSettings;
+import io.overlap.input.Scan;
+import io.overlap.input.Source;
+import io.overlap.input.Sources;
+import io.overlap.kernel.ValueBatch;
+import io.overlap.kernel.ValueChunk;
+import io.overlap.model.Input;
+import io.overlap.spark.Run;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Reads one input in splits of a chosen size, with no job around it. */
+public final class Scans {
+  private Scans() {}
+
+  public static Scan of(Run run, Input input, long splitBytes) {
+    return of(run, input, new ReadSettings(100, 100, false), splitBytes);
+  }
+
+  public static Scan of(Run run, Input input, ReadSettings settings, long splitBytes) {
+    List<Source> sources = Sources.open(run, new Listing(run.storage()), List.of(input), settings);
+    return new Scan(run, sources.get(0), sources, splitBytes);
+  }
+
+  /** All of {@code chunks}, in order. */
+  public static long[] values(JavaRDD<ValueChunk> chunks) {
+    return chunks.map(Scans::copy).collect().stream().flatMapToLong(Arrays::stream).toArray();
+  }
+
+  private static long[] copy(ValueChunk chunk) {
+    LongStream.Builder all = LongStream.builder();
+    for (ValueBatch batch = chunk.nextBatch(); batch != null; batch = chunk.nextBatch()) {
+      Arrays.stream(batch.values(), 0, batch.size()).forEach(all);
+    }
+    return all.build().toArray();
+  }
+}
