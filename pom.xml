@@ -562,7 +562,7 @@
                   <goal>java</goal>
                 </goals>
                 <configuration>
-                  <mainClass>io.overlap.cli.Completion</mainClass>
+                  <mainClass>io.overlap.cli.commands.Completion</mainClass>
                   <classpathScope>compile</classpathScope>
                   <arguments>
                     <argument>${project.build.directory}/overlap-completion.bash</argument>

@@ -13,18 +13,43 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LayeringTest {
+  // A package may import those in the rows below its own.
   private static final List<Set<String>> LAYERS =
       List.of(
           Set.of("cli"),
+          Set.of("cli.commands"),
+          Set.of("cli.options"),
+          Set.of("cli.console"),
           Set.of("generator"),
           Set.of("api"),
-          Set.of("job"),
-          Set.of("buckets", "bloom", "bitmap"),
-          Set.of("input", "output", "report"),
+          Set.of("job.compare", "job.filters"),
+          Set.of("job.sets"),
+          Set.of("job.lifecycle"),
+          Set.of("engine.plan", "input"),
+          Set.of(
+              "engine.prefilter",
+              "engine.rows",
+              "engine.sort",
+              "input.csv",
+              "input.json",
+              "input.table",
+              "input.integers"),
+          Set.of("engine.buckets", "engine.bloom", "engine.bitmap", "input.text"),
+          Set.of("engine", "input.records"),
+          Set.of("input.files", "output.format", "output.publish", "report"),
+          Set.of("spark.shuffle", "spark.rows"),
           Set.of("spark"),
+          Set.of("spark.task"),
           Set.of("store"),
-          Set.of("kernel"),
+          Set.of("store.format", "store.files"),
+          Set.of("kernel.integers"),
+          Set.of("kernel.roaring", "kernel.filter"),
+          Set.of("kernel.keys"),
           Set.of("model"));
+  // Each of these and its parent import each other.
+  private static final Set<String> PARTS_OF_THEIR_PARENT =
+      Set.of("spark.storage", "model.internal");
+
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -41,6 +66,36 @@ class LayeringTest {
             .map(use -> use.getDescription())
             .toList();
     assertThat(upward).isEmpty();
+  }
+
+  @Test
+  void theEngineKnowsNoPathsFormatsOptionsOrReports() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.overlap.engine..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.overlap.input..",
+            "io.overlap.output..",
+            "io.overlap.report..",
+            "io.overlap.spark.storage..",
+            "org.apache.hadoop..")
+        .orShould()
+        .dependOnClassesThat()
+        .haveNameMatching("io\\.overlap\\.model\\.(Input|Output|Options|Report)")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theEdgesKnowNothingOfTheEngine() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.overlap.input..", "io.overlap.output..", "io.overlap.report..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.overlap.engine..")
+        .check(PRODUCT);
   }
 
   @Test
@@ -74,7 +129,8 @@ class LayeringTest {
   }
 
   private static String part(JavaClass type) {
-    return type.getName().split("\\.", -1)[2];
+    String name = type.getPackageName().substring("io.overlap.".length());
+    return PARTS_OF_THEIR_PARENT.contains(name) ? name.substring(0, name.indexOf('.')) : name;
   }
 
   private static int layer(JavaClass type) {

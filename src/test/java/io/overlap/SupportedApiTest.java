@@ -67,13 +67,13 @@ class SupportedApiTest {
           int unseen;
 
           /** A leak inside a type argument. */
-          public java.util.List<io.overlap.kernel.KeyBatch> batches() { return null; }
+          public java.util.List<io.overlap.kernel.keys.KeyBatch> batches() { return null; }
 
           /** A leak in a bound. */
-          public <T extends io.overlap.kernel.KeyHash> void use(T hash) {}
+          public <T extends io.overlap.kernel.keys.KeyHash> void use(T hash) {}
 
           /** Internal: and so free to use anything. */
-          public void marked(io.overlap.kernel.KeyBatch keys) {}
+          public void marked(io.overlap.kernel.keys.KeyBatch keys) {}
 
           /** A record of a relocated library's type. */
           public record Held(org.roaringbitmap.RoaringBitmap values) {}
@@ -85,8 +85,8 @@ class SupportedApiTest {
         .containsExactlyInAnyOrder(
             "#<init> has no Javadoc",
             "#bare has no Javadoc",
-            "#batches exposes io.overlap.kernel.KeyBatch",
-            "#use exposes io.overlap.kernel.KeyHash",
+            "#batches exposes io.overlap.kernel.keys.KeyBatch",
+            "#use exposes io.overlap.kernel.keys.KeyHash",
             ".Held#values() exposes org.roaringbitmap.RoaringBitmap",
             ".Held#values has no @param");
   }

@@ -1,16 +1,16 @@
 package io.overlap.bench;
 
 import io.overlap.engine.Figures;
-import io.overlap.job.Findings;
-import io.overlap.job.Lifecycle;
-import io.overlap.job.Request;
-import io.overlap.job.Work;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.KeyHash;
+import io.overlap.job.lifecycle.Findings;
+import io.overlap.job.lifecycle.Lifecycle;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.job.lifecycle.Work;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyHash;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
 import io.overlap.model.Report.ResultFigures;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -31,7 +31,7 @@ final class Floor {
     Options options = Options.defaults().withReportFile(trial.report().toString());
     try (SparkSession spark = SparkPeer.local().getOrCreate()) {
       Lifecycle.run(
-          new Request(Engine.of(spark), "floor", inputs, options),
+          new Request(LazySession.of(spark), "floor", inputs, options),
           job ->
               new Work(
                   "floor",

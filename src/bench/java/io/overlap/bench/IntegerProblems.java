@@ -7,7 +7,7 @@ import io.overlap.generator.Generator;
 import io.overlap.generator.Preset;
 import io.overlap.generator.Rows;
 import io.overlap.generator.Workload;
-import io.overlap.input.table.KeySource;
+import io.overlap.input.records.KeySource;
 import io.overlap.model.Input;
 import io.overlap.model.Occurrences;
 import io.overlap.model.Output;

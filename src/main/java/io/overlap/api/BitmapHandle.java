@@ -1,10 +1,10 @@
 package io.overlap.api;
 
-import io.overlap.input.InputFiles;
-import io.overlap.input.Listing;
-import io.overlap.job.KeyPredicate;
-import io.overlap.kernel.RoaringInput;
-import io.overlap.kernel.Selection;
+import io.overlap.input.files.InputFiles;
+import io.overlap.input.files.Listing;
+import io.overlap.job.filters.KeyPredicate;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.kernel.roaring.RoaringInput;
 import io.overlap.model.Compression;
 import io.overlap.model.Input;
 import io.overlap.model.Output;
@@ -12,7 +12,7 @@ import io.overlap.model.OutputFormat;
 import io.overlap.model.Report;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
-import io.overlap.spark.Storage;
+import io.overlap.spark.storage.Storage;
 import io.overlap.store.IntegerSetFile;
 import java.io.IOException;
 import java.util.List;

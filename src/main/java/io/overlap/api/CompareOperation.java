@@ -1,9 +1,9 @@
 package io.overlap.api;
 
-import io.overlap.job.CompareJob;
-import io.overlap.job.Explanation;
-import io.overlap.job.Request;
-import io.overlap.kernel.Selection;
+import io.overlap.job.compare.CompareJob;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.job.sets.Explanation;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.CompareOptions;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;

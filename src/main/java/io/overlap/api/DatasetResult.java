@@ -1,6 +1,6 @@
 package io.overlap.api;
 
-import io.overlap.job.DatasetDestination;
+import io.overlap.job.sets.DatasetDestination;
 import io.overlap.model.Report;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

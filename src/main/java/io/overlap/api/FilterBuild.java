@@ -1,7 +1,7 @@
 package io.overlap.api;
 
-import io.overlap.job.FilterBuildJob;
-import io.overlap.job.Request;
+import io.overlap.job.filters.FilterBuildJob;
+import io.overlap.job.lifecycle.Request;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Input;

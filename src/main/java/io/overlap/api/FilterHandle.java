@@ -1,11 +1,11 @@
 package io.overlap.api;
 
-import io.overlap.job.FilterChangeJob;
-import io.overlap.job.FilterChangeJob.Combination;
-import io.overlap.job.KeyPredicate;
-import io.overlap.job.Request;
-import io.overlap.job.StoredFilter;
-import io.overlap.kernel.Selection;
+import io.overlap.job.filters.FilterChangeJob;
+import io.overlap.job.filters.FilterChangeJob.Combination;
+import io.overlap.job.filters.KeyPredicate;
+import io.overlap.job.lifecycle.HadoopFilter;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Input;
 import io.overlap.model.Report;
@@ -33,7 +33,7 @@ public final class FilterHandle {
   /** Reads the header, for the filter's figures and for single keys. It starts no Spark. */
   public BloomFilterFile open() {
     return BloomFilterFile.of(
-        StoredFilter.open(overlap.engine().driverStorage(), location).saved());
+        HadoopFilter.open(overlap.engine().driverStorage(), location).saved());
   }
 
   /**

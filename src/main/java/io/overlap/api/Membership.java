@@ -1,6 +1,6 @@
 package io.overlap.api;
 
-import io.overlap.job.KeyPredicate;
+import io.overlap.job.filters.KeyPredicate;
 import org.apache.spark.sql.Column;
 
 /** A saved filter or bitmap that every executor holds, for use in the caller's own queries. */

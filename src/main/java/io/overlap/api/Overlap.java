@@ -1,14 +1,14 @@
 package io.overlap.api;
 
-import io.overlap.job.Request;
-import io.overlap.kernel.Selection;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.CompareOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.Occurrences;
 import io.overlap.model.Options;
 import io.overlap.model.UsageException;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
@@ -20,17 +20,17 @@ import org.apache.spark.sql.SparkSession;
  * asked for. Immutable. Overlap never changes or stops the session that it is given.
  */
 public final class Overlap {
-  private final Engine engine;
+  private final LazySession engine;
   private final Options options;
 
-  private Overlap(Engine engine, Options options) {
+  private Overlap(LazySession engine, Options options) {
     this.engine = engine;
     this.options = options;
   }
 
   /** Runs operations on {@code session}, with {@link Options#defaults}. */
   public static Overlap on(SparkSession session) {
-    return new Overlap(Engine.of(session), Options.defaults());
+    return new Overlap(LazySession.of(session), Options.defaults());
   }
 
   /**
@@ -38,7 +38,7 @@ public final class Overlap {
    * the {@code spark.hadoop.*} settings of {@code conf} serve to reach files.
    */
   public static Overlap onDemand(SparkConf conf, Supplier<SparkSession> session) {
-    return new Overlap(Engine.onDemand(conf, session), Options.defaults());
+    return new Overlap(LazySession.onDemand(conf, session), Options.defaults());
   }
 
   /**
@@ -128,7 +128,7 @@ public final class Overlap {
     return new BitmapHandle(this, location);
   }
 
-  Engine engine() {
+  LazySession engine() {
     return engine;
   }
 

@@ -1,10 +1,10 @@
 package io.overlap.api;
 
-import io.overlap.job.DatasetDestination;
-import io.overlap.job.Explanation;
-import io.overlap.job.Request;
-import io.overlap.job.SetJob;
-import io.overlap.kernel.Selection;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.job.sets.DatasetDestination;
+import io.overlap.job.sets.Explanation;
+import io.overlap.job.sets.SetJob;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;

@@ -2,6 +2,9 @@ package io.overlap.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.overlap.cli.commands.RootCommand;
+import io.overlap.cli.console.Console;
+import io.overlap.cli.console.StandardOutput;
 import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;

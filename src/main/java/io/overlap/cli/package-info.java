@@ -1,4 +1,4 @@
-/** Internal. The commands: each parses its arguments, calls the API and prints. */
+/** Internal. The entry point of the command line, and how it words mistakes. */
 @NullMarked
 package io.overlap.cli;
 

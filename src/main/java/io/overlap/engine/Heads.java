@@ -1,6 +1,6 @@
 package io.overlap.engine;
 
-import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.keys.KeyBatch;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
 package io.overlap.engine;
 
-import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.keys.KeyBatch;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Distinct keys, not yet computed. A method overrides what it can do without making keys. */

@@ -1,9 +1,9 @@
 package io.overlap.engine;
 
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.ValueChunk;
-import io.overlap.spark.KeyBlocks;
+import io.overlap.kernel.integers.ValueChunk;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.KeyBlocks;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -119,7 +119,7 @@ public final class Side {
     if (isRepeatable()) {
       return this;
     }
-    JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.keep(KeyBlocks.pack(run, keys())));
+    JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, keys())));
     return new Side(estimatedBytes, Rereading.COSTLY, () -> copy).withSample(() -> copy);
   }
 

@@ -1,9 +1,9 @@
 package io.overlap.input;
 
+import io.overlap.input.csv.DelimitedSource;
+import io.overlap.input.integers.RoaringSource;
+import io.overlap.input.records.Query;
 import io.overlap.input.table.ColumnarSource;
-import io.overlap.input.table.DelimitedSource;
-import io.overlap.input.table.KeyCheck;
-import io.overlap.input.table.Query;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.KeySchema;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.overlap.input;
 
+import io.overlap.input.records.Origin;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;

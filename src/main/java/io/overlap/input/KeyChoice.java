@@ -1,8 +1,9 @@
 package io.overlap.input;
 
-import io.overlap.input.table.ColumnNames;
-import io.overlap.input.table.Columns;
-import io.overlap.input.table.Query;
+import io.overlap.input.records.ColumnNames;
+import io.overlap.input.records.Columns;
+import io.overlap.input.records.Origin;
+import io.overlap.input.records.Query;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;

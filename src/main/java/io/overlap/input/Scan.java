@@ -1,14 +1,17 @@
 package io.overlap.input;
 
+import io.overlap.input.csv.DelimitedSource;
+import io.overlap.input.files.BatchReader;
+import io.overlap.input.files.FilePiece;
+import io.overlap.input.files.ReadCounts;
+import io.overlap.input.files.Splits;
 import io.overlap.input.table.ColumnarSource;
-import io.overlap.input.table.DelimitedSource;
-import io.overlap.input.table.KeyCheck;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.RowBatch;
-import io.overlap.kernel.ValueChunk;
-import io.overlap.spark.Ledger;
+import io.overlap.kernel.integers.ValueChunk;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -24,7 +27,7 @@ public final class Scan {
   private final Source source;
   private final long splitBytes;
   private final List<KeyCheck> checks;
-  private final Ledger<ReadCounts> ledger;
+  private final PartitionAccumulator<ReadCounts> ledger;
 
   /** {@code sources} are all those of the job. */
   public Scan(Run run, Source source, List<Source> sources, long splitBytes) {
@@ -32,7 +35,7 @@ public final class Scan {
     this.source = source;
     this.splitBytes = splitBytes;
     checks = Ambiguities.checksOf(source, sources);
-    ledger = run.newLedger();
+    ledger = run.newAccumulator();
   }
 
   public Source source() {
@@ -85,14 +88,17 @@ public final class Scan {
   }
 
   private <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers) {
-    Ledger<ReadCounts> counts = ledger;
+    PartitionAccumulator<ReadCounts> counts = ledger;
     List<KeyCheck> shipped = checks;
     return readers.mapPartitionsWithIndex(
         (split, one) -> drain(Tasks.closeAtEnd(one.next()), shipped, split, counts), false);
   }
 
   private static <B> Iterator<B> drain(
-      BatchReader<B> reader, List<KeyCheck> checks, int split, Ledger<ReadCounts> ledger) {
+      BatchReader<B> reader,
+      List<KeyCheck> checks,
+      int split,
+      PartitionAccumulator<ReadCounts> ledger) {
     return Tasks.iterate(
         () -> {
           B batch = reader.next();

@@ -1,4 +1,7 @@
-/** Internal. From paths to batches of keys. */
+/**
+ * Internal. Opens the inputs of a job, chooses their keys, and counts what is read. Start at {@code
+ * Sources}.
+ */
 @NullMarked
 package io.overlap.input;
 

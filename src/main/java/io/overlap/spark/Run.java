@@ -1,6 +1,11 @@
 package io.overlap.spark;
 
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.storage.Storage;
+import io.overlap.spark.task.IdempotentAccumulator;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.PersistedUpdates;
+import io.overlap.spark.task.ScratchFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -35,8 +40,8 @@ public final class Run implements AutoCloseable {
   private final Capacity capacity;
   private final Storage storage;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
-  private final List<Total> shuffleTotals = new ArrayList<>();
-  private final List<Replayable> accumulators = new ArrayList<>();
+  private final List<PartitionSum> shuffleTotals = new ArrayList<>();
+  private final List<IdempotentAccumulator> accumulators = new ArrayList<>();
   private final long hashSeed = new SecureRandom().nextLong();
   private final Set<String> warnings = new LinkedHashSet<>();
 
@@ -124,17 +129,20 @@ public final class Run implements AutoCloseable {
    * The elements of {@code rdd}, which must not be reused, persisted on the executors' disks once
    * computed. Only the RDD that this returns reads them from there.
    */
-  public <T> JavaRDD<T> keep(JavaRDD<T> rdd) {
+  public <T> JavaRDD<T> persist(JavaRDD<T> rdd) {
     return persist(rdd, persisted -> {});
   }
 
-  /** As {@link #keep}, but a partition that is lost after the first job is not computed again. */
+  /**
+   * As {@link #persist(JavaRDD)}, but a partition that is lost after the first job is not computed
+   * again.
+   */
   public <T> JavaRDD<T> checkpoint(JavaRDD<T> rdd) {
     return persist(rdd, persisted -> persisted.rdd().localCheckpoint());
   }
 
   private <T> JavaRDD<T> persist(JavaRDD<T> rdd, Consumer<JavaRDD<Object>> prepare) {
-    Replayable[] upstream = accumulators.toArray(Replayable[]::new);
+    IdempotentAccumulator[] upstream = accumulators.toArray(IdempotentAccumulator[]::new);
     JavaRDD<Object> persisted =
         PersistedUpdates.append(rdd, upstream).persist(StorageLevel.DISK_ONLY());
     atEnd(() -> persisted.unpersist(waitsForCleanUps()));
@@ -142,20 +150,20 @@ public final class Run implements AutoCloseable {
     return PersistedUpdates.replay(persisted, upstream);
   }
 
-  /** Makes an accumulator known to Spark, and keeps it exact across {@link #keep}. */
-  public <A extends AccumulatorV2<?, ?> & Replayable> A register(A accumulator) {
+  /** Makes an accumulator known to Spark, and keeps it exact across {@link #persist(JavaRDD)}. */
+  public <A extends AccumulatorV2<?, ?> & IdempotentAccumulator> A register(A accumulator) {
     spark.sc().register(accumulator);
     accumulators.add(accumulator);
     return accumulator;
   }
 
-  public <V extends Serializable> Ledger<V> newLedger() {
-    return register(new Ledger<V>());
+  public <V extends Serializable> PartitionAccumulator<V> newAccumulator() {
+    return register(new PartitionAccumulator<V>());
   }
 
   /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */
   public long shuffleBytes() {
-    return shuffleTotals.stream().mapToLong(Total::value).sum();
+    return shuffleTotals.stream().mapToLong(PartitionSum::value).sum();
   }
 
   public void warn(String warning) {
@@ -195,8 +203,8 @@ public final class Run implements AutoCloseable {
     return spark.isLocal();
   }
 
-  Total newShuffleTotal() {
-    var total = new Total(this);
+  public PartitionSum newShuffleTotal() {
+    var total = new PartitionSum(this);
     shuffleTotals.add(total);
     return total;
   }

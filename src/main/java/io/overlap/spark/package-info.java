@@ -1,4 +1,7 @@
-/** Internal. Block shuffle, task memory, storage access, and most uses of Spark's unstable API. */
+/**
+ * Internal. One operation's use of a Spark session. The packages below it hold Spark's and Hadoop's
+ * unstable API.
+ */
 @NullMarked
 package io.overlap.spark;
 

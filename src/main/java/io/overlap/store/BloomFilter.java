@@ -3,11 +3,11 @@ package io.overlap.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
-import io.overlap.kernel.FilterFill;
-import io.overlap.kernel.FilterShape;
-import io.overlap.kernel.FilterShard;
-import io.overlap.kernel.FilterSizing;
-import io.overlap.kernel.KeyForms;
+import io.overlap.kernel.filter.FilterFill;
+import io.overlap.kernel.filter.FilterShape;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.kernel.filter.FilterSizing;
+import io.overlap.kernel.keys.KeyForms;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOptions;
@@ -16,9 +16,9 @@ import io.overlap.model.KeyForm;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Sizes;
 import io.overlap.store.format.FilterHeader;
+import io.overlap.store.format.FilterReader;
 import io.overlap.store.format.FilterTerms;
 import io.overlap.store.format.PathFilterFiles;
-import io.overlap.store.format.SavedFilter;
 import io.overlap.store.format.ShardReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,7 +111,7 @@ public final class BloomFilter {
    * @throws UsageException if it is damaged, of a later version, or larger than the heap
    */
   public static BloomFilter load(Path path) throws IOException {
-    SavedFilter saved = SavedFilter.open(new PathFilterFiles(path));
+    FilterReader saved = FilterReader.open(new PathFilterFiles(path));
     return load(saved.header(), saved::readShard);
   }
 

@@ -1,11 +1,11 @@
 package io.overlap.store;
 
-import io.overlap.kernel.KeyForms;
+import io.overlap.kernel.keys.KeyForms;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
+import io.overlap.store.format.FilterReader;
 import io.overlap.store.format.PathFilterFiles;
-import io.overlap.store.format.SavedFilter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,10 +17,10 @@ import java.util.List;
  * replaced, lookups fail on their checksums until it is opened again.
  */
 public final class BloomFilterFile {
-  private final SavedFilter saved;
+  private final FilterReader saved;
   private final KeyForm keyForm;
 
-  private BloomFilterFile(SavedFilter saved, KeyForm keyForm) {
+  private BloomFilterFile(FilterReader saved, KeyForm keyForm) {
     this.saved = saved;
     this.keyForm = keyForm;
   }
@@ -31,11 +31,11 @@ public final class BloomFilterFile {
    * @throws io.overlap.model.UsageException if it is not a complete filter of a known version
    */
   public static BloomFilterFile open(Path path) throws IOException {
-    return of(SavedFilter.open(new PathFilterFiles(path)));
+    return of(FilterReader.open(new PathFilterFiles(path)));
   }
 
   /** Internal: a filter on another file system comes from {@code Overlap.filter(...).open()}. */
-  public static BloomFilterFile of(SavedFilter saved) {
+  public static BloomFilterFile of(FilterReader saved) {
     return new BloomFilterFile(saved, saved.header().terms().keyForm());
   }
 

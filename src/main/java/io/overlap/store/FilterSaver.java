@@ -3,7 +3,7 @@ package io.overlap.store;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.overlap.kernel.FilterShard;
+import io.overlap.kernel.filter.FilterShard;
 import io.overlap.model.UsageException;
 import io.overlap.store.format.FilterFiles;
 import io.overlap.store.format.FilterHeader;

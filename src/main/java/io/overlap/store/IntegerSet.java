@@ -1,7 +1,7 @@
 package io.overlap.store;
 
-import io.overlap.kernel.RoaringIndex;
-import io.overlap.kernel.RoaringInput;
+import io.overlap.kernel.roaring.RoaringIndex;
+import io.overlap.kernel.roaring.RoaringInput;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
 import java.io.BufferedInputStream;

@@ -1,8 +1,8 @@
 package io.overlap.store;
 
-import io.overlap.kernel.RoaringCursor;
-import io.overlap.kernel.RoaringIndex;
-import io.overlap.kernel.RoaringInput;
+import io.overlap.kernel.roaring.RoaringCursor;
+import io.overlap.kernel.roaring.RoaringIndex;
+import io.overlap.kernel.roaring.RoaringInput;
 import io.overlap.model.BitmapInfo;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;

@@ -7,11 +7,11 @@ import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.buckets.BucketPlan;
-import io.overlap.buckets.Buckets;
 import io.overlap.cli.Main;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.buckets.BucketPlan;
+import io.overlap.engine.buckets.Buckets;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.spark.Run;

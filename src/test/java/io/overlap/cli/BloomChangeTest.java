@@ -4,12 +4,12 @@ import static io.overlap.testing.KeyLists.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.overlap.job.StoredFilter;
+import io.overlap.job.lifecycle.HadoopFilter;
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import io.overlap.store.BloomFilter;
 import io.overlap.store.BloomFilterFile;
 import io.overlap.store.format.FilterFiles;
@@ -166,7 +166,7 @@ class BloomChangeTest {
   void aFilterThatWasReplacedMeanwhileIsNoticed() throws IOException {
     Path filter = saved("filter", layout(FilterKind.BLOCKED, 1), range(0, 10));
     var opened =
-        StoredFilter.open(Engine.of(TestSpark.session()).driverStorage(), filter.toString());
+        HadoopFilter.open(LazySession.of(TestSpark.session()).driverStorage(), filter.toString());
     opened.checkUnchanged();
 
     saved("filter", layout(FilterKind.BLOCKED, 1), range(0, 11));

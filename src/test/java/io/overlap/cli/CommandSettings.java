@@ -1,5 +1,6 @@
 package io.overlap.cli;
 
+import io.overlap.cli.console.CommandSpark;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;

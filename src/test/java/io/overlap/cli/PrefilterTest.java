@@ -9,17 +9,17 @@ import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.plan.ExecutionPlan;
-import io.overlap.job.Findings;
-import io.overlap.job.Lifecycle;
-import io.overlap.job.Request;
-import io.overlap.job.Work;
-import io.overlap.kernel.Selection;
+import io.overlap.job.lifecycle.Findings;
+import io.overlap.job.lifecycle.Lifecycle;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.job.lifecycle.Work;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
 import io.overlap.model.OverlapException;
 import io.overlap.model.PrefilterMode;
 import io.overlap.model.Report.ResultFigures;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import io.overlap.testing.Cli;
 import io.overlap.testing.KeyLists;
 import io.overlap.testing.TestSpark;
@@ -124,7 +124,7 @@ class PrefilterTest {
     FileTime written = Files.getLastModifiedTime(members);
     var request =
         new Request(
-            Engine.of(TestSpark.session()),
+            LazySession.of(TestSpark.session()),
             "subtract",
             List.of(Input.of(members.toString()), Input.of(probed.toString())),
             Options.defaults().withPrefilter(PrefilterMode.ON));

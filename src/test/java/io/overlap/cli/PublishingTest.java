@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.model.Compression;
-import io.overlap.spark.Codecs;
+import io.overlap.spark.storage.Codecs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

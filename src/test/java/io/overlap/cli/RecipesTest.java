@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.overlap.model.Compression;
-import io.overlap.spark.Codecs;
+import io.overlap.spark.storage.Codecs;
 import io.overlap.testing.Cli;
 import java.io.IOException;
 import java.io.InputStream;

@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.model.Compression;
-import io.overlap.spark.Codecs;
+import io.overlap.spark.storage.Codecs;
 import io.overlap.testing.Cli;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

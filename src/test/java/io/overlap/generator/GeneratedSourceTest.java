@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.input.Scan;
-import io.overlap.input.table.KeySource;
+import io.overlap.input.records.KeySource;
 import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import io.overlap.testing.Scans;

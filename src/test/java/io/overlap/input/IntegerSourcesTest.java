@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.overlap.input.records.ReadSettings;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;

@@ -7,8 +7,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.kernel.Decimals;
-import io.overlap.kernel.KeyBatch;
+import io.overlap.input.records.ReadSettings;
+import io.overlap.input.text.LineScanner;
+import io.overlap.kernel.keys.Decimals;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.testing.Batches;

@@ -3,7 +3,10 @@ package io.overlap.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.kernel.KeyBatch;
+import io.overlap.input.text.BulkInputStream;
+import io.overlap.input.text.LineRange;
+import io.overlap.input.text.LineScanner;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.testing.Batches;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -123,7 +123,7 @@ class RowsTest {
   }
 
   @Test
-  void filtersJudgeRowsWithoutAShuffleWhereTheyAreBroadcast() {
+  void filtersJudgeRowsAndOnlyMarksAreShuffledWhereTheyAreBroadcast() {
     Path rows = Cli.file(folder, "a.csv", "k,n\nx,1\ny,2\n,3\nz,4\nx,5\n");
     Path xy = Cli.file(folder, "b.txt", "x\ny\n");
     Path xz = Cli.file(folder, "c.txt", "x\nz\n");
@@ -132,7 +132,7 @@ class RowsTest {
     Cli.ok("bloom", "build", xy, "-o", at("f.bloom"), "--fpp=1e-6");
     assertThat(Cli.ok("bloom", "query", at("f.bloom"), rows, "--absent", options).out())
         .isEqualTo("k,n\n,3\nz,4\n");
-    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isZero();
+    long markBytes = Cli.json(report).get("shuffleBytes").asLong();
     assertThat(Cli.ok("intersect", rows, xy, "--with", xz, "--approx", "--fpp=1e-6", options).out())
         .isEqualTo("k,n\nx,1\nx,5\n");
     Cli.ok("bloom", "build", xy, "-o", at("large.bloom"), "--filter-size=1m", "--shards=2");
@@ -140,7 +140,7 @@ class RowsTest {
         () ->
             assertThat(Cli.ok("bloom", "query", at("large.bloom"), rows, "--absent", options).out())
                 .isEqualTo("k,n\n,3\nz,4\n"));
-    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isPositive();
+    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isGreaterThan(markBytes);
     assertThat(Cli.ok("bloom", "query", at("f.bloom"), rows, "--verify", xy, options).out())
         .isEqualTo("k,n\nx,1\ny,2\nx,5\n");
   }
@@ -154,7 +154,7 @@ class RowsTest {
   }
 
   @Test
-  void aSmallSideIsBroadcastAndOtherwiseOnlyKeysAreShuffled() throws IOException {
+  void onlyKeysAreShuffled() throws IOException {
     String padding = "p".repeat(200);
     Path rows = Cli.file(folder, "a.csv", "k,pad\n" + numbered(20_000, i -> i + "," + padding));
     Path other = Cli.file(folder, "b.txt", numbered(2000, i -> "" + i * 10));
@@ -162,8 +162,7 @@ class RowsTest {
     List<Object> command =
         List.of("subtract", rows, other, "--key=k", "--rows", "--count", "--report", report);
     assertThat(Cli.ok(command).out()).isEqualTo("18000\n");
-    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isZero();
-    assertThat(Cli.ok(command, NO_BROADCAST).out()).isEqualTo("18000\n");
+
     assertThat(Cli.json(report).get("shuffleBytes").asLong()).isBetween(1L, Files.size(rows) / 50);
   }
 

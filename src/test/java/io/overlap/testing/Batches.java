@@ -2,7 +2,7 @@ package io.overlap.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.keys.KeyBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.overlap.cli.Main;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -42,12 +42,12 @@ public final class Cli {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     SparkConf conf = TestSpark.session().sparkContext().conf();
-    conf.set(Engine.UNTOUCHED_SESSION, "true");
+    conf.set(LazySession.UNTOUCHED_SESSION, "true");
     try {
       int exitCode = Main.run(words, out, new PrintStream(err, true, UTF_8));
       return new Cli(exitCode, out.toByteArray(), err.toString(UTF_8));
     } finally {
-      conf.remove(Engine.UNTOUCHED_SESSION);
+      conf.remove(LazySession.UNTOUCHED_SESSION);
     }
   }
 

@@ -1,10 +1,10 @@
 package io.overlap.testing;
 
-import io.overlap.input.Listing;
-import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
+import io.overlap.input.files.Listing;
+import io.overlap.input.records.ReadSettings;
 import io.overlap.model.Input;
 import io.overlap.spark.Failures;
 import io.overlap.spark.Run;

@@ -1,12 +1,12 @@
 package io.overlap.testing;
 
-import io.overlap.input.Listing;
-import io.overlap.input.ReadSettings;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
-import io.overlap.kernel.ValueBatch;
-import io.overlap.kernel.ValueChunk;
+import io.overlap.input.files.Listing;
+import io.overlap.input.records.ReadSettings;
+import io.overlap.kernel.integers.ValueChunk;
+import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.overlap.testing;
 
 import io.overlap.cli.CommandSettings;
-import io.overlap.spark.Engine;
+import io.overlap.spark.LazySession;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class TestSpark {
   // Tests of the API change the session's settings, so only Cli marks the session as untouched.
   private static final SparkSession SESSION =
       SparkSession.builder()
-          .config(CommandSettings.with(TEST_SETTINGS).remove(Engine.UNTOUCHED_SESSION))
+          .config(CommandSettings.with(TEST_SETTINGS).remove(LazySession.UNTOUCHED_SESSION))
           .getOrCreate();
 
   private TestSpark() {}

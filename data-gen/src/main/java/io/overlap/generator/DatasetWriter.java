@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.Compression;
 import io.overlap.model.UsageException;
-import io.overlap.output.Chunk;
-import io.overlap.output.Encoded;
-import io.overlap.output.PartFiles;
-import io.overlap.output.Publication;
+import io.overlap.output.format.Chunk;
+import io.overlap.output.format.EncodedResult;
+import io.overlap.output.format.PartFiles;
+import io.overlap.output.publish.Publication;
 import io.overlap.report.Json;
-import io.overlap.spark.Engine;
 import io.overlap.spark.Failures;
+import io.overlap.spark.LazySession;
 import io.overlap.spark.Run;
-import io.overlap.spark.Storage;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.storage.Storage;
+import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.OptionalInt;
@@ -47,7 +47,7 @@ public final class DatasetWriter {
   }
 
   /** Starts Spark only once the place is known to be free. */
-  public void write(Engine engine, String location, Publication.Existing existing) {
+  public void write(LazySession engine, String location, Publication.Existing existing) {
     if (location.isEmpty()) {
       throw new UsageException("The output's name is empty. Give a folder.");
     }
@@ -76,7 +76,7 @@ public final class DatasetWriter {
         rows.cursors(run, parts.orElse(rows.partsOf(PART_TEXT_BYTES)))
             .flatMap(
                 cursor -> Tasks.iterate(new Part(cursor, Encoder.of(chosen, keys, cursor.row()))));
-    Encoded encoded = new Encoded(chunks, new byte[0], format.suffix());
+    EncodedResult encoded = new EncodedResult(chunks, new byte[0], format.suffix());
     Path folder = Storage.child(root, folderName(rows.name()));
     run.step(
         "Writing side " + rows.name(),

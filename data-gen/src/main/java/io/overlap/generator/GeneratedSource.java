@@ -1,10 +1,10 @@
 package io.overlap.generator;
 
-import io.overlap.input.BatchReader;
-import io.overlap.input.ReadCounts;
-import io.overlap.input.table.KeySource;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.ValueBatch;
+import io.overlap.input.files.BatchReader;
+import io.overlap.input.files.ReadCounts;
+import io.overlap.input.records.KeySource;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.spark.Run;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;

@@ -2,7 +2,7 @@ package io.overlap.generator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.kernel.Words;
+import io.overlap.kernel.keys.Words;
 import java.util.List;
 
 /**

@@ -2,7 +2,7 @@ package io.overlap.generator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.table.KeySource;
+import io.overlap.input.records.KeySource;
 import io.overlap.spark.Run;
 import java.io.Serializable;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.overlap.generator;
 
-import io.overlap.kernel.Decimals;
+import io.overlap.kernel.keys.Decimals;
 
 /** Writes a value as a key. Different values give different keys. */
 public interface Spelling {

@@ -5,7 +5,7 @@ import io.overlap.api.Overlap;
 import io.overlap.generator.Generator;
 import io.overlap.generator.Preset;
 import io.overlap.generator.Rows;
-import io.overlap.input.table.KeySource;
+import io.overlap.input.records.KeySource;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Input;

@@ -1,11 +1,11 @@
 package io.overlap.bench.bloom;
 
-import io.overlap.kernel.FilterProbe;
-import io.overlap.kernel.FilterShape;
-import io.overlap.kernel.FilterShard;
-import io.overlap.kernel.FilterSizing;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Words;
+import io.overlap.kernel.filter.FilterProbe;
+import io.overlap.kernel.filter.FilterShape;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.kernel.filter.FilterSizing;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Words;
 import io.overlap.model.FilterKind;
 import io.overlap.model.FilterOptions;
 import java.util.List;

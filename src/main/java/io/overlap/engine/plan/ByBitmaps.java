@@ -1,13 +1,13 @@
 package io.overlap.engine.plan;
 
-import io.overlap.bitmap.BitmapPlan;
-import io.overlap.bitmap.BitmapStages;
-import io.overlap.buckets.BucketPlan;
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.bitmap.BitmapPlan;
+import io.overlap.engine.bitmap.BitmapStages;
+import io.overlap.engine.buckets.BucketPlan;
+import io.overlap.kernel.keys.Selection;
 import java.util.List;
 
 /** The exact answer for integer keys, by bit arrays where they are dense. */

@@ -1,19 +1,19 @@
 package io.overlap.engine.plan;
 
-import io.overlap.buckets.BucketPlan;
-import io.overlap.buckets.Buckets;
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
+import io.overlap.engine.buckets.BucketPlan;
+import io.overlap.engine.buckets.Buckets;
 import io.overlap.engine.prefilter.Prefilter;
 import io.overlap.engine.prefilter.PrefilterPlan;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Selection;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterFigures;
-import io.overlap.spark.KeyBlocks;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.KeyBlocks;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -95,7 +95,7 @@ record ByBuckets(
             .mapToObj(side -> buckets.pack(side, first.rest().keysOf(side)))
             .toList();
     return outcome(
-        buckets.settle(first.blocks(), buckets.shuffle(others)), buckets, first.rest().figures());
+        buckets.reduce(first.blocks(), buckets.shuffle(others)), buckets, first.rest().figures());
   }
 
   private static Outcome<Result> outcome(

@@ -1,18 +1,18 @@
 package io.overlap.engine.plan;
 
-import io.overlap.bloom.Approximation;
-import io.overlap.bloom.FilterRoom;
-import io.overlap.bloom.Keep;
-import io.overlap.bloom.KeyTally;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.bloom.Approximation;
+import io.overlap.engine.bloom.FilterRoom;
+import io.overlap.engine.bloom.Keep;
+import io.overlap.engine.bloom.KeyTally;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
+import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
-import io.overlap.spark.Total;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +97,7 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
               bytes, keys -> next.filter().select(keys, keep, estimates ? dropped : null));
     }
     Outcome<Result> distinct = planner.keysAsBytes(Selection.union(), List.of(left)).execute();
-    var count = new Total(run);
+    var count = new PartitionSum(run);
     JavaRDD<KeyBatch> keys = count.over(distinct.result().keys(), KeyBatch::size);
     List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
     return new Outcome<>(

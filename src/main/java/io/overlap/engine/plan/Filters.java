@@ -1,9 +1,9 @@
 package io.overlap.engine.plan;
 
-import io.overlap.bloom.Approximation;
-import io.overlap.bloom.SavedShards;
 import io.overlap.engine.Side;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.bloom.Approximation;
+import io.overlap.engine.bloom.SavedShards;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.util.List;

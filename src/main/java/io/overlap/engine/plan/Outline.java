@@ -1,6 +1,6 @@
 package io.overlap.engine.plan;
 
-import io.overlap.buckets.BucketPlan;
+import io.overlap.engine.buckets.BucketPlan;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,13 +1,13 @@
 package io.overlap.engine.plan;
 
-import io.overlap.bloom.Keep;
-import io.overlap.buckets.BucketPlan;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.Tuning;
+import io.overlap.engine.bloom.Keep;
+import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
-import io.overlap.kernel.Selection;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,16 +1,16 @@
 package io.overlap.engine.plan;
 
-import io.overlap.bloom.Approximation;
-import io.overlap.bloom.BroadcastFilter;
-import io.overlap.bloom.JobFilter;
-import io.overlap.bloom.Keep;
-import io.overlap.bloom.KeyTally;
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Side;
+import io.overlap.engine.bloom.Approximation;
+import io.overlap.engine.bloom.BroadcastFilter;
+import io.overlap.engine.bloom.DistributedFilter;
+import io.overlap.engine.bloom.Keep;
+import io.overlap.engine.bloom.KeyTally;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
-import io.overlap.kernel.KeyBatch;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.BloomFigures;
 import io.overlap.spark.Run;
 import java.util.List;
@@ -57,10 +57,11 @@ record RowsByFilters(Planner planner, RowSide first, Filters filters)
     Run run = planner.run();
     RowSide rows = first.repeatable(run);
     List<Approximation.Built> built = filters.prepare(run);
-    List<JobFilter> all = built.stream().map(Approximation.Built::filter).toList();
+    List<DistributedFilter> all = built.stream().map(Approximation.Built::filter).toList();
     // A sharded filter moves keys out of their rows' partitions, so the keys that pass it are
     // looked up.
-    List<JobFilter> broadcast = all.stream().filter(BroadcastFilter.class::isInstance).toList();
+    List<DistributedFilter> broadcast =
+        all.stream().filter(BroadcastFilter.class::isInstance).toList();
     KeyTally lacking = KeyTally.open(run);
     Outcome<RowMarks.Marked> marked;
     if (isExact()) {
@@ -85,9 +86,10 @@ record RowsByFilters(Planner planner, RowSide first, Filters filters)
         marked.result(), () -> marked.figures().get().withBloom(figures, lacking.value()));
   }
 
-  private static JavaRDD<KeyBatch> passing(JavaRDD<KeyBatch> keys, List<JobFilter> filters) {
+  private static JavaRDD<KeyBatch> passing(
+      JavaRDD<KeyBatch> keys, List<DistributedFilter> filters) {
     JavaRDD<KeyBatch> left = keys;
-    for (JobFilter filter : filters) {
+    for (DistributedFilter filter : filters) {
       left = filter.select(left, Keep.POSSIBLE);
     }
     return left;

@@ -1,18 +1,18 @@
 package io.overlap.engine.plan;
 
-import io.overlap.buckets.BucketPlan;
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
+import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.engine.prefilter.Prefilter;
 import io.overlap.engine.prefilter.PrefilterPlan;
 import io.overlap.engine.rows.KeyLookup;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Selection;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import java.util.List;
 import java.util.Optional;

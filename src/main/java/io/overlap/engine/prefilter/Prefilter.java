@@ -1,19 +1,19 @@
 package io.overlap.engine.prefilter;
 
-import io.overlap.bloom.BroadcastFilter;
-import io.overlap.bloom.Keep;
 import io.overlap.engine.Side;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.FilterShape;
-import io.overlap.kernel.FilterShard;
-import io.overlap.kernel.KeyBatch;
+import io.overlap.engine.bloom.BroadcastFilter;
+import io.overlap.engine.bloom.Keep;
+import io.overlap.kernel.filter.FilterShape;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.model.PrefilterMode;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
-import io.overlap.spark.BlockShuffle;
+import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
-import io.overlap.spark.Total;
+import io.overlap.spark.shuffle.BlockShuffle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -114,8 +114,8 @@ public final class Prefilter {
       return Optional.empty();
     }
     int side = plan.order().get(1);
-    var rows = new Total(run);
-    var bytes = new Total(run);
+    var rows = new PartitionSum(run);
+    var bytes = new PartitionSum(run);
     JavaRDD<Block> packed = pack.apply(side, rows.over(keysOf(side), KeyBatch::size));
     JavaRDD<Block> shuffled =
         BlockShuffle.shuffle(run, bytes.over(packed, Block::streamBytes), buckets);

@@ -1,7 +1,7 @@
 package io.overlap.engine.prefilter;
 
 import io.overlap.engine.Side;
-import io.overlap.kernel.Selection;
+import io.overlap.kernel.keys.Selection;
 import java.util.List;
 
 /**

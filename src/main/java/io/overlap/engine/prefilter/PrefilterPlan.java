@@ -1,10 +1,10 @@
 package io.overlap.engine.prefilter;
 
-import io.overlap.bloom.FilterRoom;
-import io.overlap.bloom.KeySample;
 import io.overlap.engine.Side;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.bloom.FilterRoom;
+import io.overlap.engine.bloom.KeySample;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterMode;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;

@@ -1,23 +1,23 @@
 package io.overlap.engine.rows;
 
-import io.overlap.buckets.BucketPlan;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.KeyHash;
-import io.overlap.kernel.KeyPacker;
-import io.overlap.kernel.KeySet;
-import io.overlap.kernel.KeyUnpacker;
-import io.overlap.kernel.Selection;
+import io.overlap.engine.BucketOutcome;
+import io.overlap.engine.buckets.BucketPlan;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyHash;
+import io.overlap.kernel.keys.KeyPacker;
+import io.overlap.kernel.keys.KeySet;
+import io.overlap.kernel.keys.KeyUnpacker;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Report.BucketFigures;
-import io.overlap.spark.BlockShuffle;
-import io.overlap.spark.BucketOutcome;
-import io.overlap.spark.KeyBlocks;
-import io.overlap.spark.Ledger;
 import io.overlap.spark.Run;
-import io.overlap.spark.ScratchFiles;
-import io.overlap.spark.ScratchFiles.BlockFile;
-import io.overlap.spark.TaskMemory;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.ScratchFiles;
+import io.overlap.spark.task.ScratchFiles.BlockFile;
+import io.overlap.spark.task.TaskMemory;
+import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
@@ -35,12 +35,12 @@ public final class KeyLookup {
 
   private final Run run;
   private final BucketPlan plan;
-  private final Ledger<BucketOutcome> outcomes;
+  private final PartitionAccumulator<BucketOutcome> outcomes;
 
   public KeyLookup(Run run, BucketPlan plan) {
     this.run = run;
     this.plan = plan;
-    outcomes = run.newLedger();
+    outcomes = run.newAccumulator();
   }
 
   /** Packs {@link RowMarks#numberedKeys}, with their partition on each block. */
@@ -67,7 +67,7 @@ public final class KeyLookup {
   public JavaRDD<Block> marks(JavaRDD<Block> shuffled, JavaRDD<KeyBatch> members) {
     long budgetBytes = plan.memoryBytes();
     long seed = run.hashSeed() + 1;
-    Ledger<BucketOutcome> ledger = outcomes;
+    PartitionAccumulator<BucketOutcome> ledger = outcomes;
     return BlockShuffle.shuffle(run, packWith(ANY_STATE, members), plan.buckets())
         .zipPartitions(
             shuffled,
@@ -97,7 +97,7 @@ public final class KeyLookup {
     private final KeyUnpacker members;
     private final TaskMemory memory;
     private final KeySet set;
-    private final Ledger<BucketOutcome> outcomes;
+    private final PartitionAccumulator<BucketOutcome> outcomes;
     private final ScratchFiles scratch = ScratchFiles.open();
     private final boolean[] found = new boolean[KeyBatch.CAPACITY];
     private @Nullable KeyBatch unloaded;
@@ -113,7 +113,7 @@ public final class KeyLookup {
         Iterator<Block> ofRows,
         long seed,
         long budgetBytes,
-        Ledger<BucketOutcome> outcomes)
+        PartitionAccumulator<BucketOutcome> outcomes)
         throws IOException {
       this.ofRows = ofRows;
       this.outcomes = outcomes;

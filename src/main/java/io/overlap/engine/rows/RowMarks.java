@@ -1,15 +1,15 @@
 package io.overlap.engine.rows;
 
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.KeyHash;
-import io.overlap.kernel.RowBatch;
-import io.overlap.kernel.Words;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyHash;
+import io.overlap.kernel.keys.RowBatch;
+import io.overlap.kernel.keys.Words;
 import io.overlap.model.UsageException;
-import io.overlap.spark.BlockShuffle;
-import io.overlap.spark.Ledger;
 import io.overlap.spark.Run;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -26,7 +26,7 @@ public final class RowMarks {
 
   private final Run run;
   private final RowSide side;
-  private final Ledger<Long> orders;
+  private final PartitionAccumulator<Long> orders;
 
   /** The rows whose key matched, and the others, which include those with a missing key. */
   public record Marked(JavaRDD<RowBatch> matching, JavaRDD<RowBatch> others) {}
@@ -34,7 +34,7 @@ public final class RowMarks {
   public RowMarks(Run run, RowSide side) {
     this.run = run;
     this.side = side;
-    orders = run.newLedger();
+    orders = run.newAccumulator();
   }
 
   /** The keys that are not missing, each with its {@link KeyBatch#rowIndex}. */
@@ -84,7 +84,7 @@ public final class RowMarks {
 
   /** Gives each key its row's index, and records a checksum of their sequence. */
   private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf) {
-    Ledger<Long> checksums = orders;
+    PartitionAccumulator<Long> checksums = orders;
     long seed = run.hashSeed();
     return batches.mapPartitionsWithIndex(
         (partition, all) -> {

@@ -1,9 +1,9 @@
 package io.overlap.engine.rows;
 
 import io.overlap.engine.Side;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.RowBatch;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ public record RowSide(
     Supplier<JavaRDD<RowBatch>> copy =
         () -> {
           if (persisted.isEmpty()) {
-            persisted.add(run.keep(rows.get().map(RowBatch::pack)));
+            persisted.add(run.persist(rows.get().map(RowBatch::pack)));
           }
           return persisted.get(0).map(block -> new RowBatch().unpack(block));
         };

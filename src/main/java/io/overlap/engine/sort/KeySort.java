@@ -1,16 +1,16 @@
 package io.overlap.engine.sort;
 
-import io.overlap.bitmap.IntegerResult;
-import io.overlap.bitmap.ValueSort;
 import io.overlap.engine.Result;
-import io.overlap.kernel.Block;
-import io.overlap.kernel.KeyBatch;
-import io.overlap.kernel.KeyOrder;
-import io.overlap.kernel.RowBatch;
+import io.overlap.engine.bitmap.IntegerResult;
+import io.overlap.engine.bitmap.ValueSort;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyOrder;
+import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.internal.KeySchema;
-import io.overlap.spark.KeyBlocks;
 import io.overlap.spark.Run;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.Tasks;
 import java.util.Iterator;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -39,14 +39,14 @@ public final class KeySort {
   }
 
   private static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys, KeySchema key) {
-    JavaRDD<Block> kept = run.keep(KeyBlocks.pack(run, keys));
+    JavaRDD<Block> kept = run.persist(KeyBlocks.pack(run, keys));
     return sortPairs(run, KeyBlocks.unpack(kept).flatMapToPair(KeySort::copies), kept, key)
         .mapPartitions(sorted -> batches(sorted, KeySort::addKey));
   }
 
   /** Computes {@code rows} at once, and gives them in the order of their keys, without these. */
   public static JavaRDD<KeyBatch> sortRows(Run run, JavaRDD<RowBatch> rows, KeySchema key) {
-    JavaRDD<Block> kept = run.keep(rows.map(RowBatch::pack));
+    JavaRDD<Block> kept = run.persist(rows.map(RowBatch::pack));
     return sortPairs(run, kept.flatMapToPair(KeySort::keyedRows), kept, key)
         .mapPartitions(sorted -> batches(sorted, KeySort::addRow));
   }

@@ -2,12 +2,19 @@ package io.overlap.input.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.Origin;
+import io.overlap.input.records.ColumnNames;
+import io.overlap.input.records.Columns;
+import io.overlap.input.records.Origin;
+import io.overlap.input.records.PartitionColumns;
+import io.overlap.input.records.Query;
+import io.overlap.input.records.RecordScan;
+import io.overlap.input.records.RecordSource;
+import io.overlap.input.records.SparkErrors;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
-import io.overlap.spark.Leaves;
-import io.overlap.spark.ListedFiles;
-import io.overlap.spark.Storage;
+import io.overlap.spark.rows.ListedFiles;
+import io.overlap.spark.rows.NestedTypes;
+import io.overlap.spark.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -140,7 +147,7 @@ public final class ColumnarSource implements RecordSource {
           "The column %s of %s %s. Write it again in one type that Spark reads, or use only other columns, with --key and no --rows."
               .formatted(Printable.excerpt(name), origin.input().location(), problem.get()));
     }
-    if (Leaves.of(field.dataType()) instanceof StructType inner) {
+    if (NestedTypes.of(field.dataType()) instanceof StructType inner) {
       Stream.of(inner.fields()).forEach(one -> checkReadable(one, name + "." + one.name()));
     }
   }

@@ -1,15 +1,18 @@
 package io.overlap.input.table;
 
-import io.overlap.input.BatchReader;
-import io.overlap.input.ReadCounts;
+import io.overlap.input.files.BatchReader;
+import io.overlap.input.files.ReadCounts;
+import io.overlap.input.records.Projection;
+import io.overlap.input.records.RecordScan;
+import io.overlap.input.records.SparkErrors;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
-import io.overlap.spark.FileScans;
-import io.overlap.spark.InternalRows;
 import io.overlap.spark.Run;
-import io.overlap.spark.Storage;
-import io.overlap.spark.Tasks;
+import io.overlap.spark.rows.FileScans;
+import io.overlap.spark.rows.InternalRows;
+import io.overlap.spark.storage.Storage;
+import io.overlap.spark.task.Tasks;
 import java.net.URI;
 import java.util.Iterator;
 import java.util.List;

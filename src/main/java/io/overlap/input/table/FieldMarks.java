@@ -1,8 +1,8 @@
 package io.overlap.input.table;
 
-import io.overlap.spark.Leaves;
-import io.overlap.spark.OrcTimestamps;
-import io.overlap.spark.TextType;
+import io.overlap.spark.rows.NestedTypes;
+import io.overlap.spark.rows.OrcTimestamps;
+import io.overlap.spark.rows.TextType;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -74,7 +74,7 @@ final class FieldMarks {
     boolean isOurs = field.metadata().json().contains("\"overlap.");
     return new StructField(
         field.name(),
-        Leaves.with(field.dataType(), type),
+        NestedTypes.with(field.dataType(), type),
         true,
         own.equals(NONE) && !isOurs ? field.metadata() : own);
   }

@@ -2,14 +2,15 @@ package io.overlap.input.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.FilePiece;
-import io.overlap.input.Origin;
-import io.overlap.input.Splits;
+import io.overlap.input.files.FilePiece;
+import io.overlap.input.files.Splits;
+import io.overlap.input.records.Origin;
+import io.overlap.input.records.SparkErrors;
 import io.overlap.model.Input;
 import io.overlap.model.internal.Formats;
-import io.overlap.spark.ListedFiles;
 import io.overlap.spark.Run;
-import io.overlap.spark.Storage;
+import io.overlap.spark.rows.ListedFiles;
+import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package io.overlap.input.table;
 
-import io.overlap.spark.OrcTimestamps;
+import io.overlap.spark.rows.OrcTimestamps;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.stream.Stream;

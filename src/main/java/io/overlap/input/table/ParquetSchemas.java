@@ -1,6 +1,6 @@
 package io.overlap.input.table;
 
-import io.overlap.spark.TextType;
+import io.overlap.spark.rows.TextType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

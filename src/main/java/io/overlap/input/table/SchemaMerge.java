@@ -1,8 +1,8 @@
 package io.overlap.input.table;
 
-import io.overlap.spark.Leaves;
-import io.overlap.spark.OrcTimestamps;
-import io.overlap.spark.TextType;
+import io.overlap.spark.rows.NestedTypes;
+import io.overlap.spark.rows.OrcTimestamps;
+import io.overlap.spark.rows.TextType;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +72,7 @@ record SchemaMerge(boolean isCaseSensitive) {
   /** Whether Spark's reader alone gives the values of {@code field}. */
   static boolean isReadAsItIs(StructField field) {
     return !FieldMarks.needsDecoding(field.metadata())
-        && !(Leaves.of(field.dataType()) instanceof StructType inner
+        && !(NestedTypes.of(field.dataType()) instanceof StructType inner
             && !Stream.of(inner.fields()).allMatch(SchemaMerge::isReadAsItIs));
   }
 
@@ -98,12 +98,12 @@ record SchemaMerge(boolean isCaseSensitive) {
     if (own.dataType().equals(target.dataType()) && isReadAsItIs(own)) {
       return value;
     }
-    return Leaves.map(
-        value, own.dataType(), leaf -> conformLeaf(leaf, own, Leaves.of(target.dataType())));
+    return NestedTypes.map(
+        value, own.dataType(), leaf -> conformLeaf(leaf, own, NestedTypes.of(target.dataType())));
   }
 
   private Column conformLeaf(Column leaf, StructField own, DataType target) {
-    if (Leaves.of(own.dataType()) instanceof StructType inner) {
+    if (NestedTypes.of(own.dataType()) instanceof StructType inner) {
       return functions.when(
           leaf.isNotNull(), functions.struct(conform(leaf::getField, inner, (StructType) target)));
     }
@@ -122,8 +122,8 @@ record SchemaMerge(boolean isCaseSensitive) {
     if (FieldMarks.problem(other).isPresent() || one.metadata().equals(FieldMarks.UNTYPED)) {
       return new StructField(one.name(), other.dataType(), true, other.metadata());
     }
-    DataType leaf = Leaves.of(one.dataType());
-    DataType otherLeaf = Leaves.of(other.dataType());
+    DataType leaf = NestedTypes.of(one.dataType());
+    DataType otherLeaf = NestedTypes.of(other.dataType());
     Optional<DataType> wider =
         leaf instanceof StructType struct && otherLeaf instanceof StructType otherStruct
             ? Optional.of(merge(struct, otherStruct, file))
@@ -136,12 +136,12 @@ record SchemaMerge(boolean isCaseSensitive) {
       return new StructField(one.name(), one.dataType(), true, FieldMarks.unreadable(problem));
     }
     Metadata marks = wider.get().equals(leaf) ? one.metadata() : other.metadata();
-    return new StructField(one.name(), Leaves.with(one.dataType(), wider.get()), true, marks);
+    return new StructField(one.name(), NestedTypes.with(one.dataType(), wider.get()), true, marks);
   }
 
   private boolean agree(StructField one, StructField other) {
-    DataType leaf = Leaves.of(one.dataType());
-    DataType otherLeaf = Leaves.of(other.dataType());
+    DataType leaf = NestedTypes.of(one.dataType());
+    DataType otherLeaf = NestedTypes.of(other.dataType());
     if (leaf instanceof StructType struct && otherLeaf instanceof StructType otherStruct) {
       return isNestedAlike(one, other) && agree(struct, otherStruct, name -> true);
     }
@@ -154,8 +154,8 @@ record SchemaMerge(boolean isCaseSensitive) {
   }
 
   private static boolean isNestedAlike(StructField one, StructField other) {
-    return Leaves.with(one.dataType(), DataTypes.NullType)
-        .equals(Leaves.with(other.dataType(), DataTypes.NullType));
+    return NestedTypes.with(one.dataType(), DataTypes.NullType)
+        .equals(NestedTypes.with(other.dataType(), DataTypes.NullType));
   }
 
   /** A type that holds every value of both, with its text form unchanged. */
@@ -197,13 +197,13 @@ record SchemaMerge(boolean isCaseSensitive) {
   }
 
   private static StructField stored(StructField field) {
-    DataType leaf = Leaves.of(field.dataType());
+    DataType leaf = NestedTypes.of(field.dataType());
     DataType stored =
         leaf instanceof StructType inner
             ? stored(inner)
             : TextType.of(field.metadata()).map(TextType::stored).orElse(leaf);
     return new StructField(
-        field.name(), Leaves.with(field.dataType(), stored), true, field.metadata());
+        field.name(), NestedTypes.with(field.dataType(), stored), true, field.metadata());
   }
 
   private Map<String, StructField> byName(StructType schema) {

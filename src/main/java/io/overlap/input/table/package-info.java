@@ -1,4 +1,4 @@
-/** Internal. Inputs with columns: CSV, JSON Lines, and whatever Spark reads as a Dataset. */
+/** Internal. What Spark's own sources read: Parquet, ORC, Avro, tables and Datasets. */
 @NullMarked
 package io.overlap.input.table;
 

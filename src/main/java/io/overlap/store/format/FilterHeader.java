@@ -4,9 +4,9 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.kernel.FilterExceptions;
-import io.overlap.kernel.FilterFill;
-import io.overlap.kernel.FilterShape;
+import io.overlap.kernel.filter.FilterExceptions;
+import io.overlap.kernel.filter.FilterFill;
+import io.overlap.kernel.filter.FilterShape;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterKind;
 import io.overlap.model.KeyForm;

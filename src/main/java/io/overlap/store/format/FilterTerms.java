@@ -1,7 +1,7 @@
 package io.overlap.store.format;
 
-import io.overlap.kernel.FilterFill;
-import io.overlap.kernel.FilterShape;
+import io.overlap.kernel.filter.FilterFill;
+import io.overlap.kernel.filter.FilterShape;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;

@@ -1,9 +1,9 @@
 package io.overlap.store.format;
 
-import io.overlap.kernel.FilterExceptions;
-import io.overlap.kernel.FilterShard;
-import io.overlap.kernel.PagedWords;
-import io.overlap.kernel.Words;
+import io.overlap.kernel.filter.FilterExceptions;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.kernel.filter.PagedWords;
+import io.overlap.kernel.keys.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.LongBuffer;

@@ -1,6 +1,6 @@
 package io.overlap.store.format;
 
-import io.overlap.kernel.FilterFill;
+import io.overlap.kernel.filter.FilterFill;
 import java.io.Serializable;
 
 /** What a filter's header says about one shard. */

@@ -3,7 +3,7 @@ package io.overlap.engine.prefilter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.engine.Side;
-import io.overlap.kernel.Selection;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterMode;
 import io.overlap.spark.Run;
 import io.overlap.testing.TestSpark;
@@ -30,7 +30,7 @@ class PrefilterPlanTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "INTERSECT | CHEAP  |    1 |    1 | none: the inputs are small",
+        "INTERSECT | CHEAP  |    1 |    2 | none: reading input 1 twice",
         "INTERSECT | CHEAP  |  100 |  100 | a Bloom filter of 0",
         "INTERSECT | CHEAP  |  900 |  100 | a Bloom filter of 1",
         "INTERSECT | COSTLY |  100 |  100 | none: input 1 is costly to read twice",

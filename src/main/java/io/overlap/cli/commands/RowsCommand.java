@@ -1,0 +1,43 @@
+package io.overlap.cli.commands;
+
+import io.overlap.api.SetOperation;
+import io.overlap.cli.options.WrittenPathConverter;
+import io.overlap.model.Output;
+import io.overlap.model.Plan;
+import io.overlap.model.Report;
+import io.overlap.model.UsageException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that can give its first input's whole rows instead of distinct keys. */
+abstract class RowsCommand extends SetCommand {
+  @Option(
+      names = "--rows",
+      description = "Give whole rows of the first input, with their duplicates, instead of keys.")
+  boolean rows;
+
+  @Option(
+      names = "--rest",
+      paramLabel = "PATH",
+      converter = WrittenPathConverter.class,
+      description = "With --rows: write all other rows here, in the same run and form.")
+  @Nullable String rest;
+
+  @Override
+  Plan explain(SetOperation operation, Output output) {
+    return rows ? operation.rows().explain(output) : super.explain(operation, output);
+  }
+
+  @Override
+  Report write(SetOperation operation, Output output) {
+    if (!rows && rest != null) {
+      throw new UsageException("--rest takes the rows that --rows leaves out. Add --rows.");
+    }
+    if (!rows) {
+      return super.write(operation, output);
+    }
+    return rest == null
+        ? operation.rows().writeTo(output)
+        : operation.rows().writeTo(output, output.movedTo(rest));
+  }
+}

@@ -1,0 +1,259 @@
+package io.overlap.cli.options;
+
+import io.overlap.cli.console.Console;
+import io.overlap.cli.console.Pipes;
+import io.overlap.model.BadRecords;
+import io.overlap.model.Input;
+import io.overlap.model.Normalization;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Spec;
+
+/** The flags that say how inputs are read, each also in a form for either side. */
+public final class InputOptions {
+  private static final String BOTH = "--";
+  private static final String LEFT = "--left-";
+  private static final String RIGHT = "--right-";
+
+  private static final Map<Flag, Flag> OPPOSITES =
+      Map.of(
+          Flag.KEY,
+          Flag.KEY_EXPR,
+          Flag.KEY_EXPR,
+          Flag.KEY,
+          Flag.HEADER,
+          Flag.NO_HEADER,
+          Flag.NO_HEADER,
+          Flag.HEADER);
+
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec command;
+
+  private enum Times {
+    ONCE,
+    REPEATED
+  }
+
+  private enum Flag {
+    FORMAT(
+        "NAME",
+        Times.ONCE,
+        Input::withFormat,
+        "text, csv, tsv, jsonl, parquet, orc, u32le, i64le, roaring, roaring64, table, or a Spark"
+            + " data source. Default: by suffix, else text."),
+    KEY(
+        "COL[,COL...]",
+        Times.REPEATED,
+        InputOptions::withMoreColumns,
+        "The key's columns. Default: all of the first input's."),
+    KEY_EXPR(
+        "SQL", Times.ONCE, Input::withKeyExpression, "Compute the key by a Spark SQL expression."),
+    WHERE("SQL", Times.ONCE, Input::withWhere, "Read only the rows that meet a condition."),
+    NORMALIZE(
+        "STEP[,STEP...]",
+        Times.REPEATED,
+        InputOptions::withMoreSteps,
+        "Rewrite keys, in order, by trim, lower, nfc, md5, sha1 or sha256."),
+    ENCODING(
+        "NAME",
+        Times.ONCE,
+        Input::withEncoding,
+        "The charset of text, or 'bytes'. Default: UTF-8."),
+    DELIMITER(
+        "CHAR",
+        Times.ONCE,
+        (input, value) -> input.withDelimiter(delimiter(value)),
+        "What separates cells: a character, or 'tab'. Default: the header tells."),
+    NO_HEADER(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withoutHeader(),
+        "The first line of CSV is data. Columns go by position, from 1."),
+    HEADER(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withHeader(),
+        "The first line of CSV is a header, even if it looks like data."),
+    SKIP_LINES(
+        "N",
+        Times.ONCE,
+        (input, value) -> input.withSkipLines(lineCount(value)),
+        "Pass over N lines at the top of each CSV file."),
+    OPTIONAL_KEY(
+        "",
+        Times.ONCE,
+        (input, value) -> input.withOptionalKey(),
+        "A file may lack a key column, which is then null in its rows."),
+    BAD_RECORDS(
+        "ACTION",
+        Times.ONCE,
+        (input, value) -> input.withBadRecords(badRecords(value)),
+        "fail (default) or skip."),
+    OPTION(
+        "KEY=VALUE",
+        Times.REPEATED,
+        InputOptions::withOption,
+        "For Spark's data source. Repeatable. Each flag from --format to here also has the forms"
+            + " --left-X, for the first input, and --right-X, for the others.");
+
+    private final String label;
+    private final Times times;
+
+    @SuppressWarnings("ImmutableEnumChecker") // None of the functions has state.
+    private final BiFunction<Input, String, Input> change;
+
+    private final String help;
+
+    Flag(String label, Times times, BiFunction<Input, String, Input> change, String help) {
+      this.label = label;
+      this.times = times;
+      this.change = change;
+      this.help = help;
+    }
+
+    String named(String prefix) {
+      return prefix + name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    OptionSpec option(String prefix) {
+      OptionSpec.Builder option =
+          OptionSpec.builder(named(prefix)).description(help).hidden(!prefix.equals(BOTH));
+      if (label.isEmpty()) {
+        return option.type(boolean.class).arity("0").build();
+      }
+      option.paramLabel(label).arity("1");
+      return times == Times.ONCE
+          ? option.type(String.class).build()
+          : option.type(List.class).auxiliaryTypes(String.class).build();
+    }
+  }
+
+  /** Declares the flags, which as fields would each have to be written out three times. */
+  @Spec
+  void declareIn(CommandSpec mixin) {
+    for (Flag flag : Flag.values()) {
+      Stream.of(BOTH, LEFT, RIGHT).map(flag::option).forEach(mixin::addOption);
+    }
+  }
+
+  /** An input for each location; the first is the left side. */
+  public List<Input> inputs(List<String> locations) {
+    for (Flag flag : Flag.values()) {
+      if (locations.size() < 2 && isGiven(flag, RIGHT)) {
+        throw new UsageException(
+            "%s is for the inputs after the first, and there is none. Use %s."
+                .formatted(flag.named(RIGHT), flag.named(BOTH)));
+      }
+    }
+    Console console = Console.of(command);
+    var pipes = new Pipes(console);
+    List<Input> inputs =
+        IntStream.range(0, locations.size())
+            .mapToObj(i -> withFlags(pipes.input(locations.get(i)), i == 0 ? LEFT : RIGHT))
+            .toList();
+    console.addInputs(inputs);
+    return inputs;
+  }
+
+  private Input withFlags(Input plain, String side) {
+    Input input = plain;
+
+    for (Flag flag : Flag.values()) {
+      for (String value : values(flag, prefixInForce(flag, side))) {
+        input = flag.change.apply(input, value);
+      }
+    }
+    return input;
+  }
+
+  /** A side's own flag replaces the plain one, and also the plain flag that says the opposite. */
+  private String prefixInForce(Flag flag, String side) {
+    Flag opposite = OPPOSITES.get(flag);
+    if (opposite == null) {
+      return isGiven(flag, side) ? side : BOTH;
+    }
+    String prefix = isGiven(flag, side) || isGiven(opposite, side) ? side : BOTH;
+    if (isGiven(flag, prefix) && isGiven(opposite, prefix)) {
+      throw new UsageException(
+          "%s and %s %s. Keep one."
+              .formatted(
+                  flag.named(prefix),
+                  opposite.named(prefix),
+                  flag == Flag.KEY ? "both give the key" : "contradict each other"));
+    }
+    return prefix;
+  }
+
+  private boolean isGiven(Flag flag, String prefix) {
+    return !values(flag, prefix).isEmpty();
+  }
+
+  private List<String> values(Flag flag, String prefix) {
+    Object value = command.findOption(flag.named(prefix)).getValue();
+    if (value instanceof List<?> several) {
+      return several.stream().map(String::valueOf).toList();
+    }
+    return value == null || value.equals(false) ? List.of() : List.of(value.toString());
+  }
+
+  /** A comma between backticks is part of a name. */
+  private static Input withMoreColumns(Input input, String names) {
+    Stream<String> more =
+        Arrays.stream(names.split(",(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1))
+            .map(name -> name.replace("`", ""));
+    return input.withKey(Stream.concat(input.key().stream(), more).toList());
+  }
+
+  private static Input withMoreSteps(Input input, String steps) {
+    return input.withNormalization(
+        Stream.concat(input.normalization().stream(), Normalization.parse(steps).stream())
+            .toList());
+  }
+
+  private static Input withOption(Input input, String pair) {
+    int equals = pair.indexOf('=');
+    if (equals < 0) {
+      throw new UsageException("--option takes KEY=VALUE, and one was given with no '='.");
+    }
+    return input.withOption(pair.substring(0, equals), pair.substring(equals + 1));
+  }
+
+  private static char delimiter(String value) {
+    if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
+      return '\t';
+    }
+    if (value.length() != 1) {
+      throw new UsageException(
+          "--delimiter takes one character or 'tab', not %s.".formatted(Printable.excerpt(value)));
+    }
+    return value.charAt(0);
+  }
+
+  private static int lineCount(String value) {
+    try {
+      return Integer.parseInt(value);
+    } catch (NumberFormatException notANumber) {
+      throw new UsageException(
+          "--skip-lines takes a number, not %s.".formatted(Printable.excerpt(value)), notANumber);
+    }
+  }
+
+  private static BadRecords badRecords(String value) {
+    for (BadRecords action : BadRecords.values()) {
+      if (action.name().equalsIgnoreCase(value)) {
+        return action;
+      }
+    }
+    throw new UsageException(
+        "--bad-records takes fail or skip, not %s.".formatted(Printable.excerpt(value)));
+  }
+}

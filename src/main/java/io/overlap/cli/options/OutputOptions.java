@@ -1,0 +1,55 @@
+package io.overlap.cli.options;
+
+import io.overlap.cli.console.Console;
+import io.overlap.cli.console.Pipes;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags that say where a result goes, and in what form. */
+public final class OutputOptions {
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "PATH",
+      converter = WrittenPathConverter.OrPipe.class,
+      description =
+          "A folder of parts, or one file if the name has a format's suffix. Default: stdout.")
+  @Nullable String location;
+
+  @Option(names = "--count", description = "Print only the size of the result.")
+  public boolean count;
+
+  @Option(
+      names = "--partition-by",
+      paramLabel = "COL",
+      split = ",",
+      description = "Write the result into COL=value folders.")
+  List<String> partitionColumns = new ArrayList<>();
+
+  @Mixin FormOptions form;
+
+  public Output output(Console console) {
+    Output output;
+    if (location == null || Pipes.isStdout(location)) {
+      output = count ? Output.countOnly() : Output.to(console.out());
+    } else if (Pipes.isPipeOrDevice(location)) {
+      output = Output.to(console.open(location));
+    } else {
+      output = Output.to(location);
+    }
+
+    return form.applyTo(output).withPartitionColumns(partitionColumns);
+  }
+
+  /** Prints the count, if that was asked for, and the summary. */
+  public void conclude(Console console, Report report) {
+    if (count) {
+      console.print(report.count() + "\n");
+    }
+    console.summarize(report);
+  }
+}

@@ -1,0 +1,83 @@
+package io.overlap.engine.bitmap;
+
+import io.overlap.engine.BucketOutcome;
+import io.overlap.engine.Side;
+import io.overlap.kernel.integers.ValueChunk;
+import io.overlap.kernel.integers.ValuePacker;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.shuffle.Packing;
+import io.overlap.spark.shuffle.Partitions;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The Spark stages of one exact operation on integers. Nothing runs until their result is used. */
+public final class BitmapStages {
+  private final Run run;
+  private final BitmapPlan plan;
+  private final Selection selection;
+  private final PartitionAccumulator<BucketOutcome> outcomes;
+
+  public BitmapStages(Run run, BitmapPlan plan, Selection selection) {
+    this.run = run;
+    this.plan = plan;
+    this.selection = selection;
+    outcomes = run.newAccumulator();
+  }
+
+  /** The distinct values of {@code sides} that the selection keeps. */
+  public IntegerResult select(List<Side> sides) {
+    @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
+    JavaRDD<Block>[] packed = (JavaRDD<Block>[]) new JavaRDD<?>[sides.size()];
+    Arrays.setAll(packed, side -> pack(side, sides.get(side).values()));
+    JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, run.spark().union(packed), plan.buckets());
+    return new IntegerResult(
+        reduce(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes),
+        selection.kind() == Selection.Kind.REGIONS
+            ? IntegerResult.States.NEEDED
+            : IntegerResult.States.UNDEFINED);
+  }
+
+  /** How the buckets that were settled so far went. */
+  public BucketFigures figures() {
+    return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
+  }
+
+  private JavaRDD<Block> pack(int side, JavaRDD<ValueChunk> values) {
+    int tasks = plan.tasksFor(values.getNumPartitions(), run.capacity().cores());
+    Selection shipped = selection;
+    int buckets = plan.buckets();
+    return Packing.packValues(
+        run,
+        Partitions.coalesceInOrder(values, tasks),
+        (bufferBytes, out) -> new ValuePacker(shipped, side, buckets, bufferBytes, out));
+  }
+
+  private static JavaRDD<ValueChunk> reduce(
+      JavaRDD<Block> shuffled,
+      Selection selection,
+      int sides,
+      long budgetBytes,
+      PartitionAccumulator<BucketOutcome> outcomes) {
+    return shuffled.mapPartitionsWithIndex(
+        (bucket, blocks) -> {
+          var reducer = new ValueReducer(selection, sides, budgetBytes);
+          reducer.load(blocks);
+          return Tasks.iterate(
+              () -> {
+                ValueChunk values = reducer.next();
+                if (values == null) {
+                  outcomes.record(bucket, reducer.outcome());
+                }
+                return values;
+              });
+        },
+        false);
+  }
+}

@@ -1,0 +1,45 @@
+package io.overlap.engine.bloom;
+
+import io.overlap.kernel.filter.FilterProbe;
+import io.overlap.kernel.filter.FilterShape;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.Run;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.jspecify.annotations.Nullable;
+
+/** A filter of which every executor holds one copy, so that keys are probed where they are read. */
+public final class BroadcastFilter implements DistributedFilter, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Broadcast<FilterShard[]> shards;
+
+  private BroadcastFilter(Broadcast<FilterShard[]> shards) {
+    this.shards = shards;
+  }
+
+  /** Broadcasts all shards of a filter, given in order. */
+  public static BroadcastFilter of(Run run, List<FilterShard> shards) {
+    return new BroadcastFilter(run.broadcast(shards.toArray(FilterShard[]::new)));
+  }
+
+  /** Reads {@code keys} now. The shape must be within {@link FilterRoom#broadcastBytes}. */
+  public static List<FilterShard> collect(Run run, JavaRDD<KeyBatch> keys, FilterShape shape) {
+    return PartialFilters.canBuild(shape, FilterRoom.of(run))
+        ? List.of(PartialFilters.collect(run, keys, shape))
+        : ShardedFilter.build(run, keys, shape).shards().collect();
+  }
+
+  /** A probe for the calling task. */
+  public FilterProbe newProbe() {
+    return new FilterProbe(List.of(shards.value()));
+  }
+
+  @Override
+  public JavaRDD<KeyBatch> select(JavaRDD<KeyBatch> keys, Keep keep, @Nullable KeyTally tally) {
+    return keys.mapPartitions(batches -> keep.of(batches, newProbe(), tally));
+  }
+}

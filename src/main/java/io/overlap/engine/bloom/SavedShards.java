@@ -1,0 +1,47 @@
+package io.overlap.engine.bloom;
+
+import io.overlap.kernel.filter.FilterExceptions;
+import io.overlap.kernel.filter.FilterShape;
+import io.overlap.kernel.filter.FilterShard;
+import io.overlap.model.FilterInfo;
+import io.overlap.spark.Run;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A filter that was built earlier, and whose shards any task can read. */
+public interface SavedShards extends Serializable {
+  FilterShape shape();
+
+  FilterInfo info();
+
+  FilterShard readShard(int index) throws IOException;
+
+  /** Its shards, each read by a task. */
+  default ShardedFilter shards(Run run) {
+    FilterRoom.of(run).requireShardsFit(shape(), 1);
+    return ShardedFilter.of(run, shape(), this::readShard);
+  }
+
+  default boolean fitsBroadcast(Run run) {
+    long exceptionBytes = info().exceptions() * FilterExceptions.ENTRY_WORDS * Long.BYTES;
+    return shape().bytes() + exceptionBytes <= FilterRoom.of(run).broadcastBytes();
+  }
+
+  /** The filter broadcast where it fits, and otherwise its {@link #shards}. */
+  default DistributedFilter forProbing(Run run) {
+    if (!fitsBroadcast(run)) {
+      return shards(run);
+    }
+    return run.step(
+        "Loading the filter",
+        () -> {
+          List<FilterShard> shards = new ArrayList<>();
+          for (int index = 0; index < shape().shards(); index++) {
+            shards.add(readShard(index));
+          }
+          return BroadcastFilter.of(run, shards);
+        });
+  }
+}

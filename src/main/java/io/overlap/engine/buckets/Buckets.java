@@ -1,0 +1,128 @@
+package io.overlap.engine.buckets;
+
+import io.overlap.engine.BucketOutcome;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyHash;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The Spark stages of one exact operation. Nothing runs until their result is used. */
+public final class Buckets {
+  private final Run run;
+  private final BucketPlan plan;
+  private final Selection selection;
+  private final KeyHash keyHash;
+  private final PartitionAccumulator<BucketOutcome> outcomes;
+
+  public Buckets(Run run, BucketPlan plan, Selection selection) {
+    this(run, plan, selection, KeyHash.FAST);
+  }
+
+  Buckets(Run run, BucketPlan plan, Selection selection, KeyHash keyHash) {
+    this.run = run;
+    this.plan = plan;
+    this.selection = selection;
+    this.keyHash = keyHash;
+    outcomes = run.newAccumulator();
+  }
+
+  /** The distinct keys of {@code sides} that the selection keeps, with their states. */
+  public JavaRDD<KeyBatch> select(List<JavaRDD<KeyBatch>> sides) {
+    List<JavaRDD<Block>> packed =
+        IntStream.range(0, sides.size()).mapToObj(side -> pack(side, sides.get(side))).toList();
+    if (selection.needsFirstSide() && packed.size() > 1) {
+      return reduce(shuffle(packed.subList(0, 1)), shuffle(packed.subList(1, packed.size())));
+    }
+    return reduce(shuffle(packed));
+  }
+
+  /** One side's keys in blocks, each addressed to its bucket. */
+  public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
+    KeyBlocks.Router router = KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets());
+    return KeyBlocks.pack(run, keys, selection.stateOf(side), plan.buckets(), router);
+  }
+
+  /** Moves packed sides through one shuffle, whose output can be read more than once. */
+  public JavaRDD<Block> shuffle(List<JavaRDD<Block>> packed) {
+    @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
+    JavaRDD<Block>[] sides = (JavaRDD<Block>[]) packed.toArray(new JavaRDD<?>[0]);
+    return BlockShuffle.shuffle(run, run.spark().union(sides), plan.buckets());
+  }
+
+  private JavaRDD<KeyBatch> reduce(JavaRDD<Block> shuffled) {
+    var task = new ReduceTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
+    return shuffled.mapPartitionsWithIndex(
+        (bucket, blocks) -> task.reduce(bucket, blocks, Collections.emptyIterator()), false);
+  }
+
+  /**
+   * Settles two shuffles. Every key that can be kept must be among {@code candidates}, so the keys
+   * of {@code others} are only looked up and take no memory.
+   */
+  public JavaRDD<KeyBatch> reduce(JavaRDD<Block> candidates, JavaRDD<Block> others) {
+    var task = new ReduceTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
+    return candidates
+        .zipPartitions(others, (first, second) -> List.of(List.of(first, second)).iterator())
+        .mapPartitionsWithIndex(
+            (bucket, pair) -> {
+              List<Iterator<Block>> both = pair.next();
+              return task.reduce(bucket, both.get(0), both.get(1));
+            },
+            false);
+  }
+
+  /** How the buckets that were settled so far went. */
+  public BucketFigures figures() {
+    return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
+  }
+
+  private static final class ReduceTask implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Selection selection;
+    private final KeyHash keyHash;
+    private final long routingSeed;
+    private final long budgetBytes;
+    private final PartitionAccumulator<BucketOutcome> outcomes;
+
+    ReduceTask(
+        Selection selection,
+        KeyHash keyHash,
+        long routingSeed,
+        long budgetBytes,
+        PartitionAccumulator<BucketOutcome> outcomes) {
+      this.selection = selection;
+      this.keyHash = keyHash;
+      this.routingSeed = routingSeed;
+      this.budgetBytes = budgetBytes;
+      this.outcomes = outcomes;
+    }
+
+    Iterator<KeyBatch> reduce(int bucket, Iterator<Block> candidates, Iterator<Block> others)
+        throws IOException {
+      var reducer = new BucketReducer(selection, keyHash, routingSeed, budgetBytes);
+      reducer.load(candidates, others);
+      return Tasks.iterate(
+          () -> {
+            KeyBatch keys = reducer.next();
+            if (keys == null) {
+              outcomes.record(bucket, reducer.outcome());
+            }
+            return keys;
+          });
+    }
+  }
+}

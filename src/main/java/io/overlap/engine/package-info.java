@@ -1,0 +1,8 @@
+/**
+ * Internal. What goes into the engine and what comes out. No package below it knows a path, a
+ * format or a report.
+ */
+@NullMarked
+package io.overlap.engine;
+
+import org.jspecify.annotations.NullMarked;

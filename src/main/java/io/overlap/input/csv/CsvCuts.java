@@ -1,0 +1,167 @@
+package io.overlap.input.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.input.files.FilePiece;
+import io.overlap.input.files.Splits;
+import io.overlap.input.records.Origin;
+import io.overlap.input.text.PieceStream;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Quoting;
+import io.overlap.spark.Run;
+import io.overlap.spark.task.Tasks;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.broadcast.Broadcast;
+
+/**
+ * Moves the cuts between the pieces of a CSV file to the starts of records. No stretch of a file
+ * shows whether it lies inside quotes, so a first pass works out, for each piece in parallel, what
+ * it does to each state of the {@link CsvDialect}. Chaining those gives the true state at each cut.
+ */
+final class CsvCuts implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final int BUFFER_BYTES = 128 << 10;
+
+  private final CsvLayout layout;
+  private final Broadcast<Map<String, Integer>> states;
+
+  private CsvCuts(CsvLayout layout, Broadcast<Map<String, Integer>> states) {
+    this.layout = layout;
+    this.states = states;
+  }
+
+  /** Whether quotes, separators and line ends can be told without decoding. */
+  static Splits.Cut cut(String encoding) {
+    if (PieceStream.isUnconverted(encoding)) {
+      return Splits.Cut.ANYWHERE;
+    }
+    Charset charset = Charset.forName(encoding);
+    String ascii =
+        IntStream.range(0, 0x80).mapToObj(Character::toString).collect(Collectors.joining());
+    boolean extendsAscii =
+        charset.canEncode()
+            && charset.newEncoder().maxBytesPerChar() == 1
+            && new String(ascii.getBytes(UTF_8), charset).equals(ascii);
+    return extendsAscii ? Splits.Cut.ANYWHERE : Splits.Cut.NEVER;
+  }
+
+  /** Runs a Spark job if any file is cut and may hold quotes. */
+  static CsvCuts survey(Origin origin, CsvLayout layout, long splitBytes) {
+    Run run = origin.run();
+    List<FileStatus> large =
+        origin.dataFiles().stream()
+            .filter(file -> file.getLen() > splitBytes && !Splits.isCompressed(file))
+            .toList();
+    Map<String, Integer> states = new HashMap<>();
+    if (!large.isEmpty()
+        && Quoting.of(layout.input) != Quoting.NONE
+        && cut(layout.input.encoding()) == Splits.Cut.ANYWHERE) {
+      List<FilePiece> pieces = Splits.pieces(large, splitBytes);
+      List<Integer> transitions =
+          run.step(
+              "Finding the records of " + Printable.withoutCredentials(layout.input.location()),
+              () ->
+                  run.spark()
+                      .parallelize(pieces, Math.min(pieces.size(), 8 * run.capacity().cores()))
+                      .map(piece -> transitions(layout, piece))
+                      .collect());
+      int state = CsvDialect.CELL_START;
+      for (int i = 0; i < pieces.size(); i++) {
+        FilePiece piece = pieces.get(i);
+        state =
+            CsvDialect.follow(
+                transitions.get(i), piece.start() == 0 ? CsvDialect.CELL_START : state);
+        states.put(key(piece, piece.endExclusive()), state);
+      }
+    }
+    return new CsvCuts(layout, run.broadcast(states));
+  }
+
+  /** The whole records that belong to {@code piece}, if any do. The first also has the header. */
+  Optional<FilePiece> wholeRecords(FilePiece piece, CsvHeader header) throws IOException {
+    long start = 0;
+    if (piece.start() > 0) {
+      start = afterNextRecordEnd(piece, header, piece.start(), piece.endExclusive());
+      if (start < 0) {
+        return Optional.empty();
+      }
+    }
+    long end =
+        piece.isLast()
+            ? -1
+            : afterNextRecordEnd(piece, header, piece.endExclusive(), Long.MAX_VALUE);
+    return Optional.of(piece.range(start, end < 0 ? piece.wholeFile().endExclusive() : end));
+  }
+
+  /** The offset after the first line end outside quotes between a cut and a limit, or -1. */
+  private long afterNextRecordEnd(FilePiece piece, CsvHeader header, long cut, long limit)
+      throws IOException {
+    int state = states.value().getOrDefault(key(piece, cut), CsvDialect.CELL_START);
+    long at = Math.max(cut, dataOffset(layout, header));
+    try (var in = new BufferedInputStream(open(layout, piece, at))) {
+      for (int value = in.read(); value >= 0 && at++ < limit; value = in.read()) {
+        if (!CsvDialect.isInQuotes(state) && CsvDialect.isLineEnd((byte) value)) {
+          return at;
+        }
+        state = header.dialect.next(state, (byte) value);
+      }
+    }
+    return -1;
+  }
+
+  private static int transitions(CsvLayout layout, FilePiece piece) {
+    int transitions = CsvDialect.UNCHANGED;
+    try {
+      CsvHeader header = piece.isLast() ? null : layout.headerOf(piece).orElse(null);
+      if (header == null) {
+        return transitions;
+      }
+      long at = Math.max(piece.start(), dataOffset(layout, header));
+      var buffer = new byte[BUFFER_BYTES];
+      try (InputStream in = open(layout, piece, at)) {
+        for (; at < piece.endExclusive(); at += buffer.length) {
+          Tasks.checkNotKilled();
+          int wanted = (int) Math.min(buffer.length, piece.endExclusive() - at);
+          transitions =
+              header.dialect.extend(transitions, buffer, in.readNBytes(buffer, 0, wanted));
+        }
+      }
+      return transitions;
+    } catch (IOException failure) {
+      throw piece.unreadable(failure);
+    }
+  }
+
+  private static InputStream open(CsvLayout layout, FilePiece piece, long offset)
+      throws IOException {
+    if (offset >= piece.wholeFile().endExclusive()) {
+      return InputStream.nullInputStream();
+    }
+    FSDataInputStream in =
+        Tasks.closeAtEnd(layout.storage.fileSystem(piece.path()).open(piece.path()));
+    in.seek(offset);
+    return in;
+  }
+
+  private static long dataOffset(CsvLayout layout, CsvHeader header) {
+    return PieceStream.isUnconverted(layout.input.encoding())
+        ? header.dataStart
+        : header.charactersAbove;
+  }
+
+  private static String key(FilePiece piece, long offset) {
+    return offset + " " + piece.path();
+  }
+}

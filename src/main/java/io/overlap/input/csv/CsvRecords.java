@@ -1,0 +1,342 @@
+package io.overlap.input.csv;
+
+import static io.overlap.input.csv.CsvDialect.QUOTE;
+import static io.overlap.input.csv.CsvDialect.isLineEnd;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.overlap.kernel.keys.Normalizer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of RFC 4180 text, as slices of a buffer. LF, CRLF and CR end a record, and a quote is
+ * special only at the start of a cell.
+ *
+ * <p>CSV libraries work on decoded characters. This works on bytes, because splitting a file needs
+ * each record's byte offset, and because decoding would make different invalid keys equal.
+ */
+final class CsvRecords {
+  private static final int MIN_BUFFER_BYTES = 64 << 10;
+
+  /** A cell takes 8 bytes to find, which a record of nothing but separators would multiply. */
+  static final int MAX_CELLS = 1 << 20;
+
+  /** Why a record's cells cannot be trusted. */
+  enum Flaw {
+    UNCLOSED_QUOTE,
+    TEXT_AFTER_QUOTE,
+    TOO_MANY_CELLS,
+    TOO_LONG
+  }
+
+  private final @Nullable InputStream in;
+  private final CsvDialect dialect;
+  private final int maxRecordBytes;
+
+  private byte[] buffer;
+  private int limit;
+  private boolean exhausted;
+
+  // The record is buffer[start, end), and the next one is looked for at resume.
+  private int start;
+  private int end;
+  private int resume;
+  private boolean afterCarriageReturn;
+  private boolean unfinished;
+  private @Nullable Flaw flaw;
+  private long line = 1;
+  private int quotedBreaks;
+  private long nextLine = 1;
+
+  // Cell i is buffer[bounds[2i], bounds[2i + 1]), with its quotes.
+  private int[] bounds = new int[32];
+  private int cellCount;
+
+  /** The records of {@code text} from {@code from} on. The array is left unchanged. */
+  CsvRecords(byte[] text, int from, CsvDialect dialect) {
+    this.in = null;
+    this.dialect = dialect;
+    maxRecordBytes = Integer.MAX_VALUE;
+    buffer = text;
+    limit = text.length;
+    resume = from;
+    exhausted = true;
+  }
+
+  CsvRecords(InputStream in, CsvDialect dialect, int maxRecordBytes) {
+    this.in = in;
+    this.dialect = dialect;
+    this.maxRecordBytes = maxRecordBytes;
+    buffer = new byte[MIN_BUFFER_BYTES];
+  }
+
+  /** Moves to the next record, which may be blank, and says whether there was one. */
+  boolean next() throws IOException {
+    if (unfinished) {
+      skipRecord();
+    }
+    if (afterCarriageReturn && hasMore() && buffer[resume] == '\n') {
+      resume++;
+    }
+    if (!hasMore()) {
+      return false;
+    }
+    line = nextLine;
+    while (!parse() && !unfinished) {
+      unfinished = limit - resume > maxRecordBytes;
+      if (!unfinished) {
+        fill();
+      }
+    }
+    if (unfinished || end - start > maxRecordBytes) {
+      flaw = Flaw.TOO_LONG;
+    }
+    return true;
+  }
+
+  /** Drops bytes up to the first line break outside quotes. */
+  private void skipRecord() throws IOException {
+    unfinished = false;
+    afterCarriageReturn = false;
+    for (int state = CsvDialect.CELL_START; hasMore(); ) {
+      byte value = buffer[resume++];
+      countBreak(value);
+      if (isLineEnd(value) && !CsvDialect.isInQuotes(state)) {
+        return;
+      }
+      state = dialect.next(state, value);
+    }
+  }
+
+  private void countBreak(byte value) {
+    if (value == '\r' || (value == '\n' && !afterCarriageReturn)) {
+      nextLine++;
+    }
+    afterCarriageReturn = value == '\r';
+  }
+
+  private boolean hasMore() throws IOException {
+    if (resume == limit) {
+      fill();
+    }
+    return resume < limit;
+  }
+
+  /** Reads more, keeping the bytes from {@code resume} on. */
+  private void fill() throws IOException {
+    if (in == null || exhausted) {
+      return;
+    }
+    int kept = limit - resume;
+    byte[] target = buffer;
+    if (kept > buffer.length / 2) {
+      target = new byte[Math.multiplyExact(2, kept)];
+    }
+    System.arraycopy(buffer, resume, target, 0, kept);
+    buffer = target;
+    resume = 0;
+    limit = kept + in.readNBytes(buffer, kept, buffer.length - kept);
+    exhausted = limit < buffer.length;
+  }
+
+  /** Finds the cells of the record at {@code resume}, unless the buffer ends before it does. */
+  private boolean parse() {
+    start = resume;
+    cellCount = 0;
+    quotedBreaks = 0;
+    flaw = null;
+    int at = start - 1;
+    do {
+      int cellStart = at + 1;
+      at = isQuoted(cellStart, limit) ? quotedEnd(cellStart) : plainEnd(cellStart);
+      addCell(cellStart, at);
+    } while (at < limit && buffer[at] == dialect.delimiter());
+    end = at;
+    if (at == limit && !exhausted) {
+      return false;
+    }
+    afterCarriageReturn = at < limit && buffer[at] == '\r';
+    resume = Math.min(at + 1, limit);
+    nextLine = line + quotedBreaks + 1;
+    return true;
+  }
+
+  private boolean isQuoted(int cellStart, int cellLimit) {
+    return cellStart < cellLimit && buffer[cellStart] == QUOTE && dialect.quoting();
+  }
+
+  private int plainEnd(int from) {
+    byte[] bytes = buffer;
+    byte delimiter = dialect.delimiter();
+    for (int at = from; at < limit; at++) {
+      byte value = bytes[at];
+      if (value == delimiter || (value <= '\r' && isLineEnd(value))) {
+        return at;
+      }
+    }
+    return limit;
+  }
+
+  private int quotedEnd(int cellStart) {
+    for (int at = cellStart + 1; at < limit; at++) {
+      byte value = buffer[at];
+      if (value == QUOTE) {
+        at++;
+        if (at == limit || buffer[at] != QUOTE) {
+          int cellEnd = plainEnd(at);
+          flaw = cellEnd > at ? Flaw.TEXT_AFTER_QUOTE : flaw;
+          return cellEnd;
+        }
+      } else if (isEscape(at, limit)) {
+        at++;
+      } else if (value == '\r' || (value == '\n' && buffer[at - 1] != '\r')) {
+        quotedBreaks++;
+      }
+    }
+    flaw = Flaw.UNCLOSED_QUOTE;
+    return limit;
+  }
+
+  /** Whether the byte at {@code at}, inside quotes, only makes text of the one after it. */
+  private boolean isEscape(int at, int endExclusive) {
+    return buffer[at] == dialect.escape()
+        && at + 1 < endExclusive
+        && (buffer[at + 1] == QUOTE || buffer[at + 1] == dialect.escape());
+  }
+
+  private void addCell(int from, int to) {
+    if (2 * cellCount == bounds.length) {
+      if (cellCount == MAX_CELLS) {
+        flaw = Flaw.TOO_MANY_CELLS;
+        return;
+      }
+      bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+    }
+    bounds[2 * cellCount] = from;
+    bounds[2 * cellCount + 1] = to;
+    cellCount++;
+  }
+
+  @Nullable Flaw flaw() {
+    return flaw;
+  }
+
+  int cellCount() {
+    return cellCount;
+  }
+
+  /** Whether a cell has no bytes, not even quotes. */
+  boolean isNull(int cell) {
+    return bounds[2 * cell] == bounds[2 * cell + 1];
+  }
+
+  /**
+   * Whether a cell is spaces and then text in quotes, so that the quotes may or may not be data.
+   */
+  boolean hasSpaceBeforeQuotes(int cell) {
+    int from = bounds[2 * cell];
+    int last = bounds[2 * cell + 1] - 1;
+    int at = from;
+    while (at < last && buffer[at] == ' ') {
+      at++;
+    }
+    return at > from && at < last && isQuoted(at, last) && buffer[last] == QUOTE;
+  }
+
+  /** Whether the record is an empty line or nothing but separators. */
+  boolean isBlank() {
+    // A lone "" is how a file of one column writes an empty cell.
+    return flaw == null && (start == end || (cellCount > 1 && filledCells() == 0));
+  }
+
+  /** Whether the record is nothing but spaces and tabs. */
+  boolean isOnlyBlanks() {
+    int at = start;
+    while (at < end && (buffer[at] == ' ' || buffer[at] == '\t')) {
+      at++;
+    }
+    return at == end && flaw == null;
+  }
+
+  /** The number of cells up to the last that holds something. */
+  int filledCells() {
+    int count = cellCount;
+    while (count > 0 && isEmpty(count - 1)) {
+      count--;
+    }
+    return count;
+  }
+
+  private boolean isEmpty(int cell) {
+    int from = bounds[2 * cell];
+    int to = bounds[2 * cell + 1];
+    return from == to || (to - from == 2 && isQuoted(from, to));
+  }
+
+  /** The text of a cell of a record without a flaw, valid until the next record. */
+  UTF8String cell(int cell) {
+    int from = bounds[2 * cell];
+    int to = bounds[2 * cell + 1];
+    if (!isQuoted(from, to)) {
+      return UTF8String.fromBytes(buffer, from, to - from);
+    }
+    var text = new byte[to - from - 2];
+    int length = 0;
+    for (int at = from + 1; at < to - 1; at++) {
+      at += buffer[at] == QUOTE || isEscape(at, to - 1) ? 1 : 0;
+      text[length++] = buffer[at];
+    }
+    return UTF8String.fromBytes(text, 0, length);
+  }
+
+  /** The cells of a record without a flaw, less the blanks around them. */
+  List<String> names() {
+    return IntStream.range(0, cellCount)
+        .mapToObj(i -> Normalizer.stripBlanks(cell(i).toString()))
+        .toList();
+  }
+
+  /** A cell's first byte that is not a quote or a space; a space if it has none. */
+  byte initial(int cell) {
+    for (int at = bounds[2 * cell]; at < bounds[2 * cell + 1]; at++) {
+      if (buffer[at] != QUOTE && buffer[at] != ' ') {
+        return buffer[at];
+      }
+    }
+    return ' ';
+  }
+
+  /** The record's bytes, as one character each. */
+  String raw() {
+    return new String(buffer, start, end - start, ISO_8859_1);
+  }
+
+  byte[] buffer() {
+    return buffer;
+  }
+
+  /** Where the record starts in {@link #buffer}. */
+  int start() {
+    return start;
+  }
+
+  /** The bytes in the record, without its line end. */
+  int length() {
+    return end - start;
+  }
+
+  /** The record's first line, counting from 1 where reading began. */
+  long line() {
+    return line;
+  }
+
+  /** Whether the record has a line break in quotes. */
+  boolean spansLines() {
+    return quotedBreaks > 0;
+  }
+}

@@ -1,0 +1,226 @@
+package io.overlap.input.csv;
+
+import io.overlap.input.files.BatchReader;
+import io.overlap.input.files.FilePiece;
+import io.overlap.input.files.ReadCounts;
+import io.overlap.input.text.LineReader;
+import io.overlap.input.text.PieceStream;
+import io.overlap.kernel.keys.Utf8;
+import io.overlap.model.BadRecords;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
+import java.io.IOException;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a piece of a CSV file that holds whole records. An empty cell is null, "" is not. */
+final class CsvRows implements BatchReader<InternalRow> {
+  private static final String PLAIN_QUOTES =
+      "If quotes are plain text in this file, add --option quote=none";
+
+  private static final String ESCAPED_QUOTES =
+      "a backslash comes before a quote, as Spark writes it by default. Add --option 'escape=\\'";
+
+  private final CsvLayout layout;
+  private final CsvHeader header;
+  private final int width;
+  private final int[] cells;
+  private final InternalRow row;
+  private final ReadCounts counts;
+  private final PieceStream stream;
+  private final CsvRecords records;
+  private final long linesAbove;
+  private final boolean checksText;
+  private final @Nullable RepeatedHeaders headers;
+
+  /** Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. */
+  CsvRows(
+      CsvLayout layout,
+      FilePiece piece,
+      CsvHeader header,
+      int[] cells,
+      InternalRow row,
+      ReadCounts counts)
+      throws IOException {
+    this.layout = layout;
+    this.header = header;
+    this.cells = cells;
+    this.row = row;
+    this.counts = counts;
+    width = header.names().size();
+    checksText = !layout.input.encoding().equals(Input.RAW_BYTES);
+    headers = layout.input.hasHeader() ? new RepeatedHeaders(header) : null;
+    stream = new PieceStream(layout.storage, piece, layout.input.encoding(), counts);
+    boolean isFirst = piece.start() == 0;
+    linesAbove = isFirst ? header.linesAbove : 0;
+    stream.skipNBytes(isFirst ? header.dataStart : 0);
+    records = new CsvRecords(stream, header.dialect, layout.maxRecordBytes);
+  }
+
+  @Override
+  public @Nullable InternalRow next() throws IOException {
+    while (records.next()) {
+      if (records.isBlank() || (width > 1 && records.isOnlyBlanks())) {
+        countBlankLine();
+        continue;
+      }
+      if (records.spansLines()) {
+        checkQuotesAreMeant();
+      }
+      String problem = problem();
+      if (problem == null && headers != null) {
+        RepeatedHeaders.Match match = headers.match(records);
+        if (match == RepeatedHeaders.Match.HEADER) {
+          continue;
+        }
+        problem = doubtAboutHeader(match);
+      }
+      if (problem == null) {
+        for (int i = 0; i < cells.length; i++) {
+          row.update(i, cells[i] < 0 || records.isNull(cells[i]) ? null : records.cell(cells[i]));
+        }
+        return row;
+      }
+
+      counts.rows++;
+      reject(problem);
+    }
+    return null;
+  }
+
+  @Override
+  public void reject(String problem) {
+    // Skipping a record whose end is in doubt could take any number of good ones with it.
+    if (records.flaw() != null && records.spansLines()) {
+      throw refusal(problem);
+    }
+    if (layout.input.badRecords() == BadRecords.FAIL) {
+      throw refusal(
+          isEscaped() ? problem : problem + ", or leave such records out with --bad-records skip");
+    }
+
+    counts.badRecords++;
+  }
+
+  @Override
+  public ReadCounts counts() {
+    return counts;
+  }
+
+  @Override
+  public void close() throws IOException {
+    stream.close();
+  }
+
+  private UsageException refusal(String problem) {
+    return new UsageException(
+        "%s: %s.".formatted(stream.place(linesAbove + records.line()), problem));
+  }
+
+  /**
+   * Tabs and bars are often written with no quoting. Two stray quotes then look like one cell that
+   * holds all the records between them.
+   */
+  private void checkQuotesAreMeant() {
+    char delimiter = (char) header.dialect.delimiter();
+    if (delimiter != ','
+        && delimiter != ';'
+        && !header.showsQuoting
+        && records.flaw() == null
+        && !layout.input.options().containsKey(Formats.QUOTE_OPTION)
+        && records
+            .raw()
+            .lines()
+            .allMatch(
+                line -> line.isEmpty() || StringUtils.countMatches(line, delimiter) == width - 1)) {
+      throw refusal(
+          "a quote opens a cell that runs over several lines, each of which could be a record. "
+              + PLAIN_QUOTES
+              + ". If they enclose cells, add --option 'quote=\"'");
+    }
+  }
+
+  private @Nullable String doubtAboutHeader(RepeatedHeaders.Match match) {
+    if (match == RepeatedHeaders.Match.OTHER_HEADER) {
+      throw refusal(
+          "a header with the columns in another order. Keep the files that were joined apart, in a folder");
+    }
+    return match == RepeatedHeaders.Match.HEADER_OR_KEY && !layout.input.isHeaderStated()
+        ? "the header again, as in files that were joined. Add --header if this line is a key"
+        : null;
+  }
+
+  /** Whether the record is malformed, and has the quotes that Spark writes by default. */
+  private boolean isEscaped() {
+    return header.dialect.quoting()
+        && header.dialect.escape() == CsvDialect.QUOTE
+        && records.flaw() != CsvRecords.Flaw.TOO_LONG
+        && (records.flaw() != null || records.cellCount() != width)
+        && records.raw().contains("\\\"");
+  }
+
+  /** Where there is one column, a blank line is an empty cell too. */
+  private void countBlankLine() {
+    if (width == 1) {
+      counts.rows++;
+      counts.missingKeys++;
+      counts.blankLines++;
+    }
+  }
+
+  private @Nullable String problem() {
+    CsvRecords.Flaw flaw = records.flaw();
+    if (flaw != null) {
+      return isEscaped() ? ESCAPED_QUOTES : describe(flaw);
+    }
+    int start = records.start();
+    if (checksText && !Utf8.isValid(records.buffer(), start, start + records.length())) {
+      return LineReader.notValid(layout.input.encoding());
+    }
+    int count = records.cellCount();
+    if (count == width
+        || (count > width && count <= header.maxCells && records.filledCells() <= width)) {
+      return doubtAboutQuotes();
+    }
+    if (isEscaped()) {
+      return ESCAPED_QUOTES;
+    }
+    return ("%s where the %s has %d. Put quotes around cells that hold %s, name another separator"
+            + " with --delimiter, pass over title lines with --skip-lines")
+        .formatted(
+            Printable.counted(count, "cell"),
+            layout.input.hasHeader() ? "header" : "first line",
+            width,
+            header.dialect);
+  }
+
+  private @Nullable String doubtAboutQuotes() {
+    for (int cell : cells) {
+      if (cell >= 0 && records.hasSpaceBeforeQuotes(cell)) {
+        return "a space comes before a cell's opening quote. Remove it. " + PLAIN_QUOTES;
+      }
+    }
+    return null;
+  }
+
+  private String describe(CsvRecords.Flaw flaw) {
+    return switch (flaw) {
+      case UNCLOSED_QUOTE -> "a quote opens a cell and never closes. " + PLAIN_QUOTES;
+      case TEXT_AFTER_QUOTE ->
+          "text follows a cell's closing quote. A quote inside quotes must be doubled. "
+              + PLAIN_QUOTES;
+      case TOO_MANY_CELLS ->
+          "a record has more than %s. Name another separator with --delimiter"
+              .formatted(Printable.counted(CsvRecords.MAX_CELLS, "cell"));
+      case TOO_LONG ->
+          "a record is longer than %s%s. Raise --max-record-size"
+              .formatted(
+                  Sizes.format(layout.maxRecordBytes),
+                  records.spansLines() ? ", unless a quote was left open" : "");
+    };
+  }
+}

@@ -1,0 +1,62 @@
+package io.overlap.input.files;
+
+import io.overlap.model.UsageException;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one split inside a task. Closing it twice is harmless. */
+public interface BatchReader<B> extends Closeable {
+  /** The next batch, which may be empty and is valid until the next call; null at the end. */
+  @Nullable B next() throws IOException;
+
+  /** What was read, complete once {@link #next} has returned null. */
+  ReadCounts counts();
+
+  /**
+   * For a reader of single rows: stops the job at the current one or, if bad records are skipped,
+   * counts it as one. The reader counts what cannot become a row, and its caller counts the rows.
+   *
+   * @param problem what is wrong and the way out, to which skipping is added as another
+   */
+  default void reject(String problem) {
+    throw new UsageException(problem + ".");
+  }
+
+  @Override
+  default void close() throws IOException {}
+
+  static <B> BatchReader<B> empty(ReadCounts counts) {
+    return new BatchReader<>() {
+      @Override
+      public @Nullable B next() {
+        return null;
+      }
+
+      @Override
+      public ReadCounts counts() {
+        return counts;
+      }
+    };
+  }
+
+  /** A reader that makes its batches from another's. */
+  interface Forwarding<B> extends BatchReader<B> {
+    BatchReader<?> reader();
+
+    @Override
+    default ReadCounts counts() {
+      return reader().counts();
+    }
+
+    @Override
+    default void reject(String problem) {
+      reader().reject(problem);
+    }
+
+    @Override
+    default void close() throws IOException {
+      reader().close();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.overlap.input.files;
+
+import java.io.Serializable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a reader saw. Two readings of the same data are equal. */
+public final class ReadCounts implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** Every record, missing and bad ones included. */
+  public long rows;
+
+  public long missingKeys;
+  public long badRecords;
+
+  /** Of the missing keys, those of blank lines that give no row either. */
+  public long blankLines;
+
+  /** Keys with a blank at either end. */
+  public long paddedKeys;
+
+  /** Zero bytes in text: valid, but typical of UTF-16 that is read as something else. */
+  public long zeroBytes;
+
+  /** A sum of hashes or checksums that covers all that was read. */
+  public long fingerprint;
+
+  public void add(ReadCounts other) {
+    rows += other.rows;
+    missingKeys += other.missingKeys;
+    badRecords += other.badRecords;
+    blankLines += other.blankLines;
+    paddedKeys += other.paddedKeys;
+    zeroBytes += other.zeroBytes;
+    fingerprint += other.fingerprint;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ReadCounts counts
+        && rows == counts.rows
+        && fingerprint == counts.fingerprint;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(rows, fingerprint);
+  }
+}

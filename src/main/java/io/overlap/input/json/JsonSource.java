@@ -1,0 +1,190 @@
+package io.overlap.input.json;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.overlap.input.files.Splits;
+import io.overlap.input.records.ColumnNames;
+import io.overlap.input.records.Columns;
+import io.overlap.input.records.Origin;
+import io.overlap.input.records.PartitionColumns;
+import io.overlap.input.records.Projection;
+import io.overlap.input.records.Query;
+import io.overlap.input.records.RecordScan;
+import io.overlap.input.records.RecordSource;
+import io.overlap.input.text.LineRecords;
+import io.overlap.spark.rows.KeyTypes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON Lines. A named key is taken from each line as text, with no schema. Only SQL, typed rows and
+ * a key that the first records lack need one, which costs a pass over the files.
+ */
+public final class JsonSource implements RecordSource {
+
+  private static final String LINE = Query.HIDDEN + "line";
+
+  private final Origin origin;
+  private final StructType sampled;
+  private final PartitionColumns partitions;
+  private final boolean sampleSuffices;
+  private @Nullable JsonShape shape;
+
+  private JsonSource(Origin origin, StructType sampled, List<String> wanted) {
+    this.origin = origin;
+    this.sampled = sampled;
+    partitions = PartitionColumns.of(origin).without(Arrays.asList(sampled.fieldNames()));
+    var known = new ColumnNames(withPartitions(sampled), origin.input().location());
+    sampleSuffices =
+        !wanted.isEmpty() && wanted.stream().allMatch(name -> known.path(name).isPresent());
+  }
+
+  /** Empty if every file is blank. */
+  public static Optional<JsonSource> open(Origin origin, List<String> wanted) {
+    return JsonSurvey.ofFirstRecords(origin)
+        .map(first -> new JsonSource(origin, first.keyFields(), wanted));
+  }
+
+  @Override
+  public Columns columns() {
+    return Columns.named(withPartitions(sampleSuffices ? sampled : shape().keyFields()));
+  }
+
+  @Override
+  public RecordScan keys(Query query) {
+    return scan(query, List.of());
+  }
+
+  @Override
+  public RecordScan rows(Query query) {
+    return scan(query, allNames());
+  }
+
+  /**
+   * A scan whose row is each line, followed by the columns {@code beside} if it has them. A line is
+   * untouched, but gains its other partition columns.
+   */
+  public Optional<RecordScan> lines(Query query, List<String> beside) {
+    List<String> names =
+        beside.stream().allMatch(partitions::has) ? partitions.names() : allNames();
+    List<String> row = new ArrayList<>(List.of(LINE));
+    for (String name : beside) {
+      int index = new ColumnNames(names, origin.input().location()).indexOf(name);
+      if (index < 0) {
+        return Optional.empty();
+      }
+      row.add(names.get(index));
+    }
+    return Optional.of(scan(query, row));
+  }
+
+  /** The reader's rows are the line, the key's fields as text, any typed fields, and partitions. */
+  private RecordScan scan(Query query, List<String> row) {
+    List<List<String>> paths = new ArrayList<>();
+    List<String> texts = new ArrayList<>(List.of(LINE));
+    List<String> key = new ArrayList<>();
+    StructType columns = columns().schema();
+    for (List<String> path : query.keyPaths()) {
+      if (partitions.names().contains(path.get(0))) {
+        key.add(path.get(0));
+      } else {
+        KeyTypes.column(String.join(".", path), ColumnNames.field(columns, path));
+        key.add(Query.HIDDEN + paths.size());
+        texts.add(Query.HIDDEN + paths.size());
+        paths.add(List.copyOf(path));
+      }
+    }
+    boolean needsTypes =
+        query.hasSql()
+            || row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name));
+    StructType typed = needsTypes ? shape().typedFields() : new StructType();
+    StructType schema =
+        withPartitions(
+            new StructType(
+                Stream.of(ColumnNames.strings(texts), typed)
+                    .flatMap(part -> Arrays.stream(part.fields()))
+                    .toArray(StructField[]::new)));
+    List<String> spliced =
+        partitions.names().stream()
+            .filter(name -> row.contains(LINE) && !row.contains(name))
+            .toList();
+    LineRecords.ParserFactory parsers =
+        parsers(schema.length(), List.copyOf(paths), typed, partitions, spliced, presence(query));
+    Projection projection =
+        !query.hasSql() && List.of(LINE).containsAll(row)
+            ? new Projection(
+                Optional.empty(), row.size(), key.stream().map(schema::fieldIndex).toList())
+            : query.selecting(columns(row), row.size(), columns(key));
+    return RecordScan.of(
+        origin.run(),
+        schema,
+        projection,
+        Splits.estimatedBytes(origin.dataFiles()),
+        splitBytes -> LineRecords.readers(origin, splitBytes, parsers));
+  }
+
+  /** With no key named, a field that some files lack is simply one more column. */
+  private JsonKeyPresence presence(Query query) {
+    List<List<List<String>>> required =
+        query.takesAllColumns()
+            ? List.of()
+            : query.required(Arrays.asList(columns().schema().fieldNames()));
+    return new JsonKeyPresence(
+        origin,
+        required.stream()
+            .filter(
+                paths -> paths.stream().noneMatch(path -> partitions.names().contains(path.get(0))))
+            .toList());
+  }
+
+  private static List<Column> columns(List<String> names) {
+    return names.stream().map(name -> ColumnNames.column(List.of(name))).toList();
+  }
+
+  /** The partition columns {@code spliced} are added to each line as fields. */
+  private static LineRecords.ParserFactory parsers(
+      int width,
+      List<List<String>> paths,
+      StructType typed,
+      PartitionColumns partitions,
+      List<String> spliced,
+      JsonKeyPresence presence) {
+    return piece -> {
+      var row = new GenericInternalRow(width);
+      partitions.fill(row, piece.path());
+      var added = JsonNodeFactory.instance.objectNode();
+      spliced.forEach(
+          name -> partitions.value(piece.path(), name).ifPresent(value -> added.put(name, value)));
+      String object = added.toString();
+      return presence.around(
+          new JsonRows(paths, typed, object.substring(1, object.length() - 1), row), piece);
+    };
+  }
+
+  private StructType withPartitions(StructType stored) {
+    StructType all = stored;
+    for (String name : partitions.names()) {
+      all = all.add(name, DataTypes.StringType);
+    }
+    return all;
+  }
+
+  private List<String> allNames() {
+    return Arrays.asList(withPartitions(shape().keyFields()).fieldNames());
+  }
+
+  private JsonShape shape() {
+    if (shape == null) {
+      shape = JsonSurvey.ofAllRecords(origin);
+    }
+    return shape;
+  }
+}

@@ -1,0 +1,93 @@
+package io.overlap.input.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** JSON values as Spark's rows hold them, in the types that {@link JsonShape} chose. */
+final class JsonValues {
+  private JsonValues() {}
+
+  /**
+   * Puts the fields of the object at which {@code parser} stands in {@code row}, from a field on.
+   */
+  static void readObject(JsonParser parser, StructType type, InternalRow row, int firstOrdinal)
+      throws IOException {
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      parser.nextToken();
+      int index = type.fieldIndex(name);
+      row.update(firstOrdinal + index, read(parser, type.fields()[index].dataType()));
+    }
+  }
+
+  /** The UTF-8 of {@code text}. Half a surrogate pair would become a question mark, so it fails. */
+  static UTF8String encoded(JsonParser parser, String text) throws JsonParseException {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!text.equals(new String(bytes, UTF_8))) {
+      throw new JsonParseException(parser, "half of a surrogate pair");
+    }
+    return UTF8String.fromBytes(bytes);
+  }
+
+  private static @Nullable Object read(JsonParser parser, DataType type) throws IOException {
+    if (parser.currentToken() == JsonToken.VALUE_NULL) {
+      return null;
+    }
+    if (type instanceof StructType struct) {
+      var row = new GenericInternalRow(struct.length());
+      readObject(parser, struct, row, 0);
+      return row;
+    }
+    if (type instanceof ArrayType array) {
+      List<@Nullable Object> elements = new ArrayList<>();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        elements.add(read(parser, array.elementType()));
+      }
+      return new GenericArrayData(elements.toArray());
+    }
+    if (type instanceof DecimalType decimal) {
+      return Decimal.apply(new BigDecimal(parser.getText()), decimal.precision(), decimal.scale());
+    }
+    if (type.equals(DataTypes.LongType)) {
+      return parser.getLongValue();
+    }
+    if (type.equals(DataTypes.BooleanType)) {
+      return parser.getBooleanValue();
+    }
+    return encoded(
+        parser, parser.currentToken().isStructStart() ? asJson(parser) : parser.getText());
+  }
+
+  private static String asJson(JsonParser parser) throws IOException {
+    var text = new StringWriter();
+    try (JsonGenerator out = JsonRows.JSON.createGenerator(text)) {
+      do {
+        if (parser.currentToken().isNumeric()) {
+          out.writeNumber(parser.getText());
+        } else {
+          out.copyCurrentEvent(parser);
+        }
+      } while (!out.getOutputContext().inRoot() && parser.nextToken() != null);
+    }
+    return text.toString();
+  }
+}

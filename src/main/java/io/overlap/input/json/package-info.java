@@ -1,0 +1,5 @@
+/** Internal. JSON Lines. */
+@NullMarked
+package io.overlap.input.json;
+
+import org.jspecify.annotations.NullMarked;

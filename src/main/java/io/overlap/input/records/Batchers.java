@@ -1,0 +1,208 @@
+package io.overlap.input.records;
+
+import io.overlap.input.files.BatchReader;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.kernel.keys.RowBatch;
+import io.overlap.kernel.keys.ValueBatch;
+import java.io.IOException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
+
+/** From rows to batches of keys, of values, or of rows with their keys. */
+public final class Batchers {
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private Batchers() {}
+
+  public static JavaRDD<BatchReader<KeyBatch>> keys(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new KeyReader(rule, records, false));
+  }
+
+  /** The keys with an empty one for each that is missing. */
+  public static JavaRDD<BatchReader<KeyBatch>> keyOfEachRow(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new KeyReader(rule, records, true));
+  }
+
+  public static JavaRDD<BatchReader<ValueBatch>> values(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new ValueReader(rule, records));
+  }
+
+  /** The rows are the first fields of the records, as many as {@code schema} has. */
+  public static JavaRDD<BatchReader<RowBatch>> rows(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, StructType schema) {
+    return splits.map(records -> new RowReader(rule, schema, records));
+  }
+
+  private abstract static class Reader<B> implements BatchReader.Forwarding<B> {
+    final KeyCursor cursor;
+    private final BatchReader<InternalRow> records;
+    private boolean ended;
+
+    Reader(KeyRule rule, BatchReader<InternalRow> records) {
+      this.cursor = new KeyCursor(rule, records);
+      this.records = records;
+    }
+
+    /** Refills the batch from the cursor, and says whether there may be more. */
+    abstract boolean fill() throws IOException;
+
+    abstract B batch();
+
+    @Override
+    public final @Nullable B next() throws IOException {
+      if (ended) {
+        return null;
+      }
+      ended = !fill();
+      return batch();
+    }
+
+    @Override
+    public final BatchReader<?> reader() {
+      return records;
+    }
+  }
+
+  /** Keys that are written end to end, then lent to a batch: the buffer may move as it grows. */
+  private static final class KeyArena {
+    final KeyBuffer buffer = new KeyBuffer();
+    private final int[] bounds = new int[KeyBatch.CAPACITY + 1];
+    private int size;
+
+    boolean hasRoom() {
+      return size < KeyBatch.CAPACITY && buffer.length() < BATCH_BYTES;
+    }
+
+    boolean hasOpenKey() {
+      return buffer.length() > bounds[size];
+    }
+
+    void endKey() {
+      bounds[++size] = buffer.length();
+    }
+
+    void moveTo(KeyBatch batch) {
+      batch.borrow(buffer.bytes());
+      for (int i = 0; i < size; i++) {
+        batch.addSlice(bounds[i], bounds[i + 1] - bounds[i]);
+      }
+      size = 0;
+      buffer.truncate(0);
+    }
+  }
+
+  private static final class KeyReader extends Reader<KeyBatch> {
+    private final KeyArena keys = new KeyArena();
+    private final KeyBatch batch = new KeyBatch();
+
+    private final boolean keepsMissing;
+
+    KeyReader(KeyRule rule, BatchReader<InternalRow> records, boolean keepsMissing) {
+      super(rule, records);
+      this.keepsMissing = keepsMissing;
+    }
+
+    @Override
+    boolean fill() throws IOException {
+      boolean more = true;
+      for (int i = 0; more && i < KeyBatch.CAPACITY && keys.hasRoom(); i++) {
+        more = cursor.nextKey(keys.buffer) != null;
+        if (keys.hasOpenKey() || (more && keepsMissing)) {
+          keys.endKey();
+        }
+      }
+      keys.moveTo(batch);
+      cursor.count(batch);
+      return more;
+    }
+
+    @Override
+    KeyBatch batch() {
+      return batch;
+    }
+  }
+
+  private static final class ValueReader extends Reader<ValueBatch> {
+    private final ValueBatch batch = new ValueBatch();
+
+    ValueReader(KeyRule rule, BatchReader<InternalRow> records) {
+      super(rule, records);
+    }
+
+    @Override
+    boolean fill() throws IOException {
+      batch.setSize(0);
+      for (int i = 0; i < ValueBatch.CAPACITY; i++) {
+        if (cursor.nextInteger() == null) {
+          return false;
+        }
+        if (!cursor.isMissing()) {
+          batch.add(cursor.value());
+        }
+      }
+      return true;
+    }
+
+    @Override
+    ValueBatch batch() {
+      return batch;
+    }
+  }
+
+  private static final class RowReader extends Reader<RowBatch> {
+    private final KeyArena keys = new KeyArena();
+    private final RowBatch batch = new RowBatch();
+    private final StructType schema;
+    private final int width;
+    private @Nullable UnsafeProjection projection;
+
+    RowReader(KeyRule rule, StructType schema, BatchReader<InternalRow> records) {
+      super(rule, records);
+      this.schema = schema;
+      this.width = schema.length();
+    }
+
+    @Override
+    boolean fill() throws IOException {
+      KeyBatch rows = batch.rows();
+      rows.clear();
+      InternalRow row;
+      do {
+        row = cursor.nextKey(keys.buffer);
+        if (row != null) {
+          keys.endKey();
+          UnsafeRow packed = pack(row);
+          long start = rows.addBlank(packed.getSizeInBytes());
+          packed.writeToMemory(rows.bytes(), Platform.BYTE_ARRAY_OFFSET + start);
+        }
+      } while (row != null && !rows.isFull() && keys.hasRoom());
+      keys.moveTo(batch.keys());
+      cursor.count(batch.keys());
+      return row != null;
+    }
+
+    private UnsafeRow pack(InternalRow row) {
+      if (row instanceof UnsafeRow packed && packed.numFields() == width) {
+        return packed;
+      }
+      if (projection == null) {
+        projection = UnsafeProjection.create(schema);
+      }
+      return projection.apply(row);
+    }
+
+    @Override
+    RowBatch batch() {
+      return batch;
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.overlap.input.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.overlap.input.files.BatchReader;
+import io.overlap.input.files.ReadCounts;
+import io.overlap.kernel.keys.Decimals;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.kernel.keys.KeyHash;
+import io.overlap.kernel.keys.KeyParts;
+import io.overlap.model.internal.KeyColumn;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
+import io.overlap.spark.rows.KeyEncoder;
+import java.io.IOException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps through rows and works out each one's key. All counting is here, so that passes over keys,
+ * values and whole rows count alike.
+ */
+final class KeyCursor {
+  private static final Hasher64 FINGERPRINT = Hashing.komihash5_0();
+
+  private final BatchReader<InternalRow> records;
+  private final ReadCounts counts;
+  private final KeyEncoder encoder;
+  private final boolean hashesKeys;
+  private final boolean hasParts;
+  private final boolean isIntegerField;
+  private final KeyColumn.Type firstType;
+  private final int firstOrdinal;
+  private final int maxKeyBytes;
+  private final boolean isInteger;
+  private final KeyBuffer digits = new KeyBuffer();
+  private final long[] value = new long[1];
+  private final long[] hashes = new long[KeyBatch.CAPACITY];
+  private boolean isMissing;
+
+  KeyCursor(KeyRule rule, BatchReader<InternalRow> records) {
+    this.records = records;
+    counts = records.counts();
+    encoder = rule.newEncoder();
+    hashesKeys = rule.hashesKeys();
+    hasParts = rule.key().size() > 1;
+    isInteger = rule.key().isInteger();
+    isIntegerField = rule.isIntegerField();
+    firstType = rule.firstType();
+    firstOrdinal = rule.firstOrdinal();
+    maxKeyBytes = rule.maxKeyBytes();
+  }
+
+  /** The next good row, whose key is appended to {@code keys} unless it is missing. */
+  @Nullable InternalRow nextKey(KeyBuffer keys) throws IOException {
+    if (isInteger) {
+      InternalRow row = nextInteger();
+      if (row != null && !isMissing) {
+        int start = keys.extend(Decimals.MAX_BYTES);
+        keys.truncate(Decimals.format(value[0], keys.bytes(), start));
+      }
+      return row;
+    }
+    int start = keys.length();
+    for (InternalRow row = records.next(); row != null; row = records.next()) {
+      counts.rows++;
+      encoder.append(row, keys);
+      int length = keys.length() - start;
+      if (length <= maxKeyBytes) {
+        counts.missingKeys += length == 0 ? 1 : 0;
+        return row;
+      }
+      keys.truncate(start);
+      records.reject(
+          "a key is longer than %s. Raise --max-key-size".formatted(Sizes.format(maxKeyBytes)));
+    }
+    return null;
+  }
+
+  /** The next good row, whose key is {@link #value} unless it {@link #isMissing}. */
+  @Nullable InternalRow nextInteger() throws IOException {
+    for (InternalRow row = records.next(); row != null; row = records.next()) {
+      counts.rows++;
+      if (isIntegerField ? takeInteger(row) : parseInteger(row)) {
+        if (isMissing) {
+          counts.missingKeys++;
+        } else if (hashesKeys) {
+          counts.fingerprint += FINGERPRINT.hashLongToLong(value[0]);
+        }
+        return row;
+      }
+    }
+    return null;
+  }
+
+  long value() {
+    return value[0];
+  }
+
+  boolean isMissing() {
+    return isMissing;
+  }
+
+  /** Completes the counts for keys from {@link #nextKey}, which is faster a batch at a time. */
+  void count(KeyBatch keys) {
+    if (isInteger) {
+      return;
+    }
+    for (int i = 0; i < keys.size(); i++) {
+      int start = keys.offset(i);
+      if (keys.length(i) > 0 && isPadded(keys.bytes(), start, start + keys.length(i) - 1)) {
+        counts.paddedKeys++;
+      }
+    }
+    if (hashesKeys) {
+      KeyHash.FAST.hash(keys, 0, hashes);
+      for (int i = 0; i < keys.size(); i++) {
+        counts.fingerprint += keys.length(i) > 0 ? hashes[i] : 0;
+      }
+    }
+  }
+
+  private boolean isPadded(byte[] bytes, int first, int last) {
+    if (hasParts) {
+      for (int at = first; at <= last; at++) {
+        if (bytes[at] == KeyParts.SEPARATOR
+            && ((at > first && isBlank(bytes[at - 1])) || (at < last && isBlank(bytes[at + 1])))) {
+          return true;
+        }
+      }
+    }
+    return isBlank(bytes[first]) || isBlank(bytes[last]);
+  }
+
+  private static boolean isBlank(byte character) {
+    return character == ' ' || character == '\t';
+  }
+
+  private boolean takeInteger(InternalRow row) {
+    isMissing = row.isNullAt(firstOrdinal);
+    if (!isMissing) {
+      value[0] =
+          switch (firstType) {
+            case BYTE -> row.getByte(firstOrdinal);
+            case SHORT -> row.getShort(firstOrdinal);
+            case INT -> row.getInt(firstOrdinal);
+            default -> row.getLong(firstOrdinal);
+          };
+    }
+    return true;
+  }
+
+  private boolean parseInteger(InternalRow row) {
+    digits.truncate(0);
+    encoder.append(row, digits);
+    Decimals.Outcome outcome = Decimals.parse(digits.bytes(), 0, digits.length(), value, 0);
+    isMissing = outcome == Decimals.Outcome.BLANK;
+    if (isMissing || outcome == Decimals.Outcome.INTEGER) {
+      return true;
+    }
+    records.reject(
+        "%s is %s. Compare the keys as text, without --integers"
+            .formatted(
+                Printable.excerpt(new String(digits.toByteArray(), UTF_8)),
+                outcome == Decimals.Outcome.OUT_OF_RANGE
+                    ? "outside the signed 64-bit range"
+                    : "not an integer"));
+    return false;
+  }
+}

@@ -1,0 +1,207 @@
+package io.overlap.input.records;
+
+import io.overlap.model.Input;
+import io.overlap.model.OverlapException;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Run;
+import io.overlap.spark.rows.InternalRows;
+import io.overlap.spark.rows.RowText;
+import io.overlap.spark.rows.TextType;
+import io.overlap.spark.storage.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Which rows of an input are read, and what their key is.
+ *
+ * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression
+ * @param takesAllColumns whether the key is every column because nobody named any
+ */
+public record Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+  public static final String KEY = "key";
+
+  /** Starts the names of the fields that a reader adds. */
+  public static final String HIDDEN = "_overlap_";
+
+  /** Whether the rows must pass through Spark SQL. */
+  public boolean hasSql() {
+    return input.where().isPresent() || input.keyExpression().isPresent();
+  }
+
+  /** The names of the key's columns in results. */
+  List<String> keyNames() {
+    return keyPaths.isEmpty()
+        ? List.of(KEY)
+        : keyPaths.stream().map(path -> String.join(".", path)).toList();
+  }
+
+  /** The key alone. */
+  public Projection keys() {
+    return selecting(List.of(), 0, keyColumns());
+  }
+
+  /** All of {@code stored} as the row. Those fields that are the key are not copied for it. */
+  public Projection rows(StructType stored) {
+    if (keyPaths.isEmpty() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
+      return selecting(List.of(functions.col("*")), stored.length(), keyColumns());
+    }
+    var names = new ColumnNames(stored, input.location());
+    return new Projection(
+        hasSql() ? Optional.of(this::filter) : Optional.empty(),
+        stored.length(),
+        keyPaths.stream().map(path -> names.indexOf(path.get(0))).toList());
+  }
+
+  /** The {@code rowWidth} fields of {@code row}, then the key's expression or else {@code key}. */
+  public Projection selecting(List<Column> row, int rowWidth, List<Column> key) {
+    return new Projection(
+        Optional.of(frame -> select(filter(frame), row, key)),
+        rowWidth,
+        IntStream.range(rowWidth, rowWidth + keyNames().size()).boxed().toList());
+  }
+
+  /** Whether the SQL may use a column of this name. It errs only by saying yes. */
+  public Predicate<String> mentions() {
+    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse(""));
+  }
+
+  /** Whether the key or the SQL may use a column of this name. */
+  public Predicate<String> uses() {
+    Set<String> key = keyPaths.stream().map(path -> path.get(0)).collect(Collectors.toSet());
+    return mentions().or(key::contains);
+  }
+
+  /**
+   * The columns of which a file must have at least one from each list: each column of the key, or
+   * those that its expression names.
+   */
+  public List<List<List<String>>> required(List<String> columns) {
+    if (input.hasOptionalKey()) {
+      return List.of();
+    }
+    List<List<String>> named =
+        columns.stream()
+            .filter(mentionedIn(input.keyExpression().orElse("")))
+            .map(List::of)
+            .toList();
+    return named.isEmpty() ? keyPaths.stream().map(List::of).toList() : List.of(named);
+  }
+
+  /** Refuses a file that lacks what is {@link #required}. */
+  public void checkFileHasKey(List<String> columns, Predicate<List<String>> has, Path file) {
+    for (List<List<String>> alternatives : required(columns)) {
+      if (alternatives.stream().noneMatch(has)) {
+        throw lacksKey(file, String.join(".", alternatives.get(0)));
+      }
+    }
+  }
+
+  public static UsageException lacksKey(Path file, String column) {
+    return new UsageException(
+        ("%s has no column %s, which the key needs and other files have. If it was renamed, use"
+                + " --key-expr 'coalesce(OLD, NEW)'. If the file rightly lacks it, add --optional-key.")
+            .formatted(Storage.display(file), Printable.excerpt(column)));
+  }
+
+  private Dataset<Row> filter(Dataset<Row> frame) {
+    return input
+        .where()
+        .map(sql -> explained("--where", frame, () -> where(frame, sql)))
+        .orElse(frame);
+  }
+
+  /** A timestamp in nanoseconds is held as text, which the condition would compare as text. */
+  private static Dataset<Row> where(Dataset<Row> frame, String sql) {
+    List<Column> seen = new ArrayList<>();
+    List<Column> kept = new ArrayList<>();
+    for (StructField field : frame.schema().fields()) {
+      Column value = ColumnNames.column(List.of(field.name()));
+      TextType type = TextType.of(field.metadata()).orElse(TextType.UUID);
+      if (type == TextType.UUID || RowText.isNested(field.dataType())) {
+        seen.add(value);
+        kept.add(value);
+      } else {
+        String hidden = HIDDEN + kept.size();
+        seen.add(
+            value
+                .cast(type == TextType.NANOS ? "timestamp" : "timestamp_ntz")
+                .as(field.name(), Metadata.empty()));
+        seen.add(value.as(hidden));
+        kept.add(functions.col(hidden).as(field.name()));
+      }
+    }
+    return seen.size() == kept.size()
+        ? frame.where(sql)
+        : frame.select(seen.toArray(Column[]::new)).where(sql).select(kept.toArray(Column[]::new));
+  }
+
+  private static Predicate<String> mentionedIn(String sql) {
+    String text = sql.toLowerCase(Locale.ROOT).replace("``", "`");
+    // A star that is not a product stands for all columns.
+    if (Pattern.compile("[(,.]\\s*\\*").matcher(text).find()) {
+      return name -> true;
+    }
+    return name -> {
+      String lower = name.toLowerCase(Locale.ROOT);
+      return text.contains(lower)
+          && Pattern.compile("(?<!\\w)" + Pattern.quote(lower) + "(?!\\w)").matcher(text).find();
+    };
+  }
+
+  private List<Column> keyColumns() {
+    return keyPaths.stream().map(ColumnNames::column).toList();
+  }
+
+  private Dataset<Row> select(Dataset<Row> frame, List<Column> row, List<Column> key) {
+    List<Column> columns = new ArrayList<>(row);
+    if (input.keyExpression().isEmpty()) {
+      columns.addAll(key);
+      return explained("--key", frame, () -> frame.select(columns.toArray(Column[]::new)));
+    }
+    Dataset<Row> selected =
+        explained(
+            "--key-expr",
+            frame,
+            () -> {
+              columns.add(functions.expr(input.keyExpression().orElseThrow()).as(KEY));
+              return frame.select(columns.toArray(Column[]::new));
+            });
+    if (!InternalRows.keepsRows(frame, selected)) {
+      throw new UsageException(
+          "--key-expr must give one key for each row, so it can hold no aggregate, window or"
+              + " generator such as explode.");
+    }
+    return selected;
+  }
+
+  private Dataset<Row> explained(String option, Dataset<Row> frame, Run.Step<Dataset<Row>> step) {
+    try {
+      return SparkErrors.opening(
+          input, "Cannot apply %s to %s".formatted(option, input.location()), step);
+    } catch (OverlapException failure) {
+      List<String> names =
+          ColumnNames.leaves(frame.schema()).stream()
+              .filter(name -> !name.startsWith(HIDDEN))
+              .toList();
+      throw new UsageException(
+          "%s Its columns are %s.".formatted(failure.getMessage(), ColumnNames.listed(names)),
+          failure.getCause());
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.overlap.input.records;
+
+import java.io.Serializable;
+
+/** What holds for reading every input of a run. */
+public final class ReadSettings implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final int maxKeyBytes;
+  private final int maxRecordBytes;
+  private final boolean integers;
+
+  public ReadSettings(int maxKeyBytes, int maxRecordBytes, boolean integers) {
+    this.maxKeyBytes = maxKeyBytes;
+    this.maxRecordBytes = maxRecordBytes;
+    this.integers = integers;
+  }
+
+  public int maxKeyBytes() {
+    return maxKeyBytes;
+  }
+
+  public int maxRecordBytes() {
+    return maxRecordBytes;
+  }
+
+  /** Whether keys in text are read as integers. */
+  public boolean integers() {
+    return integers;
+  }
+}

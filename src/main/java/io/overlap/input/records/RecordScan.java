@@ -1,0 +1,83 @@
+package io.overlap.input.records;
+
+import io.overlap.input.files.BatchReader;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Run;
+import io.overlap.spark.rows.RowProgram;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.LongFunction;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that tasks can read in parallel. Their first fields are the input's row, and the key's are
+ * among those or follow them.
+ *
+ * @param isRepeatable whether a second reading gives the same rows
+ * @param hasChecksum whether its readers checksum the stored bytes, so that keys need not be hashed
+ * @param splits a reader for each split of about so many bytes
+ */
+public record RecordScan(
+    StructType schema,
+    Projection projection,
+    long estimatedBytes,
+    boolean isRepeatable,
+    boolean hasChecksum,
+    LongFunction<JavaRDD<BatchReader<InternalRow>>> splits) {
+
+  /** Rows from one of Overlap's own readers. Spark SQL starts only if the projection has SQL. */
+  public static RecordScan of(
+      Run run,
+      StructType stored,
+      Projection projection,
+      long estimatedBytes,
+      LongFunction<JavaRDD<BatchReader<InternalRow>>> splits) {
+    if (projection.sql().isEmpty()) {
+      return new RecordScan(stored, projection, estimatedBytes, true, true, splits);
+    }
+    RowProgram program = RowProgram.of(run, stored, projection.sql().get());
+    return new RecordScan(
+        program.schema(),
+        projection,
+        estimatedBytes,
+        program.isDeterministic(),
+        true,
+        splitBytes -> splits.apply(splitBytes).map(rows -> new Evaluated(rows, program)));
+  }
+
+  public StructType rowSchema() {
+    return new StructType(Arrays.copyOf(schema.fields(), projection.rowWidth()));
+  }
+
+  private record Evaluated(BatchReader<InternalRow> reader, RowProgram program)
+      implements BatchReader.Forwarding<InternalRow> {
+    @Override
+    public @Nullable InternalRow next() throws IOException {
+      for (InternalRow row = reader.next(); row != null; row = reader.next()) {
+        InternalRow result = evaluate(row);
+        if (result != null) {
+          return result;
+        }
+      }
+      return null;
+    }
+
+    private @Nullable InternalRow evaluate(InternalRow row) {
+      try {
+        return program.apply(row);
+      } catch (Exception failure) {
+        if (!SparkErrors.isAboutData(failure)) {
+          throw failure;
+        }
+        counts().rows++;
+        reject(
+            "--where or --key-expr failed (%s). Change the expression"
+                .formatted(Printable.escaped(SparkErrors.reason(failure))));
+        return null;
+      }
+    }
+  }
+}

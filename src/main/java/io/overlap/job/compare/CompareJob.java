@@ -1,0 +1,134 @@
+package io.overlap.job.compare;
+
+import static io.overlap.model.internal.Printable.counted;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.engine.Outcome;
+import io.overlap.engine.Result;
+import io.overlap.engine.plan.ExecutionPlan;
+import io.overlap.job.lifecycle.Findings;
+import io.overlap.job.lifecycle.Job;
+import io.overlap.job.lifecycle.Lifecycle;
+import io.overlap.job.lifecycle.PathDestination;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.job.lifecycle.Work;
+import io.overlap.job.sets.Question;
+import io.overlap.job.sets.SpellingHints;
+import io.overlap.kernel.keys.RegionTally;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.model.CompareOptions;
+import io.overlap.model.Comparison;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
+import io.overlap.model.Report.ResultFigures;
+import io.overlap.model.UsageException;
+import io.overlap.output.format.PartFiles;
+import io.overlap.output.publish.Publication;
+import io.overlap.report.ComparisonPage;
+import io.overlap.spark.Run;
+import io.overlap.spark.storage.Storage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/** The job of {@code compare}. Its result, for guards, is the keys that some input lacks. */
+public final class CompareJob {
+  private final Request request;
+  private final CompareOptions options;
+
+  public CompareJob(Request request, CompareOptions options) {
+    this.request = options.page().map(request::writing).orElse(request);
+    this.options = options;
+  }
+
+  public Report count() {
+    InputNames names = InputNames.forTables(request.inputs(), options.names());
+    return Lifecycle.run(request, job -> plan(job, names, Optional.empty()));
+  }
+
+  public Report writeRegions(Output output) {
+    RegionFolders.checkTakesFolders(output);
+    InputNames names = InputNames.forFolders(request.inputs(), options.names());
+    return Lifecycle.run(
+        request.writing(output),
+        job -> plan(job, names, Optional.of(new RegionFolders(job, output))));
+  }
+
+  private Work plan(Job job, InputNames names, Optional<RegionFolders> folders) throws IOException {
+    if (options.page().isPresent()) {
+      claimPage(job, options.page().get());
+    }
+    ExecutionPlan<Result> plan = new Question(job, Selection.regions()).planKeys();
+    return Work.of(
+        plan,
+        () -> {
+          Outcome<Result> outcome = plan.execute();
+          RegionTally tally = countRegions(job.run(), outcome.result());
+          Comparison comparison = new Comparer(job, names, tally).comparison();
+          SpellingHints.warn(job, other -> tally.countInAllOf(1 | (1 << other)) == 0);
+          folders.ifPresent(regions -> regions.stage(outcome.result(), names));
+          return new Findings(
+              ResultFigures.ofKeys(comparison.differenceCount()),
+              outcome.figures().get(),
+              comparison);
+        });
+  }
+
+  private RegionTally countRegions(Run run, Result result) {
+    int samples = options.samples();
+    RegionTally tally =
+        run.step(
+            "Counting regions",
+            () ->
+                PartFiles.asParts(run, result.keys())
+                    .mapPartitions(
+                        batches ->
+                            List.of(new RegionTally(samples).addAll(() -> batches)).iterator())
+                    .treeAggregate(
+                        new RegionTally(samples),
+                        RegionTally::mergeInPlace,
+                        RegionTally::mergeInPlace));
+    if (tally.samplesPerRegion() < samples) {
+      run.note(
+          "There are so many regions that each has at most %s."
+              .formatted(counted(tally.samplesPerRegion(), "sample")));
+    }
+    return tally;
+  }
+
+  private void claimPage(Job job, String location) throws IOException {
+    Storage storage = job.run().storage();
+    Path path = storage.resolve(location);
+    job.add(
+        new Page(
+            new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)));
+    if (!options.pageOverwrites()) {
+      checkHoldsNothingElse(storage, path);
+    }
+  }
+
+  /** The HTML page, which is made from the report. */
+  private static final class Page extends PathDestination {
+    Page(Publication publication) {
+      super(publication);
+    }
+
+    @Override
+    public void complete(Report report) throws IOException {
+      try (OutputStream out = publication.fileSystem().create(publication.staged(), false)) {
+        out.write(ComparisonPage.of(report, report.comparison()).getBytes(UTF_8));
+      }
+      super.complete(report);
+    }
+  }
+
+  private static void checkHoldsNothingElse(Storage storage, Path page) throws IOException {
+    String start = storage.startOf(page, ComparisonPage.START.length());
+    if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
+      throw new UsageException(
+          Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
+    }
+  }
+}

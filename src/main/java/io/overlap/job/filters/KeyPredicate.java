@@ -1,0 +1,211 @@
+package io.overlap.job.filters;
+
+import static io.overlap.model.internal.Printable.counted;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.udf;
+
+import io.overlap.engine.bloom.BroadcastFilter;
+import io.overlap.engine.bloom.FilterRoom;
+import io.overlap.job.lifecycle.HadoopFilter;
+import io.overlap.kernel.filter.FilterProbe;
+import io.overlap.kernel.keys.Decimals;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.model.KeyForm;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Sizes;
+import io.overlap.spark.LazySession;
+import io.overlap.spark.Run;
+import io.overlap.spark.rows.StructKeys;
+import io.overlap.spark.storage.Storage;
+import io.overlap.store.IntegerSet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Membership in a broadcast filter or bitmap, as a Spark SQL function of a key's columns. */
+public final class KeyPredicate implements AutoCloseable {
+  private static final long MAX_BITMAP_BYTES = 1 << 30;
+
+  private final Run run;
+  private final KeyForm form;
+  private final Tests tests;
+
+  /** Makes a task's test of a key that is not missing. */
+  private interface Tests extends Supplier<Predicate<KeyBuffer>>, Serializable {}
+
+  private KeyPredicate(Run run, KeyForm form, Tests tests) {
+    this.run = run;
+    this.form = form;
+    this.tests = tests;
+  }
+
+  public static KeyPredicate ofFilter(LazySession engine, String location) {
+    var run = new Run(engine.session());
+    try {
+      HadoopFilter stored = HadoopFilter.open(run.storage(), location);
+      if (!(stored.forProbing(run) instanceof BroadcastFilter filter)) {
+        throw tooLarge(run, stored.name(), stored.header().shape().bytes());
+      }
+      KeyForm form = stored.keyForm();
+      return new KeyPredicate(run, form, () -> filterTest(filter.newProbe(), form));
+    } catch (RuntimeException failure) {
+      throw abandon(
+          run, location, failure instanceof UncheckedIOException io ? io.getCause() : failure);
+    }
+  }
+
+  public static KeyPredicate ofBitmap(LazySession engine, String location, RoaringFormat format) {
+    var run = new Run(engine.session());
+    try {
+      Path path = run.storage().resolve(location);
+      var saved = new SavedBitmap(Storage.display(path), read(run, path), format);
+      saved.values();
+      Broadcast<SavedBitmap> bitmap = run.broadcast(saved);
+      return new KeyPredicate(run, KeyForm.INTEGER, () -> bitmapTest(bitmap.value().values()));
+    } catch (IOException | RuntimeException failure) {
+      throw abandon(run, location, failure);
+    }
+  }
+
+  public Column test(Column... key) {
+    if (key.length != form.columns()) {
+      throw new UsageException(
+          "The saved keys have %s, and this key has %d."
+              .formatted(counted(form.columns(), "column"), key.length));
+    }
+    return udf(new Function(form, tests), DataTypes.BooleanType)
+        .asNonNullable()
+        .withName("overlap_matches")
+        .apply(struct(key));
+  }
+
+  @Override
+  public void close() {
+    run.close();
+  }
+
+  private static byte[] read(Run run, Path path) throws IOException {
+    FileSystem fileSystem = run.storage().fileSystem(path);
+    long bytes = fileSystem.getFileStatus(path).getLen();
+    if (bytes > Math.min(MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes())) {
+      throw tooLarge(run, Storage.display(path), bytes);
+    }
+    try (InputStream in = fileSystem.open(path)) {
+      return in.readAllBytes();
+    }
+  }
+
+  private static Predicate<KeyBuffer> filterTest(FilterProbe probe, KeyForm form) {
+    var one = new KeyBatch();
+    long[] value = new long[1];
+    return key -> {
+      if (form.integer()) {
+        if (!parse(key, value)) {
+          return false;
+        }
+        key.truncate(0);
+        key.append(Long.toString(value[0]));
+      }
+      one.borrow(key.bytes());
+      one.addSlice(0, key.length());
+      return probe.probe(one) == 1;
+    };
+  }
+
+  private static Predicate<KeyBuffer> bitmapTest(IntegerSet values) {
+    long[] value = new long[1];
+    return key -> parse(key, value) && values.contains(value[0]);
+  }
+
+  /** Returns false for a key of blanks, which is missing. */
+  private static boolean parse(KeyBuffer key, long[] value) {
+    Decimals.Outcome outcome = Decimals.parse(key.bytes(), 0, key.length(), value, 0);
+    if (outcome != Decimals.Outcome.INTEGER && outcome != Decimals.Outcome.BLANK) {
+      throw new UsageException(
+          "The saved keys are integers, and %s is not a signed 64-bit decimal."
+              .formatted(Printable.excerpt(new String(key.toByteArray(), UTF_8))));
+    }
+    return outcome == Decimals.Outcome.INTEGER;
+  }
+
+  private static UsageException tooLarge(Run run, String name, long bytes) {
+    return new UsageException(
+        ("%s takes %s, and there is room to broadcast %s. Query it as an operation, whose rows()"
+                + " take any size, or give the driver and the executors more memory.")
+            .formatted(
+                name,
+                Sizes.format(bytes),
+                Sizes.format(Math.min(MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes()))));
+  }
+
+  private static RuntimeException abandon(Run run, String location, Exception failure) {
+    run.close();
+    return failure instanceof RuntimeException unchecked
+        ? unchecked
+        : new UsageException(
+            Printable.withoutCredentials("Cannot read " + location + ": " + failure.getMessage()));
+  }
+
+  /** Travels as the file's bytes, whichever Roaring library Spark's serializers know. */
+  private static final class SavedBitmap implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final String name;
+    private final byte[] bytes;
+    private final RoaringFormat format;
+    private transient @Nullable IntegerSet values;
+
+    SavedBitmap(String name, byte[] bytes, RoaringFormat format) {
+      this.name = name;
+      this.bytes = bytes;
+      this.format = format;
+    }
+
+    synchronized IntegerSet values() {
+      if (values == null) {
+        values = IntegerSet.fromBytes(name, bytes, format);
+      }
+      return values;
+    }
+  }
+
+  /** Each task has its own copy, but the driver's serves any thread that plans a query. */
+  private static final class Function implements UDF1<Row, Boolean> {
+    private static final long serialVersionUID = 1L;
+
+    private final KeyForm form;
+    private final Tests tests;
+    private transient @Nullable StructKeys keys;
+    private transient @Nullable Predicate<KeyBuffer> test;
+
+    Function(KeyForm form, Tests tests) {
+      this.form = form;
+      this.tests = tests;
+    }
+
+    @Override
+    public synchronized Boolean call(Row struct) {
+      if (keys == null || test == null) {
+        keys = new StructKeys(form.normalize());
+        test = tests.get();
+      }
+      KeyBuffer key = keys.keyOf(struct);
+      return key.length() > 0 && test.test(key);
+    }
+  }
+}

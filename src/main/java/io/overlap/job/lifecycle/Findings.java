@@ -1,0 +1,13 @@
+package io.overlap.job.lifecycle;
+
+import io.overlap.engine.Figures;
+import io.overlap.model.Comparison;
+import io.overlap.model.Report.ResultFigures;
+import org.jspecify.annotations.Nullable;
+
+/** What a job's computation found, for the guards and the report. */
+public record Findings(ResultFigures result, Figures figures, @Nullable Comparison comparison) {
+  public Findings(ResultFigures result, Figures figures) {
+    this(result, figures, null);
+  }
+}

@@ -1,0 +1,147 @@
+package io.overlap.job.lifecycle;
+
+import io.overlap.input.Scan;
+import io.overlap.input.files.Listing;
+import io.overlap.model.GuardException;
+import io.overlap.model.Guards;
+import io.overlap.model.OverlapException;
+import io.overlap.model.Report;
+import io.overlap.model.Report.Status;
+import io.overlap.model.internal.Printable;
+import io.overlap.output.publish.Publication;
+import io.overlap.spark.Failures;
+import io.overlap.spark.storage.Storage;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The course of every job: check its paths, open its inputs, plan, compute, guard, publish, report.
+ */
+public final class Lifecycle {
+  private final Request request;
+  private final ReportDraft report;
+  private @Nullable ReportFile reportFile;
+
+  /** The part that differs by operation. It claims the job's destinations and plans the work. */
+  @FunctionalInterface
+  public interface Operation {
+    Work plan(Job job) throws IOException;
+  }
+
+  private Lifecycle(Request request) {
+    this.request = request;
+    report = new ReportDraft(request.operation());
+  }
+
+  /** Runs a job to its end. Whatever goes wrong comes out as an {@link OverlapException}. */
+  public static Report run(Request request, Operation operation) {
+    var lifecycle = new Lifecycle(request);
+    try {
+      return lifecycle.complete(operation);
+    } catch (Exception | OutOfMemoryError | LinkageError failure) {
+      throw lifecycle.fail(failure);
+    }
+  }
+
+  private Report complete(Operation operation) throws IOException {
+    var listing = new Listing(request.engine().driverStorage());
+    checkPaths(listing);
+    Receipts receipts = request.options().skipsExisting() ? new Receipts(request) : null;
+    Optional<Report> earlier = receipts == null ? Optional.empty() : receipts.find(listing);
+    if (earlier.isPresent()) {
+      report.adopt(earlier.get());
+      return record(Status.SKIPPED);
+    }
+    try (Job job = Job.open(request, listing)) {
+      try {
+        checkInputs(job, listing);
+        compute(job, operation.plan(job));
+        checkGuards();
+        job.publish(report.build(Status.OK));
+      } catch (Exception failure) {
+        report.takeFiguresOf(job.run());
+        job.checkNotAborted();
+        throw failure;
+      }
+    }
+    if (receipts != null) {
+      receipts.write(report.build(Status.OK));
+    }
+    return record(Status.OK);
+  }
+
+  // The report is replaced before Spark starts, so a job that is killed then leaves no old one.
+  private void checkPaths(Listing listing) throws IOException {
+    Optional<String> reportLocation = request.options().reportFile();
+    if (request.written().isEmpty() && reportLocation.isEmpty()) {
+      return;
+    }
+    Storage storage = listing.storage();
+    if (reportLocation.isPresent()) {
+      Clashes.checkReport(request, listing, reportLocation.get());
+      var file = new ReportFile(storage, reportLocation.get());
+      file.write(report.build(Status.RUNNING));
+      reportFile = file;
+    }
+    Clashes.checkOutputs(request, listing);
+    for (String location : request.written()) {
+      Publication.recover(storage, storage.resolve(location));
+    }
+  }
+
+  private void checkInputs(Job job, Listing listing) throws IOException {
+    Clashes.checkOpened(request, listing.storage(), job.sources());
+    GuardChecks.beforeReading(request.options().guards(), listing, job.sources());
+    report.fingerprint = Fingerprint.ofOpened(request, listing, job.sources()).orElse(null);
+    if (report.fingerprint == null && request.options().skipsExisting()) {
+      job.run()
+          .warn(
+              "--skip-existing will never skip this job: an input is not files, or its SQL"
+                  + " depends on the time or on chance.");
+    }
+  }
+
+  private void compute(Job job, Work work) throws IOException {
+    report.method = work.method();
+    report.exact = work.isExact();
+    Findings findings = work.computation().run();
+    job.scans().forEach(Scan::checkUnchanged);
+    job.scans().forEach(scan -> InputFindings.warn(job.run(), scan));
+    report.inputs = job.scans().stream().map(InputFindings::figures).toList();
+    report.findings = findings;
+    report.takeFiguresOf(job.run());
+  }
+
+  private void checkGuards() {
+    Guards guards = request.options().guards();
+    GuardChecks.onInputs(guards, report.inputs);
+    if (report.findings != null && !report.inputs.isEmpty()) {
+      GuardChecks.onResult(guards, report.findings.result(), report.inputs.get(0).rows());
+    }
+  }
+
+  private OverlapException fail(Throwable cause) {
+    OverlapException failure = Failures.explain(cause, request.inputs());
+    report.error = Printable.withoutQuotations(String.valueOf(failure.getMessage()));
+    if (failure instanceof GuardException) {
+      failure =
+          new GuardException(String.valueOf(failure.getMessage()), report.build(Status.GUARD));
+    }
+    try {
+      record(failure instanceof GuardException ? Status.GUARD : Status.FAILED);
+    } catch (OverlapException | IllegalStateException unwritable) {
+      // Nothing can be written once the process is ending, as after Ctrl-C.
+      failure.addSuppressed(unwritable);
+    }
+    return failure;
+  }
+
+  private Report record(Status status) {
+    Report built = report.build(status);
+    if (reportFile != null) {
+      reportFile.write(built);
+    }
+    return built;
+  }
+}

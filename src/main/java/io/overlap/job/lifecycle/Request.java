@@ -1,0 +1,66 @@
+package io.overlap.job.lifecycle;
+
+import io.overlap.model.Input;
+import io.overlap.model.Options;
+import io.overlap.model.Output;
+import io.overlap.spark.LazySession;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job reads and writes. All its paths are known before it starts, so that a clash between
+ * two of them is refused before any is touched.
+ *
+ * @param engine the Spark to run on
+ * @param operation the command's name, for the report
+ * @param inputs the inputs whose keys are read
+ * @param options how to run
+ * @param alsoRead further paths that are read, such as a saved filter's
+ * @param written the paths that are written, other than the report's
+ * @param filter the saved Bloom filter that the job works on, whose form of key the inputs take
+ */
+public record Request(
+    LazySession engine,
+    String operation,
+    List<Input> inputs,
+    Options options,
+    List<String> alsoRead,
+    List<String> written,
+    @Nullable String filter) {
+
+  public Request(LazySession engine, String operation, List<Input> inputs, Options options) {
+    this(engine, operation, List.copyOf(inputs), options, List.of(), List.of(), null);
+  }
+
+  /** Whether it builds or queries a saved bitmap, which is exact under any options. */
+  public boolean isOnBitmap() {
+    return operation.startsWith("bitmap ");
+  }
+
+  public Request reading(String location) {
+    return new Request(
+        engine, operation, inputs, options, plus(alsoRead, location), written, filter);
+  }
+
+  public Request writing(String location) {
+    return new Request(
+        engine, operation, inputs, options, alsoRead, plus(written, location), filter);
+  }
+
+  public Request writing(Output output) {
+    return output.location().map(this::writing).orElse(this);
+  }
+
+  public Request withFilter(String location) {
+    return new Request(engine, operation, inputs, options, alsoRead, written, location);
+  }
+
+  public Request with(List<Input> newInputs, Options newOptions) {
+    return new Request(engine, operation, newInputs, newOptions, alsoRead, written, filter);
+  }
+
+  private static List<String> plus(List<String> locations, String another) {
+    return Stream.concat(locations.stream(), Stream.of(another)).toList();
+  }
+}

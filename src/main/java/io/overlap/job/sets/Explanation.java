@@ -1,0 +1,95 @@
+package io.overlap.job.sets;
+
+import io.overlap.engine.plan.ExecutionPlan;
+import io.overlap.engine.plan.Outline;
+import io.overlap.input.Scan;
+import io.overlap.input.Source;
+import io.overlap.input.files.InputFiles;
+import io.overlap.input.files.Listing;
+import io.overlap.job.lifecycle.InputFindings;
+import io.overlap.job.lifecycle.Job;
+import io.overlap.job.lifecycle.Request;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.model.Output;
+import io.overlap.model.Plan;
+import io.overlap.model.Plan.PlannedInput;
+import io.overlap.model.Report.InputFigures;
+import io.overlap.spark.Failures;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+
+/** Opens a job's inputs and describes its plan. It writes nothing, not even a report. */
+public final class Explanation {
+  private Explanation() {}
+
+  public static Plan ofKeys(Request request, Selection selection, Output output) {
+    return explain(
+        request, selection, output, Question::planKeys, job -> mostKeyBytes(job, selection));
+  }
+
+  public static Plan ofRows(Request request, Selection selection, Output output) {
+    return explain(
+        request,
+        selection,
+        output,
+        question -> question.planRows(question.job().sources().get(0)::rows),
+        job -> {
+          Source first = job.sources().get(0);
+          return Math.max(first.estimatedBytes(), first.files().map(InputFiles::bytes).orElse(0L));
+        });
+  }
+
+  private static Plan explain(
+      Request request,
+      Selection selection,
+      Output output,
+      Function<Question, ExecutionPlan<?>> planner,
+      ToLongFunction<Job> mostResultBytes) {
+    try (Job job = Job.open(request, new Listing(request.engine().driverStorage()))) {
+      ExecutionPlan<?> plan = planner.apply(new Question(job, selection));
+      Outline outline = plan.outline();
+      int cores = job.run().capacity().cores();
+      long shuffleBytes = outline.mostShuffleBytes();
+      long resultBytes = localCopies(output) * mostResultBytes.applyAsLong(job);
+      return new Plan(
+          request.operation(),
+          plan.method(),
+          plan.isExact(),
+          job.scans().stream().map(Explanation::input).toList(),
+          outline.buckets().buckets(),
+          outline.prefilter(),
+          outline.leastShuffleBytes(),
+          shuffleBytes,
+          shuffleBytes + outline.buckets().scratchBytes(shuffleBytes, cores) + resultBytes,
+          cores,
+          outline.buckets().memoryBytes(),
+          outline.filterBytes(),
+          outline.steps());
+    } catch (Exception failure) {
+      throw Failures.explain(failure, request.inputs());
+    }
+  }
+
+  private static PlannedInput input(Scan scan) {
+    InputFigures found = InputFindings.figures(scan);
+    Source source = scan.source();
+    return new PlannedInput(
+        found.name(), source.format(), found.files(), found.bytes(), source.estimatedBytes());
+  }
+
+  /** A sort persists the result and shuffles it. One file or stream waits until all is computed. */
+  private static int localCopies(Output output) {
+    return (output.isSorted() ? 2 : 0)
+        + (output.stream().isPresent() || output.isOneFile() ? 1 : 0);
+  }
+
+  private static long mostKeyBytes(Job job, Selection selection) {
+    LongStream sizes = job.sources().stream().mapToLong(Source::estimatedBytes);
+    return switch (selection.kind()) {
+      case INTERSECT -> sizes.min().orElseThrow();
+      case SUBTRACT -> sizes.findFirst().orElseThrow();
+      default -> sizes.sum();
+    };
+  }
+}

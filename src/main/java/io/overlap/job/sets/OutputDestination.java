@@ -1,0 +1,147 @@
+package io.overlap.job.sets;
+
+import io.overlap.engine.Result;
+import io.overlap.engine.bitmap.IntegerResult;
+import io.overlap.engine.bitmap.ValueSort;
+import io.overlap.engine.sort.KeySort;
+import io.overlap.input.Source;
+import io.overlap.job.lifecycle.Destination;
+import io.overlap.job.lifecycle.Job;
+import io.overlap.job.lifecycle.PathDestination;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.model.Compression;
+import io.overlap.model.Output;
+import io.overlap.model.OutputFormat;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.KeySchema;
+import io.overlap.output.format.ColumnarFiles;
+import io.overlap.output.format.EncodedResult;
+import io.overlap.output.format.OutputLayout;
+import io.overlap.output.format.PartFiles;
+import io.overlap.output.format.ResultRows;
+import io.overlap.output.format.RoaringFile;
+import io.overlap.output.format.RowLines;
+import io.overlap.output.format.StagedStream;
+import io.overlap.output.format.TextLines;
+import io.overlap.output.publish.Publication;
+import io.overlap.output.publish.Publication.Shape;
+import io.overlap.spark.Run;
+import io.overlap.spark.rows.KeyTypes;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** Where an {@link Output} says: a file, a folder, a stream, or nowhere but the count. */
+public final class OutputDestination implements Destination {
+  private final Job job;
+  private final Run run;
+  private final Output output;
+  private final @Nullable Publication publication;
+  private @Nullable StagedStream toPrint;
+
+  private OutputDestination(Job job, Output output, @Nullable Publication publication) {
+    this.job = job;
+    this.output = output;
+    this.publication = publication;
+    run = job.run();
+  }
+
+  /** Refuses at once a place that cannot be written. */
+  public static OutputDestination claim(Job job, Output output) throws IOException {
+    Shape shape = output.isOneFile() ? Shape.FILE : Shape.FOLDER;
+    return job.add(
+        new OutputDestination(
+            job,
+            output,
+            output.location().isEmpty()
+                ? null
+                : PathDestination.claim(job, output.location().get(), shape, output.overwrites())));
+  }
+
+  /** Refuses, before any work is done, a form that cannot hold such keys. */
+  void checkHolds(KeySchema key) {
+    OutputFormat format = OutputLayout.of(output, KeyTypes.sparkSchema(key)).format();
+    if (format.isBitmap() && !key.isInteger()) {
+      throw new UsageException(
+          "The %s format holds integers, and the key (%s) is not one. Add --integers to read a column as integers."
+              .formatted(format, key.size() == 1 ? key.column(0) : key.names()));
+    }
+  }
+
+  /** Computes distinct keys, and returns their number. */
+  long stageKeys(Result result, KeySchema key) throws IOException {
+    OutputLayout layout = OutputLayout.of(output, KeyTypes.sparkSchema(key));
+    if (output.onlyCounts()) {
+      return result.count();
+    }
+    if (layout.format().isBitmap()) {
+      IntegerResult values = IntegerResult.of(result).sorted(run, ValueSort.Order.UNSIGNED);
+      return stage(
+          RoaringFile.encode(
+              run, values.values(), RoaringFormat.ofFileName(layout.format().suffix())));
+    }
+    JavaRDD<KeyBatch> keys = (output.isSorted() ? KeySort.sort(run, result, key) : result).keys();
+    if (layout.format() == OutputFormat.TEXT && key.size() == 1) {
+      boolean areLines = key.isInteger() || job.sources().stream().allMatch(this::isText);
+      return stage(TextLines.encode(areLines ? keys : TextLines.checked(keys)));
+    }
+    return stageRows(ResultRows.ofKeys(keys, key), layout);
+  }
+
+  /** Computes rows, keeping their order, and returns their number. */
+  public long stageRows(ResultRows rows, OutputLayout layout) throws IOException {
+    if (output.onlyCounts()) {
+      return rows.rows().count();
+    }
+    if (layout.lines().isPresent()) {
+      return stage(RowLines.encode(run, rows, layout.partitioning(), layout.lines().get()));
+    }
+    var files = new ColumnarFiles(run, layout.format(), output.compression());
+    return stageParts(
+        folder ->
+            output.isOneFile()
+                ? files.writeOne(rows, layout.partitioning(), folder)
+                : files.write(rows, layout.partitioning(), folder));
+  }
+
+  @Override
+  public void deliver() throws IOException {
+    if (toPrint != null) {
+      toPrint.copyTo(output.stream().orElseThrow());
+    }
+  }
+
+  private boolean isText(Source source) {
+    return source.format().equals(Formats.TEXT)
+        && job.request().inputs().stream().allMatch(input -> input.keyExpression().isEmpty());
+  }
+
+  private long stage(EncodedResult encoded) throws IOException {
+    if (publication == null) {
+      toPrint = new StagedStream(run, encoded);
+      return toPrint.records();
+    }
+    Compression compression = output.compression().orElse(Compression.NONE);
+    return stageParts(
+        folder ->
+            output.isOneFile()
+                ? PartFiles.writeOne(run, encoded, compression, folder)
+                : PartFiles.write(run, encoded, compression, folder));
+  }
+
+  private long stageParts(ToLongFunction<Path> writeInto) throws IOException {
+    Publication place = Objects.requireNonNull(publication);
+    if (!output.isOneFile()) {
+      return writeInto.applyAsLong(place.staged());
+    }
+    Path folder = place.scratch("part");
+    long records = writeInto.applyAsLong(folder);
+    place.stageOnlyPartOf(folder);
+    return records;
+  }
+}

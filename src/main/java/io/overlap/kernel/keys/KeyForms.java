@@ -1,0 +1,53 @@
+package io.overlap.kernel.keys;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.model.KeyForm;
+import io.overlap.model.UsageException;
+import java.util.List;
+
+/**
+ * Encodes a single key as the same bytes that a job would produce for it. Missing keys come out
+ * empty.
+ */
+public final class KeyForms {
+  private KeyForms() {}
+
+  public static byte[] bytes(KeyForm form, List<String> columns) {
+    requireColumns(form, columns.size());
+    return KeyParts.join(
+        columns.stream().map(column -> part(form, column.getBytes(UTF_8))).toArray(byte[][]::new));
+  }
+
+  public static byte[] bytes(KeyForm form, byte[] key) {
+    requireColumns(form, 1);
+    return part(form, key);
+  }
+
+  private static byte[] part(KeyForm form, byte[] text) {
+    byte[] part = form.normalize().isEmpty() ? text : new Normalizer(form.normalize()).apply(text);
+    return form.integer() ? shortestDecimal(part) : part;
+  }
+
+  private static byte[] shortestDecimal(byte[] text) {
+    long[] value = new long[1];
+    Decimals.Outcome outcome = Decimals.parse(text, 0, text.length, value, 0);
+    if (outcome == Decimals.Outcome.INTEGER) {
+      return Long.toString(value[0]).getBytes(UTF_8);
+    }
+    if (outcome == Decimals.Outcome.BLANK) {
+      return new byte[0];
+    }
+    throw new UsageException(
+        "The filter holds integers, and '%s' is not a signed 64-bit decimal."
+            .formatted(new String(text, UTF_8)));
+  }
+
+  private static void requireColumns(KeyForm form, int columns) {
+    if (columns != form.columns()) {
+      throw new UsageException(
+          "A key of the filter has %s column(s), but this key has %s."
+              .formatted(form.columns(), columns));
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** Internal. Hashing, key sets and bit arithmetic, with no Spark. */
-@NullMarked
-package io.overlap.kernel;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,81 @@
+package io.overlap.output.format;
+
+import io.overlap.model.Compression;
+import io.overlap.model.OutputFormat;
+import io.overlap.spark.PartitionSum;
+import io.overlap.spark.Run;
+import io.overlap.spark.rows.OrcTimestamps;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Writes Parquet or ORC parts with Spark's own writers.
+ *
+ * @param compression the codec inside the files, if not the session's
+ */
+public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> compression) {
+  private static final long MAX_ROW_GROUP_BYTES = 128 << 20;
+
+  /** Writes parts, in the result's order, into a new folder. Returns the number of rows. */
+  public long write(ResultRows result, Partitioning partitioning, Path folder) {
+    return save(PartFiles.asParts(run, result.rows()), result.schema(), partitioning, folder);
+  }
+
+  /** Computes the result in parallel, then writes it as a single part from one task. */
+  public long writeOne(ResultRows result, Partitioning partitioning, Path folder) {
+    JavaRDD<InternalRow> rows = PartFiles.asOnePartition(run, result.rows().map(InternalRow::copy));
+    return save(rows, result.schema(), partitioning, folder);
+  }
+
+  private long save(
+      JavaRDD<InternalRow> parts, StructType schema, Partitioning partitioning, Path folder) {
+    var count = new PartitionSum(run);
+    var counted = new ResultRows(count.over(parts, row -> 1), schema);
+    // A writer holds a whole row group, untracked by Spark's memory manager.
+    long rowGroupBytes = Math.min(MAX_ROW_GROUP_BYTES, run.capacity().taskMemoryBytes() / 2);
+    DataFrameWriter<Row> writer =
+        writer(partitioning.group(run.session(), counted))
+            .option(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false)
+            .option("parquet.block.size", rowGroupBytes)
+            .option("orc.stripe.size", rowGroupBytes / 2)
+            .option("maxRecordsPerFile", 0)
+            .partitionBy(partitioning.folderColumns().toArray(String[]::new));
+    compression.ifPresent(chosen -> writer.option("compression", codecName(chosen)));
+    writer.save(folder.toString());
+    return count.value();
+  }
+
+  private DataFrameWriter<Row> writer(Dataset<Row> rows) {
+    List<StructField> fields = List.of(rows.schema().fields());
+    if (format == OutputFormat.ORC && fields.stream().anyMatch(OrcTimestamps::holdsUtc)) {
+      return rows.write().format(UtcOrc.class.getName());
+    }
+    if (format == OutputFormat.PARQUET && fields.stream().anyMatch(TypedParquet::retypes)) {
+      return rows.select(fields.stream().map(TypedParquet::stored).toArray(Column[]::new))
+          .write()
+          .format(TypedParquet.class.getName());
+    }
+    return rows.write().format(format.toString());
+  }
+
+  private String codecName(Compression chosen) {
+    return switch (chosen) {
+      case NONE -> "none";
+      case GZIP -> format == OutputFormat.ORC ? "zlib" : "gzip";
+      case ZSTD -> "zstd";
+      case SNAPPY -> "snappy";
+      case BZIP2, XZ, DEFLATE, LZ4 ->
+          throw new IllegalArgumentException("Layout refuses " + chosen);
+    };
+  }
+}

@@ -1,0 +1,90 @@
+package io.overlap.output.publish;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.ContentSummary;
+import org.apache.hadoop.fs.Path;
+
+/** Aborts and rolls back the other runs that write to the same target, whether live or dead. */
+final class OtherRuns {
+  private static final String TIMEOUT_SETTING = "overlap.publish.patience";
+  private static final long DEFAULT_TIMEOUT_MILLIS = 60_000;
+  private static final int POLLS_PER_TIMEOUT = 30;
+
+  private OtherRuns() {}
+
+  /** Rolls back any swap that stopped half-way, restoring the target. */
+  static void undoSwaps(Target target) throws IOException {
+    for (WorkFolder other : WorkFolder.all(target)) {
+      if (other.isSwapping() && (target.renamesAtomically() || isStalled(target, other))) {
+        stop(other);
+      }
+    }
+  }
+
+  /**
+   * Stops every run but {@code own}, and removes what it staged. Each run makes its folder before
+   * it looks for others, so of any two at least one finds the other.
+   */
+  static void stopAll(Target target, WorkFolder own) throws IOException {
+    for (boolean listsAgain = true; listsAgain; ) {
+      listsAgain = false;
+      for (WorkFolder other : WorkFolder.all(target)) {
+        if (!other.path().getName().equals(own.path().getName()) && own.isClaimed()) {
+          // A third run may take over the folder meanwhile, which gives it a new name.
+          listsAgain |= other.isClaimed() || !other.exists();
+          stop(other);
+        }
+      }
+    }
+  }
+
+  private static void stop(WorkFolder other) throws IOException {
+    Optional<WorkFolder> taken = other.takeOver();
+    if (taken.isPresent()) {
+      taken.get().abandon();
+    }
+  }
+
+  // Where renames are copies, no run can be stopped in the middle of one. So a swap counts as
+  // stalled only once its file counts stop changing.
+  private static boolean isStalled(Target target, WorkFolder other) throws IOException {
+    long timeoutMillis =
+        target
+            .fileSystem()
+            .getConf()
+            .getTimeDuration(TIMEOUT_SETTING, DEFAULT_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+    List<Long> seen = List.of();
+    for (int unchangedPolls = 0; other.isSwapping(); pause(timeoutMillis / POLLS_PER_TIMEOUT)) {
+      List<Long> now = List.of(entries(target, target.path()), entries(target, other.path()));
+      unchangedPolls = now.equals(seen) ? unchangedPolls + 1 : 0;
+      seen = now;
+      if (unchangedPolls == POLLS_PER_TIMEOUT) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static long entries(Target target, Path path) throws IOException {
+    try {
+      ContentSummary summary = target.fileSystem().getContentSummary(path);
+      return summary.getFileCount() + summary.getDirectoryCount();
+    } catch (FileNotFoundException absent) {
+      return 0;
+    }
+  }
+
+  private static void pause(long millis) throws InterruptedIOException {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Stopped while waiting for another run.");
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.overlap.spark;
+
+import io.overlap.spark.storage.Storage;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.sql.SparkSession;
+
+/** A Spark session that may start lazily, and access to storage before it starts. */
+public final class LazySession {
+  /**
+   * Marks a context whose session gets no settings after its start. A job on plain files then need
+   * not start Spark SQL to ask for them.
+   */
+  public static final String UNTOUCHED_SESSION = "spark.overlap.untouchedSession";
+
+  private final Supplier<Configuration> hadoopConfiguration;
+  private final Supplier<SparkSession> session;
+
+  private LazySession(Supplier<Configuration> hadoopConfiguration, Supplier<SparkSession> session) {
+    SparkLine.checkRunning();
+    this.hadoopConfiguration = hadoopConfiguration;
+    this.session = session;
+  }
+
+  public static LazySession of(SparkSession session) {
+    return new LazySession(() -> settingsOf(session), () -> session);
+  }
+
+  public static LazySession onDemand(SparkConf conf, Supplier<SparkSession> session) {
+    return new LazySession(() -> SparkHadoopUtil.get().newConfiguration(conf), session);
+  }
+
+  /** A copy of the context's Hadoop settings with the session's own on top, as Spark SQL has. */
+  public static Configuration settingsOf(SparkSession session) {
+    return session.sparkContext().conf().contains(UNTOUCHED_SESSION)
+        ? new Configuration(session.sparkContext().hadoopConfiguration())
+        : session.sessionState().newHadoopConf();
+  }
+
+  /** Storage for the driver alone. It starts no Spark, and cannot be sent to a task. */
+  public Storage driverStorage() {
+    return Storage.onDriver(hadoopConfiguration.get());
+  }
+
+  public SparkSession session() {
+    return session.get();
+  }
+}

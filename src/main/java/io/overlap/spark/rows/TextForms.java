@@ -1,0 +1,92 @@
+package io.overlap.spark.rows;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.overlap.kernel.keys.Decimals;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.model.internal.KeyColumn;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.HexFormat;
+import java.util.UUID;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * Formats and parses the canonical text form of each column type. Saved filters hash these bytes,
+ * so they never change. A timestamp without a zone is taken to be in UTC.
+ */
+public final class TextForms {
+  private TextForms() {}
+
+  /** Appends the text form of a row's field, which is not null. */
+  interface Writer {
+    void append(InternalRow row, int ordinal, KeyBuffer key);
+  }
+
+  static Writer writer(KeyColumn column) {
+    return switch (column.type()) {
+      case STRING, UUID, NANOS, NANOS_NTZ ->
+          (row, at, key) -> appendString(row.getUTF8String(at), key);
+      case CHAR -> (row, at, key) -> appendString(row.getUTF8String(at).trimRight(), key);
+      case BYTE -> (row, at, key) -> appendInteger(row.getByte(at), key);
+      case SHORT -> (row, at, key) -> appendInteger(row.getShort(at), key);
+      case INT -> (row, at, key) -> appendInteger(row.getInt(at), key);
+      case LONG -> (row, at, key) -> appendInteger(row.getLong(at), key);
+      case BOOLEAN -> (row, at, key) -> key.append(Boolean.toString(row.getBoolean(at)));
+      case DECIMAL ->
+          (row, at, key) ->
+              appendDecimal(
+                  row.getDecimal(at, column.precision(), column.scale()).toJavaBigDecimal(), key);
+      case DATE -> (row, at, key) -> key.append(LocalDate.ofEpochDay(row.getInt(at)).toString());
+      case TIMESTAMP, TIMESTAMP_NTZ ->
+          (row, at, key) -> key.append(DateTimeUtils.microsToInstant(row.getLong(at)).toString());
+      case BINARY -> (row, at, key) -> key.appendHex(row.getBinary(at));
+    };
+  }
+
+  private static void appendString(UTF8String text, KeyBuffer key) {
+    int start = key.extend(text.numBytes());
+    if (text.getBaseObject() instanceof byte[] bytes) {
+      int offset = (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);
+      System.arraycopy(bytes, offset, key.bytes(), start, text.numBytes());
+    } else {
+      text.writeToMemory(key.bytes(), Platform.BYTE_ARRAY_OFFSET + (long) start);
+    }
+  }
+
+  private static void appendInteger(long value, KeyBuffer key) {
+    int start = key.extend(Decimals.MAX_BYTES);
+    key.truncate(Decimals.format(value, key.bytes(), start));
+  }
+
+  private static void appendDecimal(BigDecimal value, KeyBuffer key) {
+    key.append(value.stripTrailingZeros().toPlainString());
+  }
+
+  /** The value, as an {@link InternalRow} holds it, whose text form is {@code text}. */
+  public static Object parse(KeyColumn column, byte[] text) {
+    return switch (column.type()) {
+      case STRING, CHAR, UUID, NANOS, NANOS_NTZ -> UTF8String.fromBytes(text);
+      case BYTE -> Byte.valueOf(ascii(text));
+      case SHORT -> Short.valueOf(ascii(text));
+      case INT -> Integer.valueOf(ascii(text));
+      case LONG -> Long.valueOf(ascii(text));
+      case BOOLEAN -> Boolean.valueOf(ascii(text));
+      case DECIMAL ->
+          Decimal.apply(new BigDecimal(ascii(text)), column.precision(), column.scale());
+      case DATE -> Integer.valueOf(Math.toIntExact(LocalDate.parse(ascii(text)).toEpochDay()));
+      case TIMESTAMP, TIMESTAMP_NTZ ->
+          Long.valueOf(DateTimeUtils.instantToMicros(Instant.parse(ascii(text))));
+      case BINARY -> HexFormat.of().parseHex(ascii(text));
+    };
+  }
+
+  private static String ascii(byte[] text) {
+    return new String(text, US_ASCII);
+  }
+}

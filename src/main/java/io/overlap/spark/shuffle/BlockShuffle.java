@@ -1,0 +1,41 @@
+package io.overlap.spark.shuffle;
+
+import io.overlap.kernel.keys.Block;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Run;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.ShuffledRDD;
+import scala.Tuple2;
+import scala.reflect.ClassTag;
+import scala.reflect.ClassTag$;
+
+/** Moves blocks through Spark's shuffle, each to the partition of its bucket's number. */
+public final class BlockShuffle {
+  private BlockShuffle() {}
+
+  /**
+   * The blocks of each bucket, in no order. Spark assumes that every attempt at a partition of
+   * {@code blocks} sends the same content to each bucket, so routing may not depend on chance.
+   */
+  public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
+    JavaPairRDD<Integer, Block> addressed =
+        run.stage(
+            "Reading and routing to " + Printable.counted(buckets, "bucket"),
+            () ->
+                run.newShuffleTotal()
+                    .over(blocks, Block::streamBytes)
+                    .mapToPair(block -> new Tuple2<>(block.bucket(), block)));
+    ClassTag<Integer> keyType = ClassTag$.MODULE$.apply(Integer.class);
+    ClassTag<Block> blockType = ClassTag$.MODULE$.apply(Block.class);
+    // An Integer's hash code is itself, so this partitioner is the identity.
+    ShuffledRDD<Integer, Block, Block> shuffled =
+        new ShuffledRDD<Integer, Block, Block>(
+                addressed.rdd(), new HashPartitioner(buckets), keyType, blockType, blockType)
+            .setSerializer(new BlockSerializer());
+    run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) shuffled.dependencies().head());
+    return JavaPairRDD.fromRDD(shuffled, keyType, blockType).values();
+  }
+}

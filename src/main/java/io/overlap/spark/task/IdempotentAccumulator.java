@@ -1,0 +1,12 @@
+package io.overlap.spark.task;
+
+import java.io.Serializable;
+
+/** An idempotent accumulator: applying the same updates twice does not change its value. */
+public interface IdempotentAccumulator extends Serializable {
+  /** A copy of what this task has added so far. */
+  Serializable updates();
+
+  /** Adds what {@link #updates} gave, perhaps in another task. */
+  void replay(Serializable updates);
+}

@@ -1,0 +1,86 @@
+package io.overlap.spark.task;
+
+import io.overlap.kernel.keys.MemoryBudget;
+import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.memory.TaskMemoryManager;
+
+/** A budget inside one task, accounted with Spark's memory manager and freed when the task ends. */
+public final class TaskMemory implements MemoryBudget, AutoCloseable {
+  private final Account account = new Account(TaskContext.get().taskMemoryManager());
+  private final long limitBytes;
+  private long usedBytes;
+  private long peakBytes;
+
+  private TaskMemory(long limitBytes) {
+    this.limitBytes = limitBytes;
+  }
+
+  /**
+   * A budget of at most {@code limitBytes}; Spark grants less when other tasks need their share.
+   */
+  public static TaskMemory open(long limitBytes) {
+    return Tasks.closeAtEnd(new TaskMemory(limitBytes));
+  }
+
+  @Override
+  public long limitBytes() {
+    return limitBytes;
+  }
+
+  /** The most that was reserved at once. */
+  public long peakBytes() {
+    return peakBytes;
+  }
+
+  @Override
+  public boolean tryReserve(long bytes) {
+    if (bytes > limitBytes - usedBytes || !account.adjustTo(usedBytes + bytes)) {
+      account.adjustTo(Math.min(usedBytes, account.getUsed()));
+      return false;
+    }
+    reserve(bytes);
+    return true;
+  }
+
+  @Override
+  public void reserve(long bytes) {
+    usedBytes += bytes;
+    peakBytes = Math.max(peakBytes, usedBytes);
+    account.adjustTo(usedBytes);
+  }
+
+  @Override
+  public void release(long bytes) {
+    usedBytes = Math.max(0, usedBytes - bytes);
+    account.adjustTo(Math.min(usedBytes, account.getUsed()));
+  }
+
+  @Override
+  public void close() {
+    release(usedBytes);
+  }
+
+  // Uses only the members of MemoryConsumer that are the same from Spark 3.5 to 4.x.
+  private static final class Account extends MemoryConsumer {
+    Account(TaskMemoryManager manager) {
+      super(manager, manager.pageSizeBytes(), MemoryMode.ON_HEAP);
+    }
+
+    /** Returns whether Spark now grants all of {@code bytes}. */
+    boolean adjustTo(long bytes) {
+      long missing = bytes - getUsed();
+      if (missing < 0) {
+        freeMemory(-missing);
+      }
+      return missing <= 0 || acquireMemory(missing) == missing;
+    }
+
+    // Callers spill when a reservation is refused, never at Spark's request.
+    @Override
+    public long spill(long size, MemoryConsumer trigger) {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.overlap.output.publish;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/**
+ * The local disk, with a hook before each step of a rename or a delete. As {@code webhdfs} it
+ * renames in one step. Under any other scheme it copies and then deletes, file by file, as S3 does.
+ */
+public final class MortalFiles extends RawLocalFileSystem {
+  static final ThreadLocal<Step> BEFORE_STEP = ThreadLocal.withInitial(() -> () -> {});
+
+  private URI uri = URI.create("file:///");
+
+  @FunctionalInterface
+  interface Step {
+    void run() throws IOException;
+  }
+
+  @Override
+  public void initialize(URI name, Configuration settings) throws IOException {
+    super.initialize(name, settings);
+    uri = URI.create(name.getScheme() + ":///");
+  }
+
+  @Override
+  public URI getUri() {
+    return uri == null ? URI.create("file:///") : uri;
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    java.nio.file.Path source = pathToFile(from).toPath();
+    java.nio.file.Path destination = pathToFile(to).toPath();
+    if (uri.getScheme().equals("webhdfs")) {
+      BEFORE_STEP.get().run();
+      Files.move(source, destination, StandardCopyOption.ATOMIC_MOVE);
+      return true;
+    }
+    for (java.nio.file.Path entry : tree(source, Comparator.naturalOrder())) {
+      BEFORE_STEP.get().run();
+      Files.createDirectories(destination.getParent());
+      Files.copy(entry, destination.resolve(source.relativize(entry)));
+    }
+    return delete(from, true);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    if (!recursive || !exists(path)) {
+      BEFORE_STEP.get().run();
+      return pathToFile(path).delete();
+    }
+    for (java.nio.file.Path entry : tree(pathToFile(path).toPath(), Comparator.reverseOrder())) {
+      BEFORE_STEP.get().run();
+      Files.delete(entry);
+    }
+    return true;
+  }
+
+  // The local status finds its permissions through a file: URI.
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    FileStatus local = super.getFileStatus(path);
+    return new FileStatus(
+        local.getLen(), local.isDirectory(), 1, 0, local.getModificationTime(), local.getPath());
+  }
+
+  @Override
+  public void setPermission(Path path, FsPermission permission) {}
+
+  private static List<java.nio.file.Path> tree(
+      java.nio.file.Path top, Comparator<java.nio.file.Path> order) throws IOException {
+    try (Stream<java.nio.file.Path> entries = Files.walk(top)) {
+      return entries.sorted(order).toList();
+    }
+  }
+}

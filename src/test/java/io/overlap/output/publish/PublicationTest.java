@@ -1,0 +1,249 @@
+package io.overlap.output.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.overlap.model.OverlapException;
+import io.overlap.output.publish.Publication.Existing;
+import io.overlap.output.publish.Publication.Shape;
+import io.overlap.spark.LazySession;
+import io.overlap.spark.storage.Storage;
+import io.overlap.testing.TestSpark;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkConf;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PublicationTest {
+  private static final Storage STORAGE =
+      LazySession.onDemand(
+              new SparkConf()
+                  .set("spark.hadoop.fs.webhdfs.impl", MortalFiles.class.getName())
+                  .set("spark.hadoop.fs.copying.impl", MortalFiles.class.getName())
+                  .set("spark.hadoop.overlap.publish.patience", "0s"),
+              TestSpark::session)
+          .driverStorage();
+
+  @TempDir java.nio.file.Path folder;
+  private java.nio.file.Path out;
+  private Path place;
+  private Shape shape;
+
+  @AfterEach
+  void revive() {
+    MortalFiles.BEFORE_STEP.remove();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "webhdfs, FOLDER, true",
+    "webhdfs, FOLDER, false",
+    "webhdfs, FILE, true",
+    "copying, FOLDER, true",
+    "copying, FOLDER, false",
+    "copying, FILE, true"
+  })
+  void aRunThatDiesAtAnyStepIsUndoneByTheNext(String scheme, Shape chosen, boolean hasEarlier)
+      throws IOException {
+    Set<Map<String, String>> outcomes = new HashSet<>();
+    boolean died = true;
+    for (int step = 0; died; step++) {
+      choosePlace(scheme, chosen);
+      if (hasEarlier) {
+        publish("earlier");
+      }
+      Map<String, String> before = content();
+      died = dies(step, () -> publish("later"));
+      // Each recovery dies one step later than the one before, until one gets through.
+      int survived = 0;
+      do {
+        if (Files.isRegularFile(out) || Files.exists(out.resolve("_SUCCESS"))) {
+          assertThat(content()).as("step %d", step).isIn(before, whole("later"));
+        }
+      } while (dies(survived++, () -> Publication.recover(STORAGE, place)));
+
+      assertThat(content()).as("step %d", step).isIn(before, whole("later"));
+      outcomes.add(content());
+      publish("next");
+      assertOnlyOutputIs("next");
+    }
+    assertThat(outcomes).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FILE", "FOLDER"})
+  void aRivalThatComesAtAnyStepLeavesOneWholeOutput(Shape chosen) throws IOException {
+    int overtaken = 0;
+    int[] stepsLeft = {-1};
+    for (int step = 0; stepsLeft[0] < 0; step++) {
+      choosePlace("webhdfs", chosen);
+      publish("earlier");
+      stepsLeft[0] = step;
+      MortalFiles.BEFORE_STEP.set(
+          () -> {
+            if (stepsLeft[0]-- == 0) {
+              MortalFiles.BEFORE_STEP.remove();
+              publish("rival");
+            }
+          });
+      try {
+        publish("first");
+      } catch (OverlapException stopped) {
+        assertThat(stopped).hasMessageStartingWith("Another run took over");
+        overtaken++;
+      }
+      revive();
+      assertOnlyOutputIs(stepsLeft[0] < 0 ? "rival" : "first");
+    }
+    assertThat(overtaken).isGreaterThanOrEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"file", "copying"})
+  void aRunThatWasOvertakenCannotPublishWhatItsTasksWroteSince(String scheme) throws IOException {
+    choosePlace(scheme, Shape.FOLDER);
+    try (var slow = new Publication(STORAGE, place, shape, Existing.REPLACE)) {
+      publish("quick");
+      write(slow, new Path(slow.staged(), "part-00001"), "only the last part");
+      assertThatThrownBy(slow::publish).hasMessageStartingWith("Another run took over");
+    }
+    assertOnlyOutputIs("quick");
+  }
+
+  @Test
+  void whatSomeoneElseCompletedAfterADeathStays() throws IOException {
+    choosePlace("webhdfs", Shape.FOLDER);
+    publish("earlier");
+    assertThat(dies(3, () -> publish("later"))).isTrue();
+    Files.createFile(Files.createDirectory(out).resolve("_SUCCESS"));
+    Publication.recover(STORAGE, place);
+    assertThat(content()).containsOnlyKeys("_SUCCESS");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FILE", "FOLDER"})
+  void ofRunsThatRaceForANewOutputAtMostOneSucceeds(Shape chosen) throws Exception {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    for (int round = 0; round < 25; round++) {
+      choosePlace("file", chosen);
+      var start = new CyclicBarrier(3);
+      List<Callable<String>> runs = new ArrayList<>();
+      for (String name : List.of("x", "y", "z")) {
+        Publication staged = stage(name, Existing.REFUSE);
+        runs.add(
+            () -> {
+              try (staged) {
+                start.await();
+                staged.publish();
+                return name;
+              } catch (OverlapException lost) {
+                return "";
+              }
+            });
+      }
+      String winners = "";
+      for (Future<String> run : threads.invokeAll(runs)) {
+        winners += run.get();
+      }
+      assertThat(winners).hasSizeLessThan(2);
+      Publication.recover(STORAGE, place);
+      assertThat(content()).isEqualTo(winners.isEmpty() ? Map.of() : whole(winners));
+    }
+    threads.shutdown();
+  }
+
+  private void choosePlace(String scheme, Shape chosen) throws IOException {
+    out = Files.createTempDirectory(folder, "case").resolve("out");
+    place = STORAGE.resolve(scheme + "://" + out);
+    shape = chosen;
+  }
+
+  /** Runs {@code action} as a process that can change nothing after so many steps. */
+  private boolean dies(int steps, MortalFiles.Step action) throws IOException {
+    int[] left = {steps};
+    MortalFiles.BEFORE_STEP.set(
+        () -> {
+          if (left[0]-- <= 0) {
+            throw new IllegalStateException("dead");
+          }
+        });
+    try {
+      action.run();
+    } catch (IllegalStateException death) {
+      assertThat(death).hasMessage("dead");
+    } finally {
+      revive();
+    }
+    return left[0] < 0;
+  }
+
+  private void publish(String text) throws IOException {
+    try (Publication publication = stage(text, Existing.REPLACE)) {
+      publication.publish();
+    }
+  }
+
+  private Publication stage(String text, Existing existing) throws IOException {
+    var publication = new Publication(STORAGE, place, shape, existing);
+    for (String name : files(text).keySet()) {
+      Path staged = publication.staged();
+      write(publication, name.isEmpty() ? staged : new Path(staged, name), text);
+    }
+    return publication;
+  }
+
+  private static void write(Publication publication, Path file, String text) throws IOException {
+    try (OutputStream stream = publication.fileSystem().create(file)) {
+      stream.write(text.getBytes(UTF_8));
+    }
+  }
+
+  private Map<String, String> files(String text) {
+    return shape == Shape.FILE
+        ? Map.of("", text)
+        : Map.of("part-00000", text, "day=1/part-00001." + text, text);
+  }
+
+  private Map<String, String> whole(String text) {
+    Map<String, String> whole = new TreeMap<>(files(text));
+    if (shape == Shape.FOLDER) {
+      whole.put("_SUCCESS", "");
+    }
+    return whole;
+  }
+
+  private Map<String, String> content() throws IOException {
+    Map<String, String> content = new TreeMap<>();
+    try (Stream<java.nio.file.Path> files = Files.exists(out) ? Files.walk(out) : Stream.of()) {
+      for (java.nio.file.Path file : files.filter(Files::isRegularFile).toList()) {
+        content.put(out.relativize(file).toString(), Files.readString(file));
+      }
+    }
+    return content;
+  }
+
+  private void assertOnlyOutputIs(String text) throws IOException {
+    assertThat(content()).isEqualTo(whole(text));
+    assertThat(out.getParent().toFile().list()).containsExactly("out");
+  }
+}
