@@ -9,7 +9,6 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyHash;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.spark.LazySession;
 import java.io.IOException;
 import java.util.Arrays;
@@ -40,7 +39,7 @@ final class Floor {
                     job.scans()
                         .forEach(
                             scan -> scan.keys().mapPartitions(Floor::hash).fold(0L, Long::sum));
-                    return new Findings(ResultFigures.ofKeys(0), Figures.NONE);
+                    return new Findings(Findings.keys(0), Figures.NONE);
                   }));
     }
   }

@@ -1,8 +1,10 @@
 package io.overlap.engine;
 
 import io.overlap.model.BloomFigures;
+import io.overlap.model.FilterInfo;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.model.Report.BucketFigures;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,5 +33,10 @@ public record Figures(
 
   public Figures withOrderChanged(boolean changed) {
     return new Figures(buckets, prefilter, bloom, keysNotInFilter, changed);
+  }
+
+  /** For a job that only saved or probed one filter. */
+  public Figures withFilter(FilterInfo filter, long lacking) {
+    return withBloom(new BloomFigures(List.of(filter), null, null, null), lacking);
   }
 }

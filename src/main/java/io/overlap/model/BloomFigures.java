@@ -21,9 +21,4 @@ public record BloomFigures(
   public BloomFigures {
     filters = List.copyOf(filters);
   }
-
-  /** Internal: the figures of a job that only saved or probed one filter. */
-  public static BloomFigures of(FilterInfo filter) {
-    return new BloomFigures(List.of(filter), null, null, null);
-  }
 }

@@ -64,21 +64,5 @@ public record Comparison(List<SetFigures> sets, List<Region> regions, List<Pair>
       long shared,
       @Nullable Double jaccard,
       @Nullable Double leftInRight,
-      @Nullable Double rightInLeft) {
-
-    /** Internal: the pair of two sets that have {@code shared} keys in common. */
-    public static Pair of(SetFigures left, SetFigures right, long shared) {
-      return new Pair(
-          left.name(),
-          right.name(),
-          shared,
-          share(shared, left.distinctKeys() + right.distinctKeys() - shared),
-          share(shared, left.distinctKeys()),
-          share(shared, right.distinctKeys()));
-    }
-
-    private static @Nullable Double share(long part, long whole) {
-      return whole == 0 ? null : (double) part / whole;
-    }
-  }
+      @Nullable Double rightInLeft) {}
 }

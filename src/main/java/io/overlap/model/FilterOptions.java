@@ -121,16 +121,6 @@ public record FilterOptions(
         kind, fpp, bits, sizeBytes, hashes, expectedKeys, seed, shards, maxBytes);
   }
 
-  /** Internal: whether the size is given outright instead of following from a rate. */
-  public boolean hasFixedSize() {
-    return bits != null || sizeBytes != null;
-  }
-
-  /** Internal: the rate that was asked for, or the default. */
-  public double fppOrDefault() {
-    return fpp == null ? DEFAULT_FPP : fpp;
-  }
-
   private static void requireRange(String option, @Nullable Number value, long least, long most) {
     if (value != null && (value.longValue() < least || value.longValue() > most)) {
       String range = most == Long.MAX_VALUE ? "at least " + least : "from " + least + " to " + most;

@@ -2,7 +2,6 @@ package io.overlap.model;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * How a saved filter turns a key into the bytes that it hashes.
@@ -30,23 +29,5 @@ public record KeyForm(int columns, boolean integer, List<Normalization> normaliz
   /** One column of text, after the given steps. */
   public static KeyForm text(Normalization... steps) {
     return new KeyForm(1, false, List.of(steps));
-  }
-
-  /**
-   * Internal: the key's type as reports give it: {@code text}, {@code integer} or {@code 2
-   * columns}.
-   */
-  public String typeName() {
-    if (columns > 1) {
-      return columns + " columns";
-    }
-    return integer ? "integer" : "text";
-  }
-
-  /** Internal: the steps as {@code --normalize} takes them: {@code trim,lower} or {@code none}. */
-  public String stepNames() {
-    return normalize.isEmpty()
-        ? "none"
-        : normalize.stream().map(Normalization::toString).collect(Collectors.joining(","));
   }
 }

@@ -1,5 +1,6 @@
 package io.overlap.model;
 
+import io.overlap.model.internal.Formats;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
@@ -65,7 +66,7 @@ public final class Output implements Cloneable {
       output.format = OutputFormat.of(location).orElse(null);
       output.compression = Compression.of(location);
     }
-    if (output.format != null && output.format.isColumnar()) {
+    if (output.format != null && Formats.isColumnar(output.format)) {
       output.compression = null;
     }
     return output;
@@ -94,7 +95,7 @@ public final class Output implements Cloneable {
       throw new UsageException(
           "--compression needs -o. To compress stdout, pipe it to a compressor.");
     }
-    boolean insideFile = format != null && format.isColumnar();
+    boolean insideFile = format != null && Formats.isColumnar(format);
     if (isOneFile() && !insideFile && chosen != Compression.of(location)) {
       throw contradiction(
           "--compression " + chosen.name().toLowerCase(Locale.ROOT),

@@ -38,16 +38,6 @@ public enum OutputFormat {
     return suffixes.get(0);
   }
 
-  /** Internal: whether it is Parquet or ORC, which compress inside the file. */
-  public boolean isColumnar() {
-    return this == PARQUET || this == ORC;
-  }
-
-  /** Internal: whether it is a Roaring bitmap, which holds distinct integers in one file. */
-  public boolean isBitmap() {
-    return this == ROARING || this == ROARING64;
-  }
-
   /**
    * Internal: the format that the suffix of {@code fileName} says, beneath any compression suffix.
    */

@@ -98,12 +98,7 @@ public record Report(
    *     estimated key}
    * @param rest the number of the first input's other rows, if they were written too
    */
-  public record ResultFigures(long count, String unit, @Nullable Long rest) {
-    /** Internal: a result of distinct keys. */
-    public static ResultFigures ofKeys(long count) {
-      return new ResultFigures(count, "key", null);
-    }
-  }
+  public record ResultFigures(long count, String unit, @Nullable Long rest) {}
 
   /**
    * How buckets were reduced.

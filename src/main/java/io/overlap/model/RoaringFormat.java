@@ -17,24 +17,6 @@ public enum RoaringFormat {
     return name.toLowerCase(Locale.ROOT).endsWith(".roaring64") ? ROARING64 : ROARING;
   }
 
-  /**
-   * Internal: checks that this layout can hold {@code value}.
-   *
-   * @param destination what is being written, for the message
-   * @throws UsageException if it cannot
-   */
-  public void requireRoomFor(long value, String destination) {
-    if (this == ROARING && value >>> Integer.SIZE != 0) {
-      throw new UsageException(
-          "Cannot write "
-              + destination
-              + ": the value "
-              + value
-              + " does not fit the roaring format, which holds 0 to 4294967295."
-              + " Use the roaring64 format, or a name that ends in .roaring64.");
-    }
-  }
-
   /** The name that {@code --format} and {@code --output-format} take, which is also the suffix. */
   @Override
   public String toString() {

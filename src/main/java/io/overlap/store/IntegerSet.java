@@ -4,6 +4,7 @@ import io.overlap.kernel.roaring.RoaringIndex;
 import io.overlap.kernel.roaring.RoaringInput;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -141,7 +142,7 @@ public final class IntegerSet {
   public void save(Path path, RoaringFormat format) throws IOException {
     buckets.forEach(
         (upperHalf, bucket) ->
-            format.requireRoomFor(join(upperHalf, bucket.first()), path.toString()));
+            Formats.requireRoomFor(format, join(upperHalf, bucket.first()), path.toString()));
     if (Files.isDirectory(path)) {
       throw new FileSystemException(path.toString(), null, "Is a directory");
     }

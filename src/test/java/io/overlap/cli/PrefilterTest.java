@@ -18,7 +18,6 @@ import io.overlap.model.Input;
 import io.overlap.model.Options;
 import io.overlap.model.OverlapException;
 import io.overlap.model.PrefilterMode;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.spark.LazySession;
 import io.overlap.testing.Cli;
 import io.overlap.testing.KeyLists;
@@ -143,7 +142,7 @@ class PrefilterTest {
                             // Neither the length nor the time gives the change away.
                             Files.setLastModifiedTime(Files.writeString(members, "b\n"), written);
                             return new Findings(
-                                ResultFigures.ofKeys(filterIsBuilt.result().count()), Figures.NONE);
+                                Findings.keys(filterIsBuilt.result().count()), Figures.NONE);
                           });
                     }))
         .isInstanceOf(OverlapException.class)

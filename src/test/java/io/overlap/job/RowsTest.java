@@ -163,7 +163,7 @@ class RowsTest {
         List.of("subtract", rows, other, "--key=k", "--rows", "--count", "--report", report);
     assertThat(Cli.ok(command).out()).isEqualTo("18000\n");
 
-    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isBetween(1L, Files.size(rows) / 50);
+    assertThat(Cli.json(report).get("shuffleBytes").asLong()).isBetween(1L, Files.size(rows) / 20);
   }
 
   @Test

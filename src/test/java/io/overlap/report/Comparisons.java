@@ -1,6 +1,7 @@
 package io.overlap.report;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.overlap.job.compare.Comparer;
 import io.overlap.model.Comparison;
 import io.overlap.model.Comparison.Pair;
 import io.overlap.model.Comparison.Region;
@@ -29,7 +30,8 @@ final class Comparisons {
     List<Pair> pairs = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       for (int j = i + 1; j < names.size(); j++) {
-        pairs.add(Pair.of(sets.get(i), sets.get(j), keysInAllOf((1 << i) | (1 << j), counts)));
+        pairs.add(
+            Comparer.pair(sets.get(i), sets.get(j), keysInAllOf((1 << i) | (1 << j), counts)));
       }
     }
     List<Region> regions =

@@ -43,7 +43,7 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
             : KeySample.orEmpty(run, members).estimatedRows(members.estimatedBytes());
     FilterShape shape = FilterSizing.shape(options, keys);
     // Rows overstate the keys, so only a given number or size is sure to be refused.
-    if (options.expectedKeys() != null || options.hasFixedSize()) {
+    if (options.expectedKeys() != null || FilterSizing.isFixed(options)) {
       FilterSizing.requireWithinLimit(shape, options, keys);
     }
     return shape.bytes();
@@ -71,7 +71,7 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
       Attempt attempt =
           run.step("Building a Bloom filter", () -> attempt(run, members, shape, room));
       FilterInfo info = new FilterTerms(shape, keyForm, promisedFpp).describe(attempt.fill(), 0);
-      if (options.hasFixedSize() || keepsItsPromise(info)) {
+      if (FilterSizing.isFixed(options) || keepsItsPromise(info)) {
         return new Built(attempt.accept().get(), info);
       }
       long seen = info.fill() < 0.9 ? info.estimatedKeys() : KeyTally.estimate(run, members.keys());
@@ -99,7 +99,7 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
    * sets the hashes.
    */
   private long guessKeys(Run run, Side members, FilterRoom room) {
-    if (!options.hasFixedSize()) {
+    if (!FilterSizing.isFixed(options)) {
       // The size of what is not plain text is itself a guess.
       double headroom = members.rereading() == Side.Rereading.CHEAP ? HEADROOM : 1.5;
       long rows =

@@ -140,7 +140,6 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
                     held));
     Outcome<Result> checked = exact.execute();
     return new Outcome<>(
-        checked.result(),
-        () -> checked.figures().get().withBloom(BloomFigures.of(saved.info()), lacking.value()));
+        checked.result(), () -> checked.figures().get().withFilter(saved.info(), lacking.value()));
   }
 }

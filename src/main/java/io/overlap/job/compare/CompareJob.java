@@ -20,7 +20,6 @@ import io.overlap.model.CompareOptions;
 import io.overlap.model.Comparison;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
 import io.overlap.output.format.PartFiles;
 import io.overlap.output.publish.Publication;
@@ -70,9 +69,7 @@ public final class CompareJob {
           SpellingHints.warn(job, other -> tally.countInAllOf(1 | (1 << other)) == 0);
           folders.ifPresent(regions -> regions.stage(outcome.result(), names));
           return new Findings(
-              ResultFigures.ofKeys(comparison.differenceCount()),
-              outcome.figures().get(),
-              comparison);
+              Findings.keys(comparison.differenceCount()), outcome.figures().get(), comparison);
         });
   }
 

@@ -14,16 +14,17 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out how a job's inputs relate from the sizes of their regions. */
-record Comparer(Job job, InputNames names, RegionTally tally) {
+public record Comparer(Job job, InputNames names, RegionTally tally) {
   Comparison comparison() {
     List<SetFigures> sets = IntStream.range(0, job.scans().size()).mapToObj(this::set).toList();
     List<Pair> pairs = new ArrayList<>();
     for (int left = 0; left < sets.size(); left++) {
       for (int right = left + 1; right < sets.size(); right++) {
         long shared = tally.countInAllOf((1 << left) | (1 << right));
-        pairs.add(Pair.of(sets.get(left), sets.get(right), shared));
+        pairs.add(pair(sets.get(left), sets.get(right), shared));
       }
     }
     List<Region> regions =
@@ -55,5 +56,20 @@ record Comparer(Job job, InputNames names, RegionTally tally) {
       text = text.replace(Character.toString(KeyParts.SEPARATOR), ", ");
     }
     return sample.length < RegionTally.MAX_SAMPLE_BYTES ? text : text + "...";
+  }
+
+  /** The pair of two sets that have {@code shared} keys in common. */
+  public static Pair pair(SetFigures left, SetFigures right, long shared) {
+    return new Pair(
+        left.name(),
+        right.name(),
+        shared,
+        share(shared, left.distinctKeys() + right.distinctKeys() - shared),
+        share(shared, left.distinctKeys()),
+        share(shared, right.distinctKeys()));
+  }
+
+  private static @Nullable Double share(long part, long whole) {
+    return whole == 0 ? null : (double) part / whole;
   }
 }

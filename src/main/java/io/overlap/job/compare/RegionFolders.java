@@ -7,8 +7,8 @@ import io.overlap.engine.sort.KeySort;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.sets.OutputDestination;
 import io.overlap.model.Output;
-import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
 import io.overlap.output.format.OutputLayout;
 import io.overlap.output.format.ResultRows;
@@ -48,7 +48,7 @@ final class RegionFolders {
       throw new UsageException(
           "compare writes a folder for each region, so -o must name a folder. End it in a slash.");
     }
-    if (output.format().filter(OutputFormat::isBitmap).isPresent()) {
+    if (output.format().filter(Formats::isBitmap).isPresent()) {
       throw new UsageException(
           "A Roaring file holds one set. Write a region with intersect or subtract, or choose"
               + " another --output-format.");

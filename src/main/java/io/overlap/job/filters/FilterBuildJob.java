@@ -81,7 +81,7 @@ public final class FilterBuildJob {
     Long expected = options.expectedKeys();
     Built built = build(terms(options, expected == null ? countKeys() : expected));
     FilterInfo info = built.draft().header().info();
-    if (options.hasFixedSize()) {
+    if (FilterSizing.isFixed(options)) {
       if (expected != null) {
         destination.checkFill(info);
       }
@@ -117,7 +117,7 @@ public final class FilterBuildJob {
     FilterShape shape = FilterRoom.of(job.run()).shape(options, keys);
     double fpp = FilterSizing.promisedRate(shape, options, keys);
     // A size alone promises nothing for the keys that are added later, so the usual rate applies.
-    boolean bySizeAlone = options.hasFixedSize() && options.expectedKeys() == null;
+    boolean bySizeAlone = FilterSizing.isFixed(options) && options.expectedKeys() == null;
     return new FilterTerms(
             shape, job.keyForm(), bySizeAlone ? Math.max(fpp, FilterOptions.DEFAULT_FPP) : fpp)
         .withColumnNames(job.key().names());

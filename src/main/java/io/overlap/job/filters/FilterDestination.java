@@ -9,7 +9,6 @@ import io.overlap.job.lifecycle.HadoopFilter;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.PathDestination;
 import io.overlap.job.lifecycle.Work;
-import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Report.ResultFigures;
@@ -92,6 +91,6 @@ final class FilterDestination {
     }
     return new Findings(
         new ResultFigures(info.estimatedKeys(), "estimated key", null),
-        figures.withBloom(BloomFigures.of(info), 0));
+        figures.withFilter(info, 0));
   }
 }

@@ -10,4 +10,9 @@ public record Findings(ResultFigures result, Figures figures, @Nullable Comparis
   public Findings(ResultFigures result, Figures figures) {
     this(result, figures, null);
   }
+
+  /** A result of distinct keys. */
+  public static ResultFigures keys(long count) {
+    return new ResultFigures(count, "key", null);
+  }
 }

@@ -5,6 +5,7 @@ import static io.overlap.model.internal.Printable.counted;
 import io.overlap.model.Input;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import io.overlap.store.format.FilterTerms;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +25,7 @@ public final class KeyInheritance {
       throw new UsageException(
           ("The key type of the filter %s is %s, in which 007 is not 7. Leave out --integers, or"
                   + " build the filter with it.")
-              .formatted(filter.name(), filter.keyForm().typeName()));
+              .formatted(filter.name(), Printable.typeName(filter.keyForm())));
     }
     return request.with(
         request.inputs().stream().map(input -> inherit(input, filter.header().terms())).toList(),
@@ -64,7 +65,7 @@ public final class KeyInheritance {
           .warn(
               ("The filter %s was built with --normalize %s. Keys that are normalized otherwise may"
                       + " not match those in it, or those of later queries.")
-                  .formatted(filter.name(), filter.keyForm().stepNames()));
+                  .formatted(filter.name(), Printable.stepNames(filter.keyForm())));
     }
     return filter;
   }

@@ -66,7 +66,7 @@ public final class OutputDestination implements Destination {
   /** Refuses, before any work is done, a form that cannot hold such keys. */
   void checkHolds(KeySchema key) {
     OutputFormat format = OutputLayout.of(output, KeyTypes.sparkSchema(key)).format();
-    if (format.isBitmap() && !key.isInteger()) {
+    if (Formats.isBitmap(format) && !key.isInteger()) {
       throw new UsageException(
           "The %s format holds integers, and the key (%s) is not one. Add --integers to read a column as integers."
               .formatted(format, key.size() == 1 ? key.column(0) : key.names()));
@@ -79,7 +79,7 @@ public final class OutputDestination implements Destination {
     if (output.onlyCounts()) {
       return result.count();
     }
-    if (layout.format().isBitmap()) {
+    if (Formats.isBitmap(layout.format())) {
       IntegerResult values = IntegerResult.of(result).sorted(run, ValueSort.Order.UNSIGNED);
       return stage(
           RoaringFile.encode(

@@ -52,7 +52,7 @@ public final class RowsJob {
   public static Report write(Request request, Selection selection, List<Output> outputs) {
     Request writing = request;
     for (Output output : outputs) {
-      if (output.format().filter(OutputFormat::isBitmap).isPresent()) {
+      if (output.format().filter(Formats::isBitmap).isPresent()) {
         throw new UsageException("A bitmap holds keys, not rows. Leave out --rows.");
       }
       writing = writing.writing(output);

@@ -12,7 +12,6 @@ import io.overlap.job.lifecycle.Work;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.output.format.ResultRows;
 import java.io.IOException;
 
@@ -60,7 +59,7 @@ public final class SetJob {
               job.run().step("Computing the result", () -> staging.stage(outcome.result()));
           Figures figures = question.conclude(plan, outcome);
           SpellingHints.warn(job, selection, count);
-          return new Findings(ResultFigures.ofKeys(count), figures);
+          return new Findings(Findings.keys(count), figures);
         });
   }
 }

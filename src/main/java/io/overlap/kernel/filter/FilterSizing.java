@@ -5,6 +5,7 @@ import io.overlap.model.FilterOptions;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Sizes;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Predicts a filter's false-positive rate, and finds the smallest filter that has a given one. */
@@ -62,7 +63,7 @@ public final class FilterSizing {
    * that follows from {@code keys}.
    */
   public static double promisedRate(FilterShape shape, FilterOptions options, long keys) {
-    return options.hasFixedSize() ? rate(shape, Math.max(1, keys)) : options.fppOrDefault();
+    return isFixed(options) ? rate(shape, Math.max(1, keys)) : rateOf(options);
   }
 
   public static long expectedKeys(FilterOptions options) {
@@ -133,7 +134,7 @@ public final class FilterSizing {
               "No %s filter reaches a rate of %.3g for %,d keys with a 64-bit hash. Accept a"
                   + " higher --fpp, or use the exact method, which needs no filter.",
               kind,
-              options.fppOrDefault(),
+              rateOf(options),
               keys));
     }
     while (enoughSteps - tooFewSteps > 1) {
@@ -149,8 +150,7 @@ public final class FilterSizing {
 
   private static boolean meetsRate(FilterKind kind, FilterOptions options, long cells, long keys) {
     long someKeys = Math.max(1, keys);
-    return rate(kind, cells, hashes(kind, options, cells, someKeys), someKeys)
-        <= options.fppOrDefault();
+    return rate(kind, cells, hashes(kind, options, cells, someKeys), someKeys) <= rateOf(options);
   }
 
   private static int hashes(FilterKind kind, FilterOptions options, long cells, long keys) {
@@ -172,5 +172,15 @@ public final class FilterSizing {
 
   private static int cellBits(FilterKind kind) {
     return Long.SIZE / FilterShape.cellsPerWord(kind);
+  }
+
+  /** Whether the size is given outright instead of following from a rate. */
+  public static boolean isFixed(FilterOptions options) {
+    return options.bits() != null || options.sizeBytes() != null;
+  }
+
+  /** The rate that was asked for, or the default. */
+  public static double rateOf(FilterOptions options) {
+    return Objects.requireNonNullElse(options.fpp(), FilterOptions.DEFAULT_FPP);
   }
 }

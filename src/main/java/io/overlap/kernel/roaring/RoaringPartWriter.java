@@ -9,6 +9,7 @@ import io.overlap.kernel.keys.BitArrays;
 import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.kernel.keys.ValueSink;
 import io.overlap.model.RoaringFormat;
+import io.overlap.model.internal.Formats;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ public final class RoaringPartWriter implements ValueSink {
   /** Adds a value that is greater than all before it. */
   public void add(long value) {
     if (value >> LOW_BITS != gatheredKey) {
-      format.requireRoomFor(value, "the result");
+      Formats.requireRoomFor(format, value, "the result");
       writeGathered();
       gatheredKey = value >> LOW_BITS;
     }
@@ -95,7 +96,7 @@ public final class RoaringPartWriter implements ValueSink {
     if (cardinality == 0) {
       return;
     }
-    format.requireRoomFor((key << LOW_BITS) + BitArrays.nextSet(words, 0), "the result");
+    Formats.requireRoomFor(format, (key << LOW_BITS) + BitArrays.nextSet(words, 0), "the result");
     int runs = countRuns(words);
     startRecord(key, cardinality, runs);
     if (prefersRuns(cardinality, runs)) {

@@ -1,6 +1,9 @@
 package io.overlap.model.internal;
 
 import io.overlap.model.Compression;
+import io.overlap.model.OutputFormat;
+import io.overlap.model.RoaringFormat;
+import io.overlap.model.UsageException;
 import java.util.Optional;
 import java.util.Set;
 
@@ -81,5 +84,33 @@ public final class Formats {
       case "pq", "parq" -> PARQUET;
       default -> name;
     };
+  }
+
+  /** Whether it is Parquet or ORC, which compress inside the file. */
+  public static boolean isColumnar(OutputFormat format) {
+    return format == OutputFormat.PARQUET || format == OutputFormat.ORC;
+  }
+
+  /** Whether it is a Roaring bitmap, which holds distinct integers in one file. */
+  public static boolean isBitmap(OutputFormat format) {
+    return format == OutputFormat.ROARING || format == OutputFormat.ROARING64;
+  }
+
+  /**
+   * Checks that {@code format} can hold {@code value}.
+   *
+   * @param destination what is being written, for the message
+   * @throws UsageException if it cannot
+   */
+  public static void requireRoomFor(RoaringFormat format, long value, String destination) {
+    if (format == RoaringFormat.ROARING && value >>> Integer.SIZE != 0) {
+      throw new UsageException(
+          "Cannot write "
+              + destination
+              + ": the value "
+              + value
+              + " does not fit the roaring format, which holds 0 to 4294967295."
+              + " Use the roaring64 format, or a name that ends in .roaring64.");
+    }
   }
 }

@@ -1,6 +1,8 @@
 package io.overlap.model.internal;
 
 import io.overlap.model.Input;
+import io.overlap.model.KeyForm;
+import io.overlap.model.Normalization;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Comparator;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,5 +111,20 @@ public final class Printable {
   /** A count with its noun, such as {@code 1 key} or {@code 2,459 keys}. */
   public static String counted(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  /** The key's type as reports give it: {@code text}, {@code integer} or {@code 2 columns}. */
+  public static String typeName(KeyForm form) {
+    if (form.columns() > 1) {
+      return form.columns() + " columns";
+    }
+    return form.integer() ? "integer" : "text";
+  }
+
+  /** The steps as {@code --normalize} takes them: {@code trim,lower} or {@code none}. */
+  public static String stepNames(KeyForm form) {
+    return form.normalize().isEmpty()
+        ? "none"
+        : form.normalize().stream().map(Normalization::toString).collect(Collectors.joining(","));
   }
 }

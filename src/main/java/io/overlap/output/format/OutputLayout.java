@@ -4,6 +4,7 @@ import io.overlap.model.Compression;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +40,7 @@ public record OutputLayout(
                   + " a name that ends in .csv.")
               .formatted(String.join(", ", partitioning.fileColumns())));
     }
-    if (format.isColumnar()) {
+    if (Formats.isColumnar(format)) {
       checkColumnar(output, format);
     }
     return new OutputLayout(format, partitioning, Optional.ofNullable(linesOf(format)));

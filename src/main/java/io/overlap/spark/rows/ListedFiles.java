@@ -1,7 +1,5 @@
 package io.overlap.spark.rows;
 
-import java.util.function.Predicate;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package io.overlap.spark.rows;
 
-import java.util.function.Predicate;
-
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import java.io.Serializable;

@@ -12,6 +12,7 @@ import io.overlap.model.FilterKind;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -198,7 +199,7 @@ public final class FilterHeader implements Serializable {
   }
 
   private byte[] steps() {
-    return terms.keyForm().stepNames().getBytes(US_ASCII);
+    return Printable.stepNames(terms.keyForm()).getBytes(US_ASCII);
   }
 
   private static int checksum(byte[] header) {

@@ -5,6 +5,7 @@ import io.overlap.kernel.filter.FilterShape;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
+import io.overlap.model.internal.Printable;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,9 +77,10 @@ public final class FilterTerms implements Serializable {
    */
   public List<String> differencesFrom(FilterTerms other) {
     List<String> differences = new ArrayList<>(shape.differencesFrom(other.shape));
-    if (!keyForm.typeName().equals(other.keyForm.typeName())) {
+    if (!Printable.typeName(keyForm).equals(Printable.typeName(other.keyForm))) {
       differences.add(
-          "key type (%s and %s)".formatted(keyForm.typeName(), other.keyForm.typeName()));
+          "key type (%s and %s)"
+              .formatted(Printable.typeName(keyForm), Printable.typeName(other.keyForm)));
     }
     if (columnNames.length > 0
         && other.columnNames.length > 0
@@ -88,7 +90,7 @@ public final class FilterTerms implements Serializable {
     if (!keyForm.normalize().equals(other.keyForm.normalize())) {
       differences.add(
           "normalization (--normalize %s and %s)"
-              .formatted(keyForm.stepNames(), other.keyForm.stepNames()));
+              .formatted(Printable.stepNames(keyForm), Printable.stepNames(other.keyForm)));
     }
     return differences;
   }
@@ -109,7 +111,7 @@ public final class FilterTerms implements Serializable {
         fill.saturatedCells(),
         exceptions,
         unverifiedRemovals,
-        keyForm.typeName(),
+        Printable.typeName(keyForm),
         columnNames(),
         keyForm.normalize().stream().map(Normalization::toString).toList());
   }

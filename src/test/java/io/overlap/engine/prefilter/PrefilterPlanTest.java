@@ -30,7 +30,7 @@ class PrefilterPlanTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "INTERSECT | CHEAP  |    1 |    2 | none: reading input 1 twice",
+        "INTERSECT | CHEAP  |    0 |    1 | none: the inputs are small",
         "INTERSECT | CHEAP  |  100 |  100 | a Bloom filter of 0",
         "INTERSECT | CHEAP  |  900 |  100 | a Bloom filter of 1",
         "INTERSECT | COSTLY |  100 |  100 | none: input 1 is costly to read twice",
