@@ -7,6 +7,7 @@ import io.overlap.input.files.Splits;
 import io.overlap.input.records.Origin;
 import io.overlap.input.records.SparkErrors;
 import io.overlap.model.Input;
+import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.ListedFiles;
@@ -134,6 +135,15 @@ final class Footers {
       try (var reader =
           ParquetFileReader.open(HadoopInputFile.fromStatus(file, settings), options)) {
         return reader.getFileMetaData();
+      } catch (NullPointerException failure) {
+        // This is how Spark 3.5's Parquet library fails on a logical type that it does not know.
+        if (!String.valueOf(failure.getMessage()).contains("LogicalType")) {
+          throw failure;
+        }
+        throw new UsageException(
+            "%s has a column of a type, such as FLOAT16, that keeps this version of Spark from opening the file. Use Spark 4, or write the file without that column."
+                .formatted(Storage.display(file.getPath())),
+            failure);
       }
     }
 
