@@ -5,6 +5,7 @@ import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -53,6 +54,9 @@ public final class JobPaths {
     try {
       return new Path(
           "file", null, existing.toRealPath().resolve(existing.relativize(local)).toString());
+    } catch (NoSuchFileException nameless) {
+      // A link such as /dev/fd/63 leads to a pipe, which has no path.
+      return path;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
