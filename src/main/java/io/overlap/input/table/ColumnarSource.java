@@ -181,7 +181,10 @@ public final class ColumnarSource implements RecordSource {
         > sample.size();
   }
 
-  /** One scan for all files that store the {@code needed} columns alike. No other may be read. */
+  /**
+   * One scan for all files that store their columns alike. Only the {@code needed} columns may be
+   * read. The partitions do not depend on them, as keys and whole rows must be read in the same.
+   */
   private Dataset<Row> frame(Predicate<String> needed) {
     Set<String> keys =
         Stream.of(columns.fieldNames())
@@ -192,8 +195,7 @@ public final class ColumnarSource implements RecordSource {
     List<Footers.Alike> groups = new ArrayList<>();
     for (Footers.Alike kind : kinds) {
       int at = 0;
-      while (at < groups.size()
-          && !schemas.agree(groups.get(at).schema(), kind.schema(), isNeeded)) {
+      while (at < groups.size() && !schemas.agree(groups.get(at).schema(), kind.schema())) {
         at++;
       }
       if (at == groups.size()) {
@@ -205,7 +207,7 @@ public final class ColumnarSource implements RecordSource {
     if (groups.size() == 1
         && Stream.of(columns.fields())
             .allMatch(field -> !isNeeded.test(field.name()) || SchemaMerge.isReadAsItIs(field))) {
-      return scan(stored, origin.dataFiles());
+      return scan(stored, groups.get(0).files());
     }
     return groups.stream().map(this::conformed).reduce(Dataset::union).orElseThrow();
   }

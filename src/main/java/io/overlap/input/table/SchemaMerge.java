@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
@@ -42,11 +41,11 @@ record SchemaMerge(boolean isCaseSensitive) {
     return new StructType(fields.values().toArray(StructField[]::new));
   }
 
-  /** Whether the columns that both have, and that are {@code needed}, are stored alike. */
-  boolean agree(StructType one, StructType other, Predicate<String> needed) {
+  /** Whether the columns that both have are stored alike. */
+  boolean agree(StructType one, StructType other) {
     Map<String, StructField> fields = byName(one);
     return Stream.of(other.fields())
-        .filter(field -> needed.test(field.name()) && fields.containsKey(key(field.name())))
+        .filter(field -> fields.containsKey(key(field.name())))
         .allMatch(field -> agree(fields.getOrDefault(key(field.name()), field), field));
   }
 
@@ -143,7 +142,7 @@ record SchemaMerge(boolean isCaseSensitive) {
     DataType leaf = NestedTypes.of(one.dataType());
     DataType otherLeaf = NestedTypes.of(other.dataType());
     if (leaf instanceof StructType struct && otherLeaf instanceof StructType otherStruct) {
-      return isNestedAlike(one, other) && agree(struct, otherStruct, name -> true);
+      return isNestedAlike(one, other) && agree(struct, otherStruct);
     }
     return one.dataType().equals(other.dataType())
         && (one.metadata().equals(other.metadata()) || (isPlain(one) && isPlain(other)));
