@@ -51,6 +51,16 @@ class ColumnarTypesTest {
   }
 
   @Test
+  void wholeRowsAreReadFromFilesThatDifferInTheWidthOfAnotherColumn() {
+    save("in/1", "select 'ann' as email, 1 as n");
+    save("in/2", "select 'cy' as email, 2L as n, 'x' as added");
+    Path others = Cli.file(folder, "others.txt", "bob\n");
+
+    assertThat(Cli.ok("subtract", folder.resolve("in"), others, "--key", "email", "--rows").lines())
+        .containsExactlyInAnyOrder("email,n,added", "ann,1,", "cy,2,x");
+  }
+
+  @Test
   void aColumnThatCannotBeReadIsRefusedByNameOnlyWhereItIsUsed() {
     Path odd = Awkward.file("odd-types.parquet");
     save("in/1", "select 1 as id, named_struct('n', 1, 'v', 'x') as s");
