@@ -77,11 +77,76 @@ class LauncherIT {
   void saysSoWhenATaskRunsOutOfMemory() throws Exception {
     Shell ran =
         shell(
-            "truncate -s 255m a; OVERLAP_MEMORY=512m ./overlap union a --max-key-size 256m --split-size 1g --report report.json");
+            "head -c 255M /dev/zero | tr '\\0' x >a; OVERLAP_MEMORY=512m ./overlap union a --max-key-size 256m --split-size 1g --report report.json");
     assertThat(ran.exitCode()).as(ran.err()).isOne();
     assertThat(ran.err()).contains("Raise OVERLAP_MEMORY").doesNotContain("\tat ");
     assertThat(json(folder.resolve("report.json")).get("status").asText()).isEqualTo("failed");
     assertThat(folder.resolve("scratch")).isEmptyDirectory();
+  }
+
+  @Test
+  void readsStandardInputAndAProcessSubstitutionAndWritesToDevStdout() throws Exception {
+    // Opening /dev/stdout anew would truncate the file that the shell appends to.
+    Shell ran =
+        shell(
+            """
+            echo earlier >log
+            printf 'ann\\nbob\\ncy\\n' | ./overlap subtract - <(printf 'id,name\\n1,bob\\n') \\
+              --right-format csv --right-key name --sort -o /dev/stdout --report report.json >>log
+            """);
+    assertThat(ran.exitCode()).as(ran.err()).isZero();
+    assertThat(folder.resolve("log")).hasContent("earlier\nann\ncy\n");
+    assertThat(folder.resolve("report.json"))
+        .content()
+        .contains("standard input", "/dev/fd/")
+        .doesNotContain("overlap-scratch");
+    assertThat(folder.resolve("scratch")).isEmptyDirectory();
+  }
+
+  @Test
+  void readsANamedPipeByItsSuffixAndWritesToAPipe() throws Exception {
+    Shell ran =
+        shell(
+            """
+            mkfifo in.csv.gz
+            printf 'id,name\\n1,ann\\n' | gzip | timeout 300 tee in.csv.gz >/dev/null &
+            ./overlap union in.csv.gz --key name -o >(tr a-z A-Z)
+            """);
+    assertThat(ran.exitCode()).as(ran.err()).isZero();
+    assertThat(ran.out()).isEqualTo("ANN\n");
+  }
+
+  @Test
+  void refusesStandardInputThatIsNamedTwiceOrMustBeEncryptedOrIsClosed() throws Exception {
+    Shell ran =
+        shell(
+            """
+            ./overlap intersect - /dev/stdin < <(echo ann); echo $?
+            ./overlap union - --conf spark.io.encryption.enabled=true <<<ann; echo $?
+            ./overlap union - <&-; echo $?
+            """);
+    assertThat(ran.out()).as(ran.err()).isEqualTo("2\n2\n1\n");
+    assertThat(ran.err())
+        .contains(
+            "can be read only once", "copied to disk unencrypted", "Cannot copy standard input");
+    assertThat(folder.resolve("scratch")).isEmptyDirectory();
+  }
+
+  @Test
+  void evaluatesSqlInUtcWhateverTheMachinesZone() throws Exception {
+    file(folder, "a.csv", "at\n2024-01-31T15:00:00Z\n2024-01-31T20:00:00Z\n");
+    Shell ran =
+        shell(
+            """
+            keys() {
+              TZ=Asia/Shanghai ./overlap union a.csv --sort --key-expr 'string(timestamp(at))' \\
+                --where 'day(timestamp(at)) = 31' "$@"
+            }
+            keys && echo && keys --conf spark.sql.session.timeZone=Asia/Shanghai
+            """);
+    assertThat(ran.out().lines())
+        .as(ran.err())
+        .containsExactly("2024-01-31 15:00:00", "2024-01-31 20:00:00", "", "2024-01-31 23:00:00");
   }
 
   @Test
