@@ -25,6 +25,9 @@ class TableChecks {
       create table in_delta using delta partitioned by (day) location '%1$s/delta'
         tblproperties ('delta.enableDeletionVectors' = 'true') as select * from people;
       delete from in_delta where email = 'bob';
+      create table expiring using delta partitioned by (day) location '%1$s/expiring'
+        as select * from people;
+      delete from expiring where day = 2;
       create table lake.db.people using iceberg partitioned by (day)
         tblproperties ('write.delete.mode' = 'merge-on-read') as select * from people;
       delete from lake.db.people where email = 'bob';
@@ -121,22 +124,23 @@ class TableChecks {
   }
 
   @Test
-  void aJobOnDeltaIsNeverSkippedAndGivesTheLiveRows() throws Exception {
-    List<String> command =
-        List.of(
-            "subtract",
-            "delta",
-            "none.txt",
-            "--key=email",
-            "--rows",
-            "--left-where=day = 1",
-            "-o",
-            "rows.csv",
-            "--skip-existing");
+  void aJobOnDeltaRunsAgainAfterADeleteThatOnlyChangesTheLog() throws Exception {
+    Object[] command = {
+      "subtract", "expiring", "none.txt", "--format=delta", "--right-format=text", "--key=email",
+      "--rows", "--left-where=email <> 'bob'", "-o", "rows.csv", "--skip-existing", "--overwrite"
+    };
     Files.writeString(folder.resolve("none.txt"), "nobody\n");
+    Path rows = folder.resolve("rows.csv");
+    // Without its last commit, the table is as it was before the delete.
+    Path commit = folder.resolve("expiring/_delta_log/00000000000000000001.json");
+    Path setAside = Files.move(commit, folder.resolve("commit.json"));
 
-    assertThat(succeeds(submit(), command.toArray())).contains("will never skip this job");
-    assertThat(folder.resolve("rows.csv")).hasContent("email,day\nann,1\n");
+    assertThat(succeeds(submit(), command)).contains("will never skip this job");
+    assertThat(Files.readAllLines(rows)).containsExactlyInAnyOrder("email,day", "ann,1", "cy,2");
+
+    Files.move(setAside, commit);
+    succeeds(submit(), command);
+    assertThat(rows).hasContent("email,day\nann,1\n");
   }
 
   @ParameterizedTest
@@ -163,16 +167,23 @@ class TableChecks {
           .containsExactly("1", "1099511627776");
       assertThat(overlap.ok("union", Awkward.file("uuid.parquet")))
           .contains("00000000-0000-4000-8000-00000000000a,a@example.com");
-      assertThat(overlap.ok("union", Awkward.file("odd-types.parquet"), "--key", "id"))
-          .containsExactly("a");
+      Path odd = Awkward.file("odd-types.parquet");
+      if (spark == Spark.FOUR) {
+        assertThat(overlap.ok("union", odd, "--key", "id")).containsExactly("a");
+      } else {
+        // Spark 3.5 cannot parse the footer of a file that has a FLOAT16 column.
+        assertThat(overlap.fails(2, "union", odd, "--key", "id"))
+            .contains("Use Spark 4")
+            .doesNotContain("damaged");
+      }
       assertThat(
               overlap.ok("union", Awkward.file("cities"), "--key", "city", "--where", "city > 'P'"))
           .containsExactly("Zürich");
       for (String codec : List.of("xz", "snappy", "lz4", "deflate", "zst")) {
-        overlap.ok("union", folder + "/live.txt", "-o", own + "/live." + codec);
+        String file = own + "/live." + codec;
+        overlap.ok("union", folder + "/live.txt", "-o", file);
+        assertThat(overlap.ok("union", file, "--sort")).as(codec).containsExactly("ann", "cy");
       }
-      assertThat(overlap.ok("occurs", "--times", "3+", own + "/live.*", "--sort"))
-          .containsExactly("ann", "cy");
     }
   }
 
