@@ -4,7 +4,7 @@ import io.overlap.model.Report.BucketFigures;
 import java.io.Serializable;
 import java.util.List;
 
-/** How the settling of one bucket went. */
+/** How the reducing of one bucket went. */
 public final class BucketOutcome implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -17,7 +17,7 @@ public final class BucketOutcome implements Serializable {
     this.peakBytes = peakBytes;
   }
 
-  /** The report's figures for so many buckets, of which {@code all} were settled. */
+  /** The report's figures for so many buckets, of which {@code all} were reduced. */
   public static BucketFigures figures(int buckets, long memoryBytes, List<BucketOutcome> all) {
     return new BucketFigures(
         buckets,

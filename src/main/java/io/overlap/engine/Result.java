@@ -8,6 +8,11 @@ import org.apache.spark.api.java.JavaRDD;
 public interface Result {
   JavaRDD<KeyBatch> keys();
 
+  /** Whether the keys come in the order of their bytes already. */
+  default boolean isSorted() {
+    return false;
+  }
+
   /** Runs Spark jobs. */
   default long count() {
     return keys().map(keys -> (long) keys.size()).fold(0L, Long::sum);

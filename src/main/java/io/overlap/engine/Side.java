@@ -116,11 +116,13 @@ public final class Side {
 
   /** These keys, persisted on the executors' disks at their first reading if they could change. */
   public Side repeatable(Run run) {
-    if (isRepeatable()) {
-      return this;
-    }
+    return isRepeatable() ? this : persisted(run);
+  }
+
+  /** These keys, persisted on the executors' disks at their first reading. */
+  public Side persisted(Run run) {
     JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, keys())));
-    return new Side(estimatedBytes, Rereading.COSTLY, () -> copy).withSample(() -> copy);
+    return new Side(estimatedBytes, Rereading.CHEAP, () -> copy).withSample(() -> copy);
   }
 
   private static <T> JavaRDD<T> union(List<Side> sides, Function<Side, JavaRDD<T>> part) {

@@ -14,6 +14,7 @@ import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -27,7 +28,8 @@ public final class Scan {
   private final Source source;
   private final long splitBytes;
   private final List<KeyCheck> checks;
-  private final PartitionAccumulator<ReadCounts> ledger;
+  private final PartitionAccumulator<ReadCounts> bySplit;
+  private final PartitionAccumulator<ReadCounts> ofBareRows;
 
   /** {@code sources} are all those of the job. */
   public Scan(Run run, Source source, List<Source> sources, long splitBytes) {
@@ -35,7 +37,8 @@ public final class Scan {
     this.source = source;
     this.splitBytes = splitBytes;
     checks = Ambiguities.checksOf(source, sources);
-    ledger = run.newAccumulator();
+    bySplit = run.newAccumulator();
+    ofBareRows = run.newAccumulator();
   }
 
   public Source source() {
@@ -48,8 +51,8 @@ public final class Scan {
   }
 
   /** The key of each of the {@link #rows}, which is empty where it is missing. */
-  public JavaRDD<KeyBatch> keyOfEachRow() {
-    return read(source.keyOfEachRow(splitBytes));
+  public JavaRDD<KeyBatch> keyOfEachRow(Source.Rows rows) {
+    return read(rows.keys().apply(splitBytes));
   }
 
   /** The keys of an integer source, as bits where it stores them so. */
@@ -62,6 +65,16 @@ public final class Scan {
     return read(rows.readers().apply(splitBytes));
   }
 
+  /**
+   * The same rows with every key empty, if they can be had so. Their keys must be read too, for the
+   * checks and counts.
+   */
+  public Optional<JavaRDD<RowBatch>> bareRows(Source.Rows rows) {
+    return rows.bareReaders()
+        .apply(splitBytes)
+        .map(readers -> read(readers, List.of(), ofBareRows));
+  }
+
   /** The keys for a sample, which is not counted. Cutting CSV into splits would read all of it. */
   public JavaRDD<KeyBatch> keysToSample() {
     return source
@@ -72,13 +85,16 @@ public final class Scan {
   /** The totals of the splits that were read so far. */
   public ReadCounts counts() {
     var total = new ReadCounts();
-    ledger.value().forEach(total::add);
+    bySplit.value().forEach(total::add);
     return total;
   }
 
   /** Throws if two readings of a split differed, or a file has changed since it was listed. */
   public void checkUnchanged() {
-    if (ledger.hasChanged()) {
+    long bareFingerprint = ofBareRows.value().stream().mapToLong(split -> split.fingerprint).sum();
+    if (bySplit.hasChanged()
+        || ofBareRows.hasChanged()
+        || (!ofBareRows.isZero() && bareFingerprint != counts().fingerprint)) {
       throw FilePiece.changed(source.name());
     }
     // Overlap's own readers check each file as they finish with it, and Spark's do not.
@@ -88,22 +104,27 @@ public final class Scan {
   }
 
   private <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers) {
-    PartitionAccumulator<ReadCounts> counts = ledger;
-    List<KeyCheck> shipped = checks;
+    return read(readers, checks, bySplit);
+  }
+
+  private static <B> JavaRDD<B> read(
+      JavaRDD<BatchReader<B>> readers,
+      List<KeyCheck> checks,
+      PartitionAccumulator<ReadCounts> counts) {
     return readers.mapPartitionsWithIndex(
-        (split, one) -> drain(Tasks.closeAtEnd(one.next()), shipped, split, counts), false);
+        (split, one) -> drain(Tasks.closeAtEnd(one.next()), checks, split, counts), false);
   }
 
   private static <B> Iterator<B> drain(
       BatchReader<B> reader,
       List<KeyCheck> checks,
       int split,
-      PartitionAccumulator<ReadCounts> ledger) {
+      PartitionAccumulator<ReadCounts> bySplit) {
     return Tasks.iterate(
         () -> {
           B batch = reader.next();
           if (batch == null) {
-            ledger.record(split, reader.counts());
+            bySplit.record(split, reader.counts());
             reader.close();
           } else if ((batch instanceof RowBatch rows ? rows.keys() : batch)
               instanceof KeyBatch keys) {

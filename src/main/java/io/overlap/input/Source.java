@@ -13,18 +13,20 @@ import io.overlap.input.records.Query;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
 import io.overlap.input.table.DatasetSource;
-import io.overlap.input.text.TextSource;
 import io.overlap.kernel.integers.ValueChunk;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.RowBatch;
+import io.overlap.model.BadRecords;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +42,17 @@ public final class Source {
 
   private record Keys(RecordScan scan, KeyRule rule) {}
 
-  /** Whole rows, untouched by normalization. */
-  public record Rows(Columns columns, LongFunction<JavaRDD<BatchReader<RowBatch>>> readers) {
+  /**
+   * Whole rows, untouched by normalization. Each function takes the size of a split.
+   *
+   * @param keys the key of each row, read at less cost where that is possible
+   * @param bareReaders if they can be had so, the rows with every key empty
+   */
+  public record Rows(
+      Columns columns,
+      LongFunction<JavaRDD<BatchReader<KeyBatch>>> keys,
+      LongFunction<JavaRDD<BatchReader<RowBatch>>> readers,
+      LongFunction<Optional<JavaRDD<BatchReader<RowBatch>>>> bareReaders) {
     public StructType schema() {
       return columns.schema();
     }
@@ -90,14 +101,9 @@ public final class Source {
         || (!format().equals(Formats.DATASET) && files().isPresent() && keys().scan.isRepeatable());
   }
 
-  /** Whether reading it costs little beside shuffling it, so that a second pass may pay. */
+  /** Whether reading it again costs no more than reading a copy of its keys would. */
   public boolean isCheapToRead() {
-    if (bareKeys != null) {
-      return origin.dataFiles().stream().noneMatch(Splits::isCompressed);
-    }
-    return (format().equals(Formats.PARQUET) || format().equals(Formats.ORC))
-        && query.input().keyExpression().isEmpty()
-        && query.input().normalization().isEmpty();
+    return bareKeys != null && origin.dataFiles().stream().noneMatch(Splits::isCompressed);
   }
 
   /** The names and types of its key's columns. */
@@ -115,13 +121,48 @@ public final class Source {
 
   /** Its whole rows. For JSON Lines this reads the files once, to learn their columns. */
   public Rows rows() {
-    return rowsOf(records.rows(query));
+    // Spark cuts files by the number of executors at that moment, and both scans must be cut alike.
+    JavaSparkContext spark = origin.run().spark();
+    while (true) {
+      int slots = spark.defaultParallelism();
+      Rows rows = rowsOf(records.rows(query), () -> records.keys(query));
+      if (origin.isReadBySpark() && isRepeatable()) {
+        rows.keys.apply(0).partitions();
+        rows.readers.apply(0).partitions();
+      }
+      if (slots == spark.defaultParallelism()) {
+        return rows;
+      }
+    }
+  }
+
+  /** Its rows as the bytes that it holds, if it is made of lines, and not as {@code UnsafeRow}s. */
+  public Optional<Rows> lines() {
+    // Only then does every record that the keys' pass accepts give a row.
+    boolean takesAll =
+        query.input().where().isEmpty() && query.input().badRecords() == BadRecords.FAIL;
+    return records
+        .lines(query)
+        .map(
+            scan -> {
+              var rule = new KeyRule(query, scan, origin.settings());
+              return new Rows(
+                  records instanceof JsonSource
+                      ? Columns.unnamed(scan.rowSchema())
+                      : records.columns(),
+                  splitBytes -> Batchers.keyOfEachRow(scan.splits().apply(splitBytes), rule),
+                  splitBytes -> Batchers.lines(scan.splits().apply(splitBytes), rule),
+                  splitBytes ->
+                      takesAll
+                          ? records.bareLines(splitBytes).map(Batchers::bareLines)
+                          : Optional.empty());
+            });
   }
 
   /** If it is JSON Lines, its rows as {@link JsonSource#lines} gives them. */
   public Optional<Rows> jsonLines(List<String> beside) {
     return records instanceof JsonSource json
-        ? json.lines(query, beside).map(this::rowsOf)
+        ? json.lines(query, beside).map(scan -> rowsOf(scan, () -> scan))
         : Optional.empty();
   }
 
@@ -129,16 +170,6 @@ public final class Source {
     return bareKeys != null
         ? bareKeys.keyReaders(splitBytes)
         : Batchers.keys(keys().scan.splits().apply(splitBytes), keys().rule);
-  }
-
-  JavaRDD<BatchReader<KeyBatch>> keyOfEachRow(long splitBytes) {
-    // Only a line of text that is read as an integer can be a row and hold no key.
-    if (bareKeys != null && !(bareKeys instanceof TextSource && bareKeys.hasIntegerKeys())) {
-      return bareKeys.keyReaders(splitBytes);
-    }
-    RecordScan scan = keys == null ? records.keys(query) : keys.scan;
-    return Batchers.keyOfEachRow(
-        scan.splits().apply(splitBytes), new KeyRule(query, scan, origin.settings()));
   }
 
   /** Only for a key of one integer. */
@@ -168,12 +199,18 @@ public final class Source {
     return Objects.requireNonNull(keys);
   }
 
-  private Rows rowsOf(RecordScan scan) {
+  private Rows rowsOf(RecordScan scan, Supplier<RecordScan> keysAlone) {
     Columns all = records.columns();
     StructType schema = scan.rowSchema();
     var rule = new KeyRule(query, scan, origin.settings());
+    // A record can be bad for a cell outside its key, and must then be skipped in both passes.
+    boolean skips = query.input().badRecords() != BadRecords.FAIL && !origin.isReadBySpark();
+    RecordScan ofKeys = skips || !isRepeatable() ? scan : keysAlone.get();
+    var keysRule = new KeyRule(query, ofKeys, origin.settings());
     return new Rows(
         new Columns(schema, all.areNamed(), all.delimiter(), all.headerCells()),
-        splitBytes -> Batchers.rows(scan.splits().apply(splitBytes), rule, schema));
+        splitBytes -> Batchers.keyOfEachRow(ofKeys.splits().apply(splitBytes), keysRule),
+        splitBytes -> Batchers.rows(scan.splits().apply(splitBytes), rule, schema),
+        splitBytes -> Optional.empty());
   }
 }

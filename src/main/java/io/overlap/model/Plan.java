@@ -16,7 +16,7 @@ import java.util.List;
  * @param mostShuffleBytes the shuffle if it is not
  * @param scratchBytes the most local disk that is needed, over all executors
  * @param cores the tasks that run at once
- * @param bucketMemoryBytes the budget of each for settling a bucket
+ * @param bucketMemoryBytes the budget of each for reducing a bucket
  * @param filterBytes the size of the Bloom filters, or 0 if there are none
  * @param steps what would be done, in order and in words that may change
  */

@@ -123,16 +123,16 @@ class StrictSessionIT {
           run.spark()
               .parallelize(IntStream.range(0, 200).boxed().toList(), 1)
               .map(StrictSessionIT::secrets);
-      JavaRDD<KeyBatch> settled =
+      JavaRDD<KeyBatch> reduced =
           new Buckets(run, new BucketPlan(1, 1, 256 << 10), Selection.union())
               .select(List.of(keys));
 
       // The first batch comes while the other parts of the bucket are still on disk.
-      List<String> spills = settled.map(batch -> String.join("\n", spills())).take(1);
+      List<String> spills = reduced.map(batch -> String.join("\n", spills())).take(1);
 
       assertThat(spills.get(0).length()).isGreaterThan(20_000 * SECRET.length() / 2);
       assertThat(spills.get(0).contains(SECRET)).as("keys in clear").isFalse();
-      assertThat(settled.map(KeyBatch::size).reduce(Integer::sum)).isEqualTo(20_000);
+      assertThat(reduced.map(KeyBatch::size).reduce(Integer::sum)).isEqualTo(20_000);
     }
   }
 

@@ -54,7 +54,7 @@ class BloomKeysTest {
     Path digests = Cli.file(folder, "digests.txt", digest);
 
     assertThat(query(people, "--key=mail", "--rows"))
-        .containsExactly("id,mail", "1,\" Ann@Example.com \"");
+        .containsExactly("id,mail", "1, Ann@Example.com ");
     assertThat(query(digests)).isEmpty();
     assertThat(query(digests, "--normalize=none")).containsExactly(digest);
     assertThat(query("--value", digest, "--normalize=none")).containsExactly(digest);

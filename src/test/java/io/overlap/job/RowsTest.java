@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RowsTest {
   private static final List<String> FORMATS = List.of("parquet", "csv", "json", "orc");
-  private static final List<String> NO_BROADCAST = List.of("--bucket-memory", "64k");
+  private static final List<String> SMALL_BUCKETS = List.of("--bucket-memory", "64k");
 
   private final SparkSession spark = TestSpark.session();
   @TempDir Path folder;
@@ -51,7 +51,7 @@ class RowsTest {
       Column equal = expected.col("k").equalTo(right.col("other"));
       expected = expected.join(right, equal, subtracts ? "anti" : "semi");
     }
-    command.addAll((seed & 4) == 0 ? List.of() : NO_BROADCAST);
+    command.addAll((seed & 4) == 0 ? List.of() : SMALL_BUCKETS);
     command.addAll(List.of("--left-key", "k", "--right-key", "other", "--split-size", "8k"));
 
     Cli.ok(command, "--rows", "-o", at("kept"), "--rest", at("rest"));
@@ -146,6 +146,45 @@ class RowsTest {
   }
 
   @Test
+  void recordsAreCopiedAsTheyAreWritten() {
+    Path other = Cli.file(folder, "b.txt", "y\n");
+    String kept = "\"x\",\"two\r\nlines\"\nz,5\" disk\n,7\n1, \"Ann\"\n";
+    Path csv = Cli.file(folder, "a.csv", "k,n\r\n\"y\",1\r\n\r\nk,n\n" + kept);
+    assertThat(Cli.ok("subtract", csv, other, "--key=k", "--rows", "--split-size=9").out())
+        .isEqualTo("k,n\n" + kept);
+    Path json =
+        Cli.file(folder, "a.jsonl", "{\"k\":\"y\"}\n \t\n\n{ \"k\" : \"x\" }\n{\"k\":null}\n");
+    assertThat(Cli.ok("subtract", json, other, "--key=k", "--rows").out())
+        .isEqualTo("{ \"k\" : \"x\" }\n{\"k\":null}\n");
+    Path text = Cli.file(folder, "a.txt", "x\n\ny\n z\n");
+    assertThat(Cli.ok("subtract", text, other, "--rows").out()).isEqualTo("x\n\n z\n");
+  }
+
+  @Test
+  void recordsOfOtherFilesAreLaidOutAsThoseOfTheFirst() {
+    Cli.file(folder, "in/1.csv", "k,n,,\na,1,,\n");
+    Cli.file(folder, "in/2.csv", "n;k\n2,5 \"in\";b\n\"3;4\";\"c\"\n6;y\n");
+    Path other = Cli.file(folder, "b.txt", "y\n");
+    assertThat(Cli.ok("subtract", at("in"), other, "--key=k", "--rows").out())
+        .isEqualTo("k,n\na,1\nb,\"2,5 \"\"in\"\"\"\n\"c\",\"3;4\"\n");
+  }
+
+  @Test
+  void aRecordThatIsBadOutsideItsKeyIsSkippedInBothPasses() {
+    Path csv = Cli.file(folder, "a.csv", "k,n\n1, \"Ann\"\n2,Bo\n3\n4,Cy\n");
+    List<Object> job =
+        List.of(
+            "subtract",
+            csv,
+            Cli.file(folder, "b.txt", "2\n"),
+            "--key=k",
+            "--rows",
+            "--bad-records=skip");
+    assertThat(Cli.ok(job, "--output-format=tsv").out()).isEqualTo("k\tn\n4\tCy\n");
+    assertThat(Cli.ok(job).out()).isEqualTo("k,n\n1, \"Ann\"\n4,Cy\n");
+  }
+
+  @Test
   void csvWithoutAHeaderGetsNone() {
     Path rows = Cli.file(folder, "a.csv", "x,1\ny,2\n");
     Path other = Cli.file(folder, "b.txt", "1\n");
@@ -170,7 +209,7 @@ class RowsTest {
   void aHotKeyNeedsNoMemory() {
     Path rows = Cli.file(folder, "a.txt", "hot\n".repeat(300_000) + "cold\n");
     Path other = Cli.file(folder, "b.txt", "hot\n" + numbered(3000, i -> "k" + i));
-    assertThat(Cli.ok("intersect", rows, other, "--rows", "--count", NO_BROADCAST).out())
+    assertThat(Cli.ok("intersect", rows, other, "--rows", "--count", SMALL_BUCKETS).out())
         .isEqualTo("300000\n");
   }
 
@@ -195,7 +234,7 @@ class RowsTest {
     List<Object> command =
         List.of("intersect", queries.resolve("by-country.tsv"), queries.resolve("by-state.tsv"));
     assertThat(Cli.ok(command, "--key", "Query", "--rows", "--count").out()).isEqualTo("23129\n");
-    assertThat(Cli.ok(command, "--key", "Query", "--rows", NO_BROADCAST).lines()).hasSize(23130);
+    assertThat(Cli.ok(command, "--key", "Query", "--rows", SMALL_BUCKETS).lines()).hasSize(23130);
   }
 
   private Dataset<Row> table(Random random, int rows, String type) {

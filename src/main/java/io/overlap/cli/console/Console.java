@@ -181,6 +181,6 @@ public final class Console implements AutoCloseable {
 
   /** The console of the command that {@code spec} describes. */
   public static Console of(CommandSpec spec) {
-    return ((Holder) spec.root().userObject()).console();
+    return ((Holder) spec.commandLine().getCommandSpec().root().userObject()).console();
   }
 }

@@ -21,7 +21,7 @@ import org.apache.spark.api.java.JavaRDD;
  *
  * @param buckets the number of buckets
  * @param splitsPerTask how many of an input's splits one map task reads
- * @param memoryBytes the budget for settling one bucket
+ * @param memoryBytes the budget for reducing one bucket
  */
 public record BitmapPlan(int buckets, int splitsPerTask, long memoryBytes) {
   private static final int BUCKETS_WORTH_A_SAMPLE = 256;

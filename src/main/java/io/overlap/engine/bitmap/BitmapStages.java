@@ -44,7 +44,7 @@ public final class BitmapStages {
             : IntegerResult.States.UNDEFINED);
   }
 
-  /** How the buckets that were settled so far went. */
+  /** How the buckets that were reduced so far went. */
   public BucketFigures figures() {
     return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
   }

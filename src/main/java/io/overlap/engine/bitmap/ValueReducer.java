@@ -20,7 +20,7 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles one bucket of values inside a task. Dense cells are bit planes, and all other values are
+ * Reduces one bucket of values inside a task. Dense cells are bit planes, and all other values are
  * loose. A cell may turn dense after some of its values came loose, so every loose value is offered
  * to the planes in the end, and the planes are read last.
  */

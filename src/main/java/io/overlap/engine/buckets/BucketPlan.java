@@ -12,7 +12,7 @@ import io.overlap.spark.Capacity;
  *
  * @param splitBytes how much of an input one map task reads
  * @param buckets the number of buckets
- * @param memoryBytes the budget for settling one bucket
+ * @param memoryBytes the budget for reducing one bucket
  */
 public record BucketPlan(long splitBytes, int buckets, long memoryBytes) {
   /** Spark tracks and fetches a shuffle block for each pair of a map task and a bucket. */

@@ -21,8 +21,8 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles one bucket inside a task. Keys go into a set; whenever the set is full it is emptied into
- * files by hash, and each file is then settled in the same way under a new seed. Duplicates merge
+ * Reduces one bucket inside a task. Keys go into a set; whenever the set is full it is emptied into
+ * files by hash, and each file is then reduced in the same way under a new seed. Duplicates merge
  * in the set first, so a hot key neither fills memory nor causes a split.
  */
 final class BucketReducer {
@@ -38,7 +38,7 @@ final class BucketReducer {
   private final long splitBufferBytes;
   private final ScratchFiles scratch = ScratchFiles.open();
   private final Deque<Part> pending = new ArrayDeque<>();
-  private @Nullable KeySet settled;
+  private @Nullable KeySet reduced;
   private KeySet.@Nullable Cursor cursor;
   private int deepest;
 
@@ -63,12 +63,12 @@ final class BucketReducer {
     while (true) {
       KeyBatch keys = cursor == null ? null : cursor.next();
       if (keys != null) {
-        return keepSelected(keys);
+        return selection.retain(keys);
       }
-      if (settled != null) {
-        settled.close();
+      if (reduced != null) {
+        reduced.close();
       }
-      settled = null;
+      reduced = null;
       cursor = null;
       if (pending.isEmpty()) {
         memory.close();
@@ -83,17 +83,7 @@ final class BucketReducer {
     return new BucketOutcome(deepest, memory.peakBytes());
   }
 
-  private KeyBatch keepSelected(KeyBatch keys) {
-    int kept = 0;
-    for (int i = 0; i < keys.size(); i++) {
-      keys.move(i, kept);
-      kept += selection.keeps(keys.state(i)) ? 1 : 0;
-    }
-    keys.truncate(kept);
-    return keys;
-  }
-
-  /** One reading of a bucket or of a part, which ends with a settled set or with further parts. */
+  /** One reading of a bucket or of a part, which ends with a reduced set or with further parts. */
   private final class Pass {
     private final int depth;
     // The set uses the high half of this seed's hash, and a split the low half.
@@ -119,7 +109,7 @@ final class BucketReducer {
         for (KeyBatch keys = unpacker.next(); keys != null; keys = unpacker.next()) {
           set.markAll(keys);
         }
-        settled = set;
+        reduced = set;
         cursor = set.cursor();
       } else {
         addAll(others);

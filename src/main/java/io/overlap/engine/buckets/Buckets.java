@@ -69,7 +69,7 @@ public final class Buckets {
   }
 
   /**
-   * Settles two shuffles. Every key that can be kept must be among {@code candidates}, so the keys
+   * Reduces two shuffles. Every key that can be kept must be among {@code candidates}, so the keys
    * of {@code others} are only looked up and take no memory.
    */
   public JavaRDD<KeyBatch> reduce(JavaRDD<Block> candidates, JavaRDD<Block> others) {
@@ -84,7 +84,7 @@ public final class Buckets {
             false);
   }
 
-  /** How the buckets that were settled so far went. */
+  /** How the buckets that were reduced so far went. */
   public BucketFigures figures() {
     return BucketOutcome.figures(plan.buckets(), plan.memoryBytes(), outcomes.value());
   }

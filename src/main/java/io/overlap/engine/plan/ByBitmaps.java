@@ -43,8 +43,7 @@ record ByBitmaps(Planner planner, Selection selection, List<Side> sides, BitmapP
         new BucketPlan(planner.buckets(bytes).splitBytes(), sizes.buckets(), sizes.memoryBytes()),
         "none: values are packed instead",
         bytes / BEST_PACKING,
-        bytes,
-        0);
+        bytes);
   }
 
   @Override

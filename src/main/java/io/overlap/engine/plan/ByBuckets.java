@@ -44,32 +44,25 @@ record ByBuckets(
 
   @Override
   public Outline outline() {
-    long allBytes = Side.bytesOf(sides);
+
     List<String> steps =
         List.of("Shuffle the keys to buckets by hash", "Reduce each bucket in a hash set");
     if (prefilter.isEmpty()) {
-      String operation =
-          selection.kind() == Selection.Kind.REGIONS
-              ? "compare"
-              : selection.kind().name().toLowerCase(Locale.ROOT);
-      return new Outline(
-          steps,
-          planner.buckets(allBytes),
-          "none: " + operation + " needs every key",
-          allBytes,
-          allBytes,
-          0);
+      return ofAllKeys(planner, selection, sides, steps);
     }
-    PrefilterPlan filter = prefilter.get();
-    long leastBytes = filter.leastShuffleBytes();
+
+    return Outline.of(planner, prefilter.get(), Outline::input, steps, Side.bytesOf(sides));
+  }
+
+  static Outline ofAllKeys(
+      Planner planner, Selection selection, List<Side> sides, List<String> steps) {
+    long bytes = Side.bytesOf(sides);
+    String operation =
+        selection.kind() == Selection.Kind.REGIONS
+            ? "compare"
+            : selection.kind().name().toLowerCase(Locale.ROOT);
     return new Outline(
-            steps,
-            planner.buckets(leastBytes),
-            filter.summary(Outline::input),
-            leastBytes,
-            allBytes,
-            filter.filterBytes())
-        .after(filter.steps(Outline::input), 0, 0, 0);
+        steps, planner.buckets(bytes), "none: " + operation + " needs every key", bytes, bytes);
   }
 
   @Override

@@ -46,8 +46,7 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
             planner.buckets(bytes),
             Outline.IS_A_FILTER,
             0,
-            bytes,
-            0));
+            bytes));
   }
 
   /**
@@ -66,7 +65,7 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
         isSharded
             ? "Shuffle the keys of input 1 to the filter's shards, and probe there"
             : "Broadcast, and probe with the keys of input 1";
-    return later.after(List.of(filters.step(), probe), routedBytes, routedBytes, filterBytes);
+    return later.afterFilters(List.of(filters.step(), probe), routedBytes, filterBytes);
   }
 
   @Override

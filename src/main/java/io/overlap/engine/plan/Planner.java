@@ -7,6 +7,7 @@ import io.overlap.engine.bloom.Keep;
 import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
+import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import java.util.List;
@@ -25,6 +26,20 @@ public record Planner(Run run, Tuning tuning) {
     return sides.stream().allMatch(Side::hasValues)
         ? ByBitmaps.of(this, selection, sides)
         : keysAsBytes(selection, sides);
+  }
+
+  /**
+   * The same for a result that will be sorted. If every key is shuffled anyway, that shuffle can do
+   * it.
+   */
+  public ExecutionPlan<Result> keysToSort(Selection selection, List<Side> sides, KeyOrder order) {
+    // The start of a file that cannot be split says too little about the range of its keys.
+    boolean hasManySplits =
+        sides.stream()
+            .allMatch(side -> side.rereading() == Side.Rereading.CHEAP && side.hasSample());
+    return order.isByBytes() && hasManySplits && !selection.needsFirstSide()
+        ? new ByRanges(this, selection, sides)
+        : keys(selection, sides);
   }
 
   /** The same by buckets, whether or not the keys are integers. */

@@ -46,10 +46,8 @@ record RowsByFilters(Planner planner, RowSide first, Filters filters)
             planner,
             first.side(),
             filters,
-            new Outline(steps, planner.buckets(bytes), Outline.IS_A_FILTER, 0, bytes, 0));
-    return first.side().isRepeatable()
-        ? outline
-        : outline.after(List.of(RowsByLookup.PERSISTING), 0, 0, 0);
+            new Outline(steps, planner.buckets(bytes), Outline.IS_A_FILTER, 0, bytes));
+    return outline.afterPersisting(first);
   }
 
   @Override

@@ -23,13 +23,13 @@ import org.apache.spark.api.java.JavaRDD;
 /**
  * Divides rows exactly, by looking their keys up among some members.
  *
- * @param persists whether the rows are a copy of some that cannot be read twice
+ * @param rows the {@code original} rows, or their copy if they cannot be read twice
  * @param members either one side with the plan of its prefilter, or the plan that computes them
  */
 record RowsByLookup(
-    Planner planner, RowSide rows, boolean persists, long memberBytes, Members members)
+    Planner planner, RowSide original, RowSide rows, long memberBytes, Members members)
     implements ExecutionPlan<RowMarks.Marked> {
-  static final String PERSISTING = "Persist the rows of input 1, which cannot be read twice";
+
   static final String MARKING =
       "Shuffle the indexes of the matches back, read the rows of input 1, and choose by index";
 
@@ -45,8 +45,8 @@ record RowsByLookup(
   static RowsByLookup of(Planner planner, RowSide original, RowSide rows, Side members) {
     return new RowsByLookup(
         planner,
+        original,
         rows,
-        !original.side().isRepeatable(),
         members.estimatedBytes(),
         new Given(prefilter(planner, rows, members)));
   }
@@ -58,8 +58,7 @@ record RowsByLookup(
       List<Side> intersected,
       ExecutionPlan<Result> members) {
     long bytes = intersected.stream().mapToLong(Side::estimatedBytes).min().orElseThrow();
-    return new RowsByLookup(
-        planner, rows, !original.side().isRepeatable(), bytes, new Computed(members));
+    return new RowsByLookup(planner, original, rows, bytes, new Computed(members));
   }
 
   // The rows' keys are read only once, so the first filter is always of the members.
@@ -86,31 +85,17 @@ record RowsByLookup(
             "Shuffle the keys to buckets by hash, those of input 1 with their row's index",
             "Look those up in each bucket's hash set",
             MARKING);
-    Outline outline;
-    if (members instanceof Given given) {
-      PrefilterPlan filter = given.prefilter();
-      outline =
-          new Outline(
-                  steps,
-                  planner.buckets(filter.leastShuffleBytes()),
-                  filter.summary(names),
-                  filter.leastShuffleBytes(),
-                  allBytes,
-                  filter.filterBytes())
-              .after(filter.steps(names), 0, 0, 0);
-    } else {
-      outline =
-          new Outline(
-                  steps,
-                  planner.buckets(allBytes),
-                  "chosen once the keys to match are known",
-                  0,
-                  allBytes,
-                  0)
-              .after(List.of("Sample the keys that are left, which are the keys to match"), 0, 0, 0)
-              .after(((Computed) members).plan().outline());
-    }
-    return persists ? outline.after(List.of(PERSISTING), 0, 0, 0) : outline;
+    Outline outline =
+        members instanceof Given given
+            ? Outline.of(planner, given.prefilter(), names, steps, allBytes)
+            : new Outline(
+                    steps,
+                    planner.buckets(allBytes),
+                    "decided by a sample, once the keys to match are known",
+                    0,
+                    allBytes)
+                .after(((Computed) members).plan().outline());
+    return outline.afterPersisting(original);
   }
 
   @Override

@@ -14,7 +14,6 @@ import io.overlap.model.internal.Sizes;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -58,10 +57,9 @@ public final class Prefilter {
    */
   public static Prefilter build(Run run, PrefilterPlan plan) {
     if (plan.persistsMembers()) {
-      List<Side> sides = new ArrayList<>(plan.sides());
-      sides.set(plan.memberSide(), plan.members().repeatable(run));
-      return build(run, PrefilterPlan.inOrder(run, plan.mode(), plan.kind(), sides, plan.order()));
+      return build(run, plan.withPersistedMembers(run));
     }
+
     if (plan.objection().isPresent()) {
       return none(plan, plan.objection().get());
     }

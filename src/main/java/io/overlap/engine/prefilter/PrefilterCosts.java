@@ -18,7 +18,8 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   private static final double SHUFFLE_AND_REDUCE = 3;
   private static final double PROBE = 0.35;
   private static final double CHEAP_BUILD = 1.3;
-  private static final double COSTLY_BUILD = 6;
+  // Any side but a cheap one is persisted as it is read for the filter.
+  private static final double PERSISTING_BUILD = 2.3;
 
   private static final double LEAST_BITS_PER_ROW = 4;
   private static final double USUAL_BITS_PER_ROW = 6;
@@ -53,7 +54,7 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   }
 
   boolean paysToBuild(double share) {
-    double build = members.rereading() == Side.Rereading.CHEAP ? CHEAP_BUILD : COSTLY_BUILD;
+    double build = members.rereading() == Side.Rereading.CHEAP ? CHEAP_BUILD : PERSISTING_BUILD;
     return gain(share) > build * members.estimatedBytes() + OVERHEAD;
   }
 

@@ -76,10 +76,15 @@ public record PrefilterPlan(
 
   /** The same plan, with the keys of one side taken from another RDD. */
   public PrefilterPlan withKeys(int side, Supplier<JavaRDD<KeyBatch>> keys) {
-    List<Side> changed = new ArrayList<>(sides);
     Side old = sides.get(side);
     var other = new Side(old.estimatedBytes(), old.rereading(), keys);
-    changed.set(side, old.hasSample() ? other.withSample(old::sample) : other);
+    return with(side, old.hasSample() ? other.withSample(old::sample) : other);
+  }
+
+  private PrefilterPlan with(int index, Side side) {
+    List<Side> changed = new ArrayList<>(sides);
+    changed.set(index, side);
+
     return new PrefilterPlan(mode, kind, changed, order, room, objection, memberRows, ofProbed);
   }
 
@@ -88,9 +93,22 @@ public record PrefilterPlan(
     return order.get(0);
   }
 
-  /** Whether that side is persisted first, and only then sampled to decide. */
-  public boolean persistsMembers() {
-    return objection.isEmpty() && !members().isRepeatable();
+  /**
+   * The keys of that side that are persisted as they are read for the filter, so as not to be read
+   * twice.
+   */
+  public long persistedBytes() {
+    return persistsMembers() ? members().estimatedBytes() : 0;
+  }
+
+  boolean persistsMembers() {
+    return objection.isEmpty() && members().rereading() != Side.Rereading.CHEAP;
+  }
+
+  /** This plan with its members persisted. If they gave no sample before, it is decided anew. */
+  PrefilterPlan withPersistedMembers(Run run) {
+    PrefilterPlan same = with(memberSide(), members().persisted(run));
+    return members().hasSample() ? same : inOrder(run, mode, kind, same.sides, order);
   }
 
   /** What is shuffled if few keys match. */
@@ -121,7 +139,10 @@ public record PrefilterPlan(
     List<String> steps = new ArrayList<>();
     if (persistsMembers()) {
       steps.add(
-          "Persist and sample %s, which cannot be read twice".formatted(names.apply(memberSide())));
+          (members().hasSample()
+                  ? "Persist the keys of %s as they are read"
+                  : "Persist and sample %s, which cannot be read twice")
+              .formatted(names.apply(memberSide())));
     }
     if (objection.isEmpty()) {
       steps.add("Build and broadcast " + summary(names));
@@ -166,7 +187,7 @@ public record PrefilterPlan(
     long rows = ofMembers.estimatedRows(members().estimatedBytes());
     var wanted =
         new PrefilterPlan(mode, kind, sides, order, room, Optional.empty(), rows, ofLargest);
-    if (mode == PrefilterMode.ON || persistsMembers()) {
+    if (mode == PrefilterMode.ON || (!members().hasSample() && persistsMembers())) {
       return wanted;
     }
     long leastBytes = PrefilterCosts.leastFilterBytes(rows);

@@ -13,6 +13,7 @@ import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -26,6 +27,7 @@ public final class RowMarks {
 
   private final Run run;
   private final RowSide side;
+  private final Optional<JavaRDD<RowBatch>> bareRows;
   private final PartitionAccumulator<Long> orders;
 
   /** The rows whose key matched, and the others, which include those with a missing key. */
@@ -34,6 +36,7 @@ public final class RowMarks {
   public RowMarks(Run run, RowSide side) {
     this.run = run;
     this.side = side;
+    bareRows = side.bareRows().get();
     orders = run.newAccumulator();
   }
 
@@ -61,7 +64,7 @@ public final class RowMarks {
 
   /** The rows by whether {@code marks} names them. Each part reads them anew. */
   public Marked apply(JavaRDD<Block> marks) {
-    JavaRDD<RowBatch> rows = number(side.rows().get(), RowBatch::keys);
+    JavaRDD<RowBatch> rows = number(bareRows.orElseGet(side.rows()), RowBatch::keys);
     if (rows.getNumPartitions() != side.keyOfEachRow().get().getNumPartitions()) {
       throw new IllegalStateException("Rows and their keys were read in different splits");
     }
@@ -86,9 +89,10 @@ public final class RowMarks {
   private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf) {
     PartitionAccumulator<Long> checksums = orders;
     long seed = run.hashSeed();
+    boolean hashesKeys = bareRows.isEmpty();
     return batches.mapPartitionsWithIndex(
         (partition, all) -> {
-          var sequence = new Sequence();
+          var sequence = new Sequence(seed, hashesKeys);
           return Tasks.iterate(
               () -> {
                 if (!all.hasNext()) {
@@ -96,7 +100,7 @@ public final class RowMarks {
                   return null;
                 }
                 B batch = all.next();
-                sequence.number(keysOf.apply(batch), seed);
+                sequence.number(keysOf.apply(batch));
                 return batch;
               });
         },
@@ -133,18 +137,27 @@ public final class RowMarks {
 
   private static final class Sequence {
     private final long[] hashes = new long[KeyBatch.CAPACITY];
+    private final long seed;
+    private final boolean hashesKeys;
     private int rowIndex;
     long checksum;
 
-    void number(KeyBatch keys, long seed) {
+    Sequence(long seed, boolean hashesKeys) {
+      this.seed = seed;
+      this.hashesKeys = hashesKeys;
+    }
+
+    void number(KeyBatch keys) {
       if (rowIndex > Integer.MAX_VALUE - keys.size()) {
         throw new UsageException(
             "--rows takes at most 2 billion rows from a file that cannot be split. Divide it.");
       }
-      KeyHash.FAST.hash(keys, seed, hashes);
+      if (hashesKeys) {
+        KeyHash.FAST.hash(keys, seed, hashes);
+      }
       for (int i = 0; i < keys.size(); i++) {
         keys.setRowIndex(i, rowIndex++);
-        checksum = checksum * ORDER_MULTIPLIER + hashes[i];
+        checksum = checksum * ORDER_MULTIPLIER + hashes[i] + 1;
       }
     }
   }

@@ -7,6 +7,7 @@ import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -17,9 +18,14 @@ import org.apache.spark.api.java.JavaRDD;
  * @param keyOfEachRow the same keys in the order of the rows, with an empty one for each that is
  *     missing
  * @param rows in the partitions of {@code keyOfEachRow}
+ * @param bareRows the same with every key empty, if the caller needs no key and checks their order
+ *     itself
  */
 public record RowSide(
-    Side side, Supplier<JavaRDD<KeyBatch>> keyOfEachRow, Supplier<JavaRDD<RowBatch>> rows) {
+    Side side,
+    Supplier<JavaRDD<KeyBatch>> keyOfEachRow,
+    Supplier<JavaRDD<RowBatch>> rows,
+    Supplier<Optional<JavaRDD<RowBatch>>> bareRows) {
   /** These rows, persisted on the executors' disks at their first reading if they could change. */
   public RowSide repeatable(Run run) {
     if (side.isRepeatable()) {
@@ -40,6 +46,7 @@ public record RowSide(
             Side.Rereading.COSTLY,
             () -> keys.get().map(KeyBatch::dropEmpty)),
         keys,
-        copy);
+        copy,
+        Optional::empty);
   }
 }

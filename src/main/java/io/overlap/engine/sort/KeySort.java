@@ -1,100 +1,120 @@
 package io.overlap.engine.sort;
 
 import io.overlap.engine.Result;
+import io.overlap.engine.Tuning;
 import io.overlap.engine.bitmap.IntegerResult;
 import io.overlap.engine.bitmap.ValueSort;
-import io.overlap.kernel.keys.Block;
+import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.kernel.keys.RowBatch;
-import io.overlap.model.internal.KeySchema;
+import io.overlap.kernel.keys.Words;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.task.Tasks;
 import java.util.Iterator;
-import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
-import org.apache.spark.ShuffleDependency;
-import org.apache.spark.SparkConf;
-import org.apache.spark.api.java.JavaPairRDD;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.rdd.ShuffledRDD;
-import org.apache.spark.serializer.KryoSerializer;
-import scala.Tuple2;
 
-/** Orders keys with Spark's external sort. Their states go with them. */
-public final class KeySort {
-  // Spark sorts keys as objects, at several times their packed size.
-  private static final long PARTITION_BYTES = 16 << 20;
-
-  private KeySort() {}
-
-  /** The same keys in order, within partitions and from each to the next. This runs Spark jobs. */
-  public static Result sort(Run run, Result result, KeySchema key) {
+/**
+ * Puts a result in order, within partitions and from each to the next. It is computed and persisted
+ * at once, to be sampled.
+ */
+public record KeySort(Run run, Tuning tuning, KeyOrder order) {
+  /** The same keys, with their states. */
+  public Result sort(Result result) {
+    if (result.isSorted()) {
+      return result;
+    }
     if (result instanceof IntegerResult integers && !integers.needsStates()) {
       return integers.sorted(run, ValueSort.Order.SIGNED);
     }
-    JavaRDD<KeyBatch> sorted = sort(run, result.keys(), key);
+    KeyOrder shipped = order;
+    JavaRDD<KeyBatch> sorted =
+        order.isByBytes()
+            ? byBytes(result.keys())
+            : byBytes(result.keys().mapPartitions(all -> new Entries(shipped).ofKeys(all)))
+                .map(Entries::payloads);
     return () -> sorted;
   }
 
-  private static JavaRDD<KeyBatch> sort(Run run, JavaRDD<KeyBatch> keys, KeySchema key) {
-    JavaRDD<Block> kept = run.persist(KeyBlocks.pack(run, keys));
-    return sortPairs(run, KeyBlocks.unpack(kept).flatMapToPair(KeySort::copies), kept, key)
-        .mapPartitions(sorted -> batches(sorted, KeySort::addKey));
+  /** The rows without their keys. Those of one key keep their order. */
+  public JavaRDD<KeyBatch> sortRows(JavaRDD<RowBatch> rows) {
+    KeyOrder shipped = order;
+    return byBytes(
+            rows.mapPartitionsWithIndex(
+                (partition, all) -> new Entries(shipped).ofRows(partition, all), false))
+        .map(Entries::payloads);
   }
 
-  /** Computes {@code rows} at once, and gives them in the order of their keys, without these. */
-  public static JavaRDD<KeyBatch> sortRows(Run run, JavaRDD<RowBatch> rows, KeySchema key) {
-    JavaRDD<Block> kept = run.persist(rows.map(RowBatch::pack));
-    return sortPairs(run, kept.flatMapToPair(KeySort::keyedRows), kept, key)
-        .mapPartitions(sorted -> batches(sorted, KeySort::addRow));
+  private JavaRDD<KeyBatch> byBytes(JavaRDD<KeyBatch> entries) {
+    JavaRDD<KeyBatch> persisted = KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, entries)));
+    int partitions = persisted.getNumPartitions();
+    List<RangeSample> samples =
+        persisted
+            .mapPartitions(
+                all -> List.of(RangeSample.of(all, partitions, Long.MAX_VALUE)).iterator())
+            .collect();
+    long bytes = samples.stream().mapToLong(RangeSample::bytes).sum();
+    return new RangeBuckets(run, BucketPlan.of(bytes, run.capacity(), tuning), samples)
+        .sort(persisted);
   }
 
-  private static <V> JavaPairRDD<byte[], V> sortPairs(
-      Run run, JavaPairRDD<byte[], V> pairs, JavaRDD<Block> packed, KeySchema key) {
-    long bytes = packed.map(Block::streamBytes).fold(0L, Long::sum);
-    JavaPairRDD<byte[], V> sorted =
-        pairs.sortByKey(new KeyOrder(key), true, Math.toIntExact(bytes / PARTITION_BYTES + 1));
-    SparkConf settings = run.spark().getConf().set("spark.kryo.registrationRequired", "false");
-    ((ShuffledRDD<?, ?, ?>) sorted.rdd()).setSerializer(new KryoSerializer(settings));
-    run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) sorted.rdd().dependencies().head());
-    return sorted;
-  }
+  /** An entry: | sort bytes | for a row, its position | the key or row | its length, 4 bytes |. */
+  private static final class Entries {
+    private final KeyOrder order;
+    private final KeyBuffer entry = new KeyBuffer();
+    private final KeyBatch entries = new KeyBatch();
+    private long position;
 
-  private static Iterator<Tuple2<byte[], byte[]>> keyedRows(Block block) {
-    RowBatch rows = new RowBatch().unpack(block);
-    return IntStream.range(0, rows.size())
-        .mapToObj(i -> new Tuple2<>(rows.keys().copyOf(i), rows.rows().copyOf(i)))
-        .toList()
-        .iterator();
-  }
+    Entries(KeyOrder order) {
+      this.order = order;
+    }
 
-  private static Iterator<Tuple2<byte[], Integer>> copies(KeyBatch keys) {
-    return IntStream.range(0, keys.size())
-        .mapToObj(i -> new Tuple2<>(keys.copyOf(i), keys.state(i)))
-        .toList()
-        .iterator();
-  }
+    Iterator<KeyBatch> ofKeys(Iterator<KeyBatch> batches) {
+      return Tasks.iterate(
+          () -> {
+            KeyBatch keys = batches.hasNext() ? batches.next() : null;
+            return keys == null ? null : of(keys, keys, false);
+          });
+    }
 
-  private static void addKey(KeyBatch keys, Tuple2<byte[], Integer> keyAndState) {
-    keys.addCopy(keyAndState._1(), 0, keyAndState._1().length);
-    keys.setState(keys.size() - 1, keyAndState._2());
-  }
+    Iterator<KeyBatch> ofRows(int partition, Iterator<RowBatch> batches) {
+      position = (long) partition << Integer.SIZE;
+      return Tasks.iterate(
+          () -> {
+            RowBatch rows = batches.hasNext() ? batches.next() : null;
+            return rows == null ? null : of(rows.keys(), rows.rows(), true);
+          });
+    }
 
-  private static void addRow(KeyBatch rows, Tuple2<byte[], byte[]> keyAndRow) {
-    rows.addCopy(keyAndRow._2(), 0, keyAndRow._2().length);
-  }
+    private KeyBatch of(KeyBatch keys, KeyBatch payloads, boolean hasPositions) {
+      entries.clear();
+      for (int i = 0; i < keys.size(); i++) {
+        entry.truncate(0);
+        order.append(keys.bytes(), keys.offset(i), keys.length(i), entry);
+        if (hasPositions) {
+          KeyOrder.appendNumber(position++, entry);
+        }
+        entry.append(payloads.bytes(), payloads.offset(i), payloads.length(i));
+        int end = entry.extend(Integer.BYTES);
+        Words.putInt(entry.bytes(), end, payloads.length(i));
+        entries.addCopy(entry.bytes(), 0, entry.length());
+        entries.setState(i, keys.state(i));
+      }
+      return entries;
+    }
 
-  private static <T> Iterator<KeyBatch> batches(Iterator<T> sorted, BiConsumer<KeyBatch, T> add) {
-    var batch = new KeyBatch();
-    return Tasks.iterate(
-        () -> {
-          batch.clear();
-          while (!batch.isFull() && sorted.hasNext()) {
-            add.accept(batch, sorted.next());
-          }
-          return batch.size() == 0 ? null : batch;
-        });
+    static KeyBatch payloads(KeyBatch entries) {
+      int count = entries.size();
+      entries.truncate(0);
+      for (int i = 0; i < count; i++) {
+        int end = entries.offset(i) + entries.length(i) - Integer.BYTES;
+        int length = Words.getInt(entries.bytes(), end);
+        entries.addSlice(end - length, length);
+      }
+      return entries;
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.overlap.input.csv;
 
+import io.overlap.kernel.keys.Words;
 import io.overlap.model.internal.Quoting;
 import java.io.Serializable;
 
@@ -75,16 +76,35 @@ final class CsvDialect implements Serializable {
   /** The transitions of the bytes that gave {@code earlier}, followed by {@code length} more. */
   int extend(int earlier, byte[] bytes, int length) {
     int all = earlier;
-    for (int at = 0; at < length; at++) {
-      // Of a run of bytes without a quote or an escape, only the last decides the state.
-      if (isSpecial(bytes[at])) {
-        if (at > 0 && !isSpecial(bytes[at - 1])) {
-          all = then(all, bytes[at - 1]);
-        }
-        all = then(all, bytes[at]);
+    for (int at = nextSpecial(bytes, 0, length);
+        at < length;
+        at =
+            nextSpecial(
+                bytes, at + 1,
+                length)) { // Of a run of bytes without a quote or an escape, only the last decides
+      // the state.
+      if (at > 0 && !isSpecial(bytes[at - 1])) {
+        all = then(all, bytes[at - 1]);
+      }
+      all = then(all, bytes[at]);
+    }
+
+    return length > 0 && !isSpecial(bytes[length - 1]) ? then(all, bytes[length - 1]) : all;
+  }
+
+  private int nextSpecial(byte[] bytes, int from, int length) {
+    int at = from;
+    for (; at + Long.BYTES <= length; at += Long.BYTES) {
+      long word = Words.getLong(bytes, at);
+      long found = Words.equalBytes(word, QUOTE) | Words.equalBytes(word, escape);
+      if (found != 0) {
+        return at + (Long.numberOfTrailingZeros(found) >>> 3);
       }
     }
-    return length > 0 && !isSpecial(bytes[length - 1]) ? then(all, bytes[length - 1]) : all;
+    while (at < length && !isSpecial(bytes[at])) {
+      at++;
+    }
+    return at;
   }
 
   private boolean isSpecial(byte value) {

@@ -38,6 +38,10 @@ final class CsvLayout implements Serializable {
     this.landmarks = landmarks.toArray(String[]::new);
   }
 
+  CsvDialect dialect() {
+    return firstHeader.dialect;
+  }
+
   List<String> names() {
     return firstHeader.names();
   }
@@ -47,10 +51,10 @@ final class CsvLayout implements Serializable {
     if (piece.path().equals(firstFile)) {
       return Optional.of(firstHeader);
     }
-    Input settled =
+    Input delimited =
         input.hasHeader() ? input : input.withDelimiter((char) firstHeader.dialect.delimiter());
-    CsvHead head = CsvHead.read(storage, piece, settled, maxRecordBytes);
-    var sniffer = new CsvSniffer(head, settled, format, Storage.display(piece.path()));
+    CsvHead head = CsvHead.read(storage, piece, delimited, maxRecordBytes);
+    var sniffer = new CsvSniffer(head, delimited, format, Storage.display(piece.path()));
     if (sniffer.isVoid()) {
       return Optional.empty();
     }

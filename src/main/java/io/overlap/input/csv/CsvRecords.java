@@ -5,6 +5,7 @@ import static io.overlap.input.csv.CsvDialect.isLineEnd;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.overlap.kernel.keys.Normalizer;
+import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -36,6 +37,7 @@ final class CsvRecords {
 
   private final @Nullable InputStream in;
   private final CsvDialect dialect;
+  private final CsvSpecials specials;
   private final int maxRecordBytes;
 
   private byte[] buffer;
@@ -51,6 +53,7 @@ final class CsvRecords {
   private @Nullable Flaw flaw;
   private long line = 1;
   private int quotedBreaks;
+  private boolean hasEscapes;
   private long nextLine = 1;
 
   // Cell i is buffer[bounds[2i], bounds[2i + 1]), with its quotes.
@@ -61,6 +64,7 @@ final class CsvRecords {
   CsvRecords(byte[] text, int from, CsvDialect dialect) {
     this.in = null;
     this.dialect = dialect;
+    specials = new CsvSpecials(dialect);
     maxRecordBytes = Integer.MAX_VALUE;
     buffer = text;
     limit = text.length;
@@ -71,6 +75,7 @@ final class CsvRecords {
   CsvRecords(InputStream in, CsvDialect dialect, int maxRecordBytes) {
     this.in = in;
     this.dialect = dialect;
+    specials = new CsvSpecials(dialect);
     this.maxRecordBytes = maxRecordBytes;
     buffer = new byte[MIN_BUFFER_BYTES];
   }
@@ -139,6 +144,7 @@ final class CsvRecords {
     }
     System.arraycopy(buffer, resume, target, 0, kept);
     buffer = target;
+    specials.forget();
     resume = 0;
     limit = kept + in.readNBytes(buffer, kept, buffer.length - kept);
     exhausted = limit < buffer.length;
@@ -149,6 +155,7 @@ final class CsvRecords {
     start = resume;
     cellCount = 0;
     quotedBreaks = 0;
+    hasEscapes = false;
     flaw = null;
     int at = start - 1;
     do {
@@ -171,19 +178,17 @@ final class CsvRecords {
   }
 
   private int plainEnd(int from) {
-    byte[] bytes = buffer;
-    byte delimiter = dialect.delimiter();
-    for (int at = from; at < limit; at++) {
-      byte value = bytes[at];
-      if (value == delimiter || (value <= '\r' && isLineEnd(value))) {
-        return at;
-      }
+    int at = specials.next(buffer, from, limit);
+    while (at < limit && buffer[at] != dialect.delimiter() && !isLineEnd(buffer[at])) {
+      at = specials.next(buffer, at + 1, limit);
     }
-    return limit;
+    return at;
   }
 
   private int quotedEnd(int cellStart) {
-    for (int at = cellStart + 1; at < limit; at++) {
+    for (int at = specials.next(buffer, cellStart + 1, limit);
+        at < limit;
+        at = specials.next(buffer, at + 1, limit)) {
       byte value = buffer[at];
       if (value == QUOTE) {
         at++;
@@ -192,8 +197,10 @@ final class CsvRecords {
           flaw = cellEnd > at ? Flaw.TEXT_AFTER_QUOTE : flaw;
           return cellEnd;
         }
+        hasEscapes = true;
       } else if (isEscape(at, limit)) {
         at++;
+        hasEscapes = true;
       } else if (value == '\r' || (value == '\n' && buffer[at - 1] != '\r')) {
         quotedBreaks++;
       }
@@ -294,11 +301,31 @@ final class CsvRecords {
     return UTF8String.fromBytes(text, 0, length);
   }
 
+  /**
+   * Makes {@link #cell} a field of {@code row}, which points to {@link #buffer}. An empty cell is
+   * null.
+   */
+  void putCell(int cell, SliceRow row, int field) {
+    int from = bounds[2 * cell];
+    int to = bounds[2 * cell + 1];
+    int quotes = isQuoted(from, to) ? 1 : 0;
+    if (from == to || (quotes == 1 && hasEscapes)) {
+      row.update(field, from == to ? null : cell(cell));
+    } else {
+      row.setSlice(field, from + quotes, to - from - 2 * quotes);
+    }
+  }
+
   /** The cells of a record without a flaw, less the blanks around them. */
   List<String> names() {
     return IntStream.range(0, cellCount)
         .mapToObj(i -> Normalizer.stripBlanks(cell(i).toString()))
         .toList();
+  }
+
+  /** A cell as it is written, with any quotes. */
+  byte[] rawCell(int cell) {
+    return Arrays.copyOfRange(buffer, bounds[2 * cell], bounds[2 * cell + 1]);
   }
 
   /** A cell's first byte that is not a quote or a space; a space if it has none. */

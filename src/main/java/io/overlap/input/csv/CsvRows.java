@@ -12,6 +12,7 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
+import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -29,7 +30,8 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final CsvHeader header;
   private final int width;
   private final int[] cells;
-  private final InternalRow row;
+  private final SliceRow row;
+  private final @Nullable CsvLine line;
   private final ReadCounts counts;
   private final PieceStream stream;
   private final CsvRecords records;
@@ -37,15 +39,20 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final boolean checksText;
   private final @Nullable RepeatedHeaders headers;
 
-  /** Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. */
+  /**
+   * Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. If there is a
+   * {@code line}, that is field 0 instead.
+   */
   CsvRows(
       CsvLayout layout,
       FilePiece piece,
       CsvHeader header,
       int[] cells,
-      InternalRow row,
+      @Nullable CsvLine line,
+      SliceRow row,
       ReadCounts counts)
       throws IOException {
+    this.line = line;
     this.layout = layout;
     this.header = header;
     this.cells = cells;
@@ -80,16 +87,28 @@ final class CsvRows implements BatchReader<InternalRow> {
         problem = doubtAboutHeader(match);
       }
       if (problem == null) {
-        for (int i = 0; i < cells.length; i++) {
-          row.update(i, cells[i] < 0 || records.isNull(cells[i]) ? null : records.cell(cells[i]));
-        }
-        return row;
+        return fillRow();
       }
 
       counts.rows++;
       reject(problem);
     }
     return null;
+  }
+
+  private InternalRow fillRow() {
+    row.pointTo(records.buffer());
+    for (int i = line == null ? 0 : 1; i < cells.length; i++) {
+      if (cells[i] < 0) {
+        row.setNullAt(i);
+      } else {
+        records.putCell(cells[i], row, i);
+      }
+    }
+    if (line != null) {
+      line.put(records, row);
+    }
+    return row;
   }
 
   @Override

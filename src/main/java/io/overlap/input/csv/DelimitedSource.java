@@ -13,6 +13,7 @@ import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.spark.rows.SliceRow;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
@@ -204,10 +206,28 @@ public final class DelimitedSource implements RecordSource {
     return scan(header.names(), Extent.WHOLE_ROWS, query.rows(withPartitions(header.names())));
   }
 
-  /** Whether a file may have further columns, which are then left out. */
+  @Override
+  public Optional<RecordScan> lines(Query query) {
+    List<String> stored =
+        Stream.concat(Stream.of(Query.LINE), header.names().stream().filter(query.uses())).toList();
+    // A star in the SQL would take in the line.
+    if (!partitions.names().isEmpty() || query.mentions().test(Query.LINE)) {
+      return Optional.empty();
+    }
+    return Optional.of(scan(stored, Extent.LINES, query.firstField(withPartitions(stored))));
+  }
+
+  @Override
+  public Optional<JavaRDD<BatchReader<InternalRow>>> bareLines(long splitBytes) {
+    return Optional.of(readers(List.of(Query.LINE), Extent.LINES, splitBytes));
+  }
+
   private enum Extent {
+    /** A file may have further columns, which are then left out. */
     SOME_COLUMNS,
-    WHOLE_ROWS
+    WHOLE_ROWS,
+    /** The whole record is the first field. */
+    LINES
   }
 
   private StructType withPartitions(List<String> stored) {
@@ -222,17 +242,19 @@ public final class DelimitedSource implements RecordSource {
         withPartitions(stored),
         projection,
         (long) (bytes * Math.min(1, (stored.size() + 1.0) / header.names().size())),
-        splitBytes -> {
-          CsvCuts cuts =
-              cutsBySplitBytes.computeIfAbsent(
-                  splitBytes, size -> CsvCuts.survey(origin, layout, size));
-          return Splits.readers(
-              origin.run(),
-              origin.dataFiles(),
-              splitBytes,
-              CsvCuts.cut(origin.input().encoding()),
-              opener(layout, cuts, List.copyOf(stored), extent, partitions));
-        });
+        splitBytes -> readers(stored, extent, splitBytes));
+  }
+
+  private JavaRDD<BatchReader<InternalRow>> readers(
+      List<String> stored, Extent extent, long splitBytes) {
+    CsvCuts cuts =
+        cutsBySplitBytes.computeIfAbsent(splitBytes, size -> CsvCuts.survey(origin, layout, size));
+    return Splits.readers(
+        origin.run(),
+        origin.dataFiles(),
+        splitBytes,
+        CsvCuts.cut(origin.input().encoding()),
+        opener(layout, cuts, List.copyOf(stored), extent, partitions));
   }
 
   private static Splits.PieceOpener<InternalRow> opener(
@@ -249,15 +271,26 @@ public final class DelimitedSource implements RecordSource {
         return BatchReader.empty(counts);
       }
 
-      int[] cells = layout.cellsOf(stored, header, piece);
-      if (extent == Extent.WHOLE_ROWS
-          && (header.names().size() != cells.length
-              || Arrays.stream(cells).anyMatch(cell -> cell < 0))) {
+      boolean hasLine = extent == Extent.LINES;
+      int[] cells = layout.cellsOf(stored.subList(hasLine ? 1 : 0, stored.size()), header, piece);
+      int[] all = hasLine ? layout.cellsOf(layout.names(), header, piece) : cells;
+      if (extent != Extent.SOME_COLUMNS
+          && (header.names().size() != all.length
+              || Arrays.stream(all).anyMatch(cell -> cell < 0))) {
         throw layout.differing(piece, header.names());
       }
-      var row = new GenericInternalRow(cells.length + partitions.names().size());
+      var row = new SliceRow(stored.size() + partitions.names().size());
       partitions.fill(row, piece.path());
-      return new CsvRows(layout, records, header, cells, row, counts);
+      return hasLine
+          ? new CsvRows(
+              layout,
+              records,
+              header,
+              IntStream.concat(IntStream.of(-1), IntStream.of(cells)).toArray(),
+              new CsvLine(all, header.dialect, layout.dialect()),
+              row,
+              counts)
+          : new CsvRows(layout, records, header, cells, null, row, counts);
     };
   }
 }

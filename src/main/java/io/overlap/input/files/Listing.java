@@ -22,11 +22,27 @@ import org.apache.hadoop.fs.RemoteIterator;
  */
 public final class Listing {
   private final Storage storage;
-  private final Map<Path, SortedSet<String>> namesByFolder = new HashMap<>();
-  private final Map<Path, Optional<FileStatus>> statuses = new HashMap<>();
+  private final Map<Path, SortedSet<String>> namesByFolder;
+  private final Map<Path, Optional<FileStatus>> statuses;
 
   public Listing(Storage storage) {
+    this(storage, new HashMap<>(), new HashMap<>());
+  }
+
+  private Listing(
+      Storage storage,
+      Map<Path, SortedSet<String>> namesByFolder,
+      Map<Path, Optional<FileStatus>> statuses) {
     this.storage = storage;
+    this.namesByFolder = namesByFolder;
+    this.statuses = statuses;
+  }
+
+  /**
+   * The same listing, which from now on asks {@code other}: a session may have settings of its own.
+   */
+  public Listing through(Storage other) {
+    return new Listing(other, namesByFolder, statuses);
   }
 
   public Storage storage() {

@@ -10,6 +10,7 @@ import io.overlap.input.text.LineRecords;
 import io.overlap.input.text.LineRecords.BadLineException;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,7 +46,9 @@ final class JsonRows implements LineRecords.Parser {
 
   private final Field root = new Field("");
   private final int fieldCount;
-  private final InternalRow row;
+  private final SliceRow row;
+  private @Nullable JsonSkimmer skimmer;
+  private final Field[] keyFields;
   private final StructType typed;
   private final String addedFields;
   private final KeyBuffer extended = new KeyBuffer();
@@ -70,8 +73,14 @@ final class JsonRows implements LineRecords.Parser {
    * fields {@code typed}, which are all or none.
    *
    * @param addedFields JSON to go before each line's closing brace
+   * @param isUtf8 whether the lines are known to be valid UTF-8
    */
-  JsonRows(List<List<String>> paths, StructType typed, String addedFields, InternalRow row) {
+  JsonRows(
+      List<List<String>> paths,
+      StructType typed,
+      String addedFields,
+      SliceRow row,
+      boolean isUtf8) {
     this.row = row;
     this.typed = typed;
     this.addedFields = addedFields;
@@ -79,12 +88,19 @@ final class JsonRows implements LineRecords.Parser {
     for (int i = 0; i < fieldCount; i++) {
       fieldsOn(paths.get(i)).getLast().ordinal = i + 1;
     }
+    keyFields = root.children.values().toArray(Field[]::new);
+    if (isUtf8 && typed.isEmpty() && paths.stream().allMatch(path -> path.size() == 1)) {
+      skimmer = new JsonSkimmer(paths.stream().map(path -> path.get(0)).toList());
+    }
   }
 
   /**
    * Refuses records that spell a name on {@code path} otherwise, and makes {@link #hasSeen} work.
    */
   void watch(List<String> path) {
+    if (!List.of(keyFields).containsAll(fieldsOn(path))) {
+      skimmer = null;
+    }
     Field parent = root;
     for (Field field : fieldsOn(path)) {
       parent.guarded.add(field);
@@ -111,6 +127,13 @@ final class JsonRows implements LineRecords.Parser {
   @Override
   public @Nullable InternalRow parse(byte[] bytes, int offset, int length) throws BadLineException {
     line++;
+    row.pointTo(bytes);
+    if (skimmer != null && skimmer.read(bytes, offset, offset + length, row)) {
+      for (Field field : keyFields) {
+        field.lastLine = line;
+      }
+      return withLine(bytes, offset, length);
+    }
     for (int i = 1; i <= fieldCount + typed.length(); i++) {
       row.setNullAt(i);
     }
@@ -130,11 +153,15 @@ final class JsonRows implements LineRecords.Parser {
     } catch (IOException malformed) {
       throw new BadLineException("not valid JSON (%s)%s".formatted(reason(malformed), WAY_OUT));
     }
-    row.update(
-        0,
-        addedFields.isEmpty()
-            ? UTF8String.fromBytes(bytes, offset, length)
-            : withAddedFields(bytes, offset, length));
+    return withLine(bytes, offset, length);
+  }
+
+  private InternalRow withLine(byte[] bytes, int offset, int length) {
+    if (addedFields.isEmpty()) {
+      row.setSlice(0, offset, length);
+    } else {
+      row.update(0, withAddedFields(bytes, offset, length));
+    }
     return row;
   }
 

@@ -1,6 +1,7 @@
 package io.overlap.input.json;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.overlap.input.files.BatchReader;
 import io.overlap.input.files.Splits;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.input.records.Columns;
@@ -11,14 +12,17 @@ import io.overlap.input.records.Query;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
 import io.overlap.input.text.LineRecords;
+import io.overlap.model.Input;
 import io.overlap.spark.rows.KeyTypes;
+import io.overlap.spark.rows.SliceRow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonSource implements RecordSource {
 
-  private static final String LINE = Query.HIDDEN + "line";
+  private static final String LINE = Query.LINE;
 
   private final Origin origin;
   private final StructType sampled;
@@ -86,6 +90,26 @@ public final class JsonSource implements RecordSource {
     return Optional.of(scan(query, row));
   }
 
+  @Override
+  public Optional<RecordScan> lines(Query query) {
+    return lines(query, List.of());
+  }
+
+  @Override
+  public Optional<JavaRDD<BatchReader<InternalRow>>> bareLines(long splitBytes) {
+    return partitions.names().isEmpty()
+        ? Optional.of(
+            LineRecords.readers(origin, splitBytes, piece -> notBlank(LineRecords.asTheyAre())))
+        : Optional.empty();
+  }
+
+  private static LineRecords.Parser notBlank(LineRecords.Parser lines) {
+    return (bytes, offset, length) ->
+        JsonSkimmer.afterBlanks(bytes, offset, offset + length) == offset + length
+            ? null
+            : lines.parse(bytes, offset, length);
+  }
+
   /** The reader's rows are the line, the key's fields as text, any typed fields, and partitions. */
   private RecordScan scan(Query query, List<String> row) {
     List<List<String>> paths = new ArrayList<>();
@@ -117,7 +141,14 @@ public final class JsonSource implements RecordSource {
             .filter(name -> row.contains(LINE) && !row.contains(name))
             .toList();
     LineRecords.ParserFactory parsers =
-        parsers(schema.length(), List.copyOf(paths), typed, partitions, spliced, presence(query));
+        parsers(
+            schema.length(),
+            List.copyOf(paths),
+            typed,
+            partitions,
+            spliced,
+            presence(query),
+            !origin.input().encoding().equals(Input.RAW_BYTES));
     Projection projection =
         !query.hasSql() && List.of(LINE).containsAll(row)
             ? new Projection(
@@ -156,16 +187,17 @@ public final class JsonSource implements RecordSource {
       StructType typed,
       PartitionColumns partitions,
       List<String> spliced,
-      JsonKeyPresence presence) {
+      JsonKeyPresence presence,
+      boolean isUtf8) {
     return piece -> {
-      var row = new GenericInternalRow(width);
+      var row = new SliceRow(width);
       partitions.fill(row, piece.path());
       var added = JsonNodeFactory.instance.objectNode();
       spliced.forEach(
           name -> partitions.value(piece.path(), name).ifPresent(value -> added.put(name, value)));
       String object = added.toString();
       return presence.around(
-          new JsonRows(paths, typed, object.substring(1, object.length() - 1), row), piece);
+          new JsonRows(paths, typed, object.substring(1, object.length() - 1), row, isUtf8), piece);
     };
   }
 

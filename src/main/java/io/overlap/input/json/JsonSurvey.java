@@ -11,6 +11,7 @@ import io.overlap.input.text.LineRecords;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
+import io.overlap.spark.rows.SliceRow;
 import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.util.List;
@@ -18,7 +19,6 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** Learns the shape of JSON Lines, from its first records or from all. */
@@ -52,7 +52,7 @@ final class JsonSurvey {
         LineRecords.readers(
             origin,
             Math.max(MIN_SPLIT_BYTES, shareBytes),
-            piece -> new JsonRows(List.of(), new StructType(), "", new GenericInternalRow(1)));
+            piece -> new JsonRows(List.of(), new StructType(), "", new SliceRow(1), false));
     var all = new JsonShape();
     run.step("Finding the columns of JSON Lines", () -> readers.map(JsonSurvey::shapeOf).collect())
         .forEach(all::add);

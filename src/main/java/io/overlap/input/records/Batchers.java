@@ -5,6 +5,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.ValueBatch;
+import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -40,6 +41,17 @@ public final class Batchers {
   public static JavaRDD<BatchReader<RowBatch>> rows(
       JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, StructType schema) {
     return splits.map(records -> new RowReader(rule, schema, records));
+  }
+
+  /** The rows are the bytes of the records' first field. */
+  public static JavaRDD<BatchReader<RowBatch>> lines(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule) {
+    return splits.map(records -> new LineReader(rule, records));
+  }
+
+  /** The same, with every key left empty. */
+  public static JavaRDD<BatchReader<RowBatch>> bareLines(JavaRDD<BatchReader<InternalRow>> splits) {
+    return splits.map(BareLineReader::new);
   }
 
   private abstract static class Reader<B> implements BatchReader.Forwarding<B> {
@@ -203,6 +215,65 @@ public final class Batchers {
     @Override
     RowBatch batch() {
       return batch;
+    }
+  }
+
+  private static final class LineReader extends Reader<RowBatch> {
+    private final KeyArena keys = new KeyArena();
+    private final KeyArena lines = new KeyArena();
+    private final RowBatch batch = new RowBatch();
+
+    LineReader(KeyRule rule, BatchReader<InternalRow> records) {
+      super(rule, records);
+    }
+
+    @Override
+    boolean fill() throws IOException {
+      InternalRow row;
+      do {
+        row = cursor.nextKey(keys.buffer);
+        if (row != null) {
+          keys.endKey();
+          SliceRow.appendText(row, 0, lines.buffer);
+          lines.endKey();
+        }
+      } while (row != null && lines.hasRoom() && keys.hasRoom());
+      keys.moveTo(batch.keys());
+      lines.moveTo(batch.rows());
+      cursor.count(batch.keys());
+      return row != null;
+    }
+
+    @Override
+    RowBatch batch() {
+      return batch;
+    }
+  }
+
+  private static final class BareLineReader implements BatchReader.Forwarding<RowBatch> {
+    private final BatchReader<InternalRow> records;
+    private final KeyArena lines = new KeyArena();
+    private final RowBatch batch = new RowBatch();
+
+    BareLineReader(BatchReader<InternalRow> records) {
+      this.records = records;
+    }
+
+    @Override
+    public BatchReader<?> reader() {
+      return records;
+    }
+
+    @Override
+    public @Nullable RowBatch next() throws IOException {
+      batch.keys().clear();
+      for (InternalRow row; lines.hasRoom() && (row = records.next()) != null; ) {
+        SliceRow.appendText(row, 0, lines.buffer);
+        lines.endKey();
+        batch.keys().addSlice(0, 0);
+      }
+      lines.moveTo(batch.rows());
+      return batch.size() == 0 ? null : batch;
     }
   }
 }

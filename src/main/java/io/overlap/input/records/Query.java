@@ -39,6 +39,9 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
   /** Starts the names of the fields that a reader adds. */
   public static final String HIDDEN = "_overlap_";
 
+  /** The field that holds a whole record as it is written. */
+  public static final String LINE = HIDDEN + "line";
+
   /** Whether the rows must pass through Spark SQL. */
   public boolean hasSql() {
     return input.where().isPresent() || input.keyExpression().isPresent();
@@ -66,6 +69,13 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
         hasSql() ? Optional.of(this::filter) : Optional.empty(),
         stored.length(),
         keyPaths.stream().map(path -> names.indexOf(path.get(0))).toList());
+  }
+
+  /** The first field of {@code stored} alone as the row. */
+  public Projection firstField(StructType stored) {
+    return hasSql()
+        ? selecting(List.of(ColumnNames.column(List.of(stored.fieldNames()[0]))), 1, keyColumns())
+        : new Projection(Optional.empty(), 1, rows(stored).keyOrdinals());
   }
 
   /** The {@code rowWidth} fields of {@code row}, then the key's expression or else {@code key}. */

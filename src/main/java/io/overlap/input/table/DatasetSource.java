@@ -57,7 +57,7 @@ public record DatasetSource(Origin origin, Dataset<Row> frame, Optional<InputFil
 
   @Override
   public RecordScan rows(Query query) {
-    return DatasetScan.of(origin.input(), frame, query.rows(frame.schema()));
+    return DatasetScan.of(origin.input(), frame.select("*"), query.rows(frame.schema()));
   }
 
   private static Dataset<Row> load(Origin origin) {

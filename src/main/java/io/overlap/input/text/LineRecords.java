@@ -8,6 +8,7 @@ import io.overlap.input.records.Origin;
 import io.overlap.input.records.ReadSettings;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.Input;
+import io.overlap.spark.rows.SliceRow;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
@@ -81,6 +82,16 @@ public final class LineRecords implements BatchReader<InternalRow> {
           LineReader lines = open(storage, piece, input, settings).keepingEmptyLines();
           return new LineRecords(lines, parsers.of(piece), counts);
         });
+  }
+
+  /** Makes each line the one field of a row. */
+  public static Parser asTheyAre() {
+    var row = new SliceRow(1);
+    return (bytes, offset, length) -> {
+      row.pointTo(bytes);
+      row.setSlice(0, offset, length);
+      return row;
+    };
   }
 
   /** The lines of a piece, with counts of their own. */

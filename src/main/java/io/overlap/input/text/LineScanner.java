@@ -17,8 +17,6 @@ public final class LineScanner {
   private static final int FIRST_BUFFER_BYTES = 4 << 10;
   // Small enough to stay in the cache from reading to hashing.
   private static final int USUAL_BUFFER_BYTES = 128 << 10;
-  private static final long ONES = 0x0101010101010101L;
-  private static final long GATHER_HIGH_BITS = 0x0002040810204081L;
 
   private final InputStream in;
   private final int maxLineBytes;
@@ -83,7 +81,7 @@ public final class LineScanner {
       for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
         long word = Words.getLong(buffer, at + i);
         allWords |= word;
-        found |= controlBits(word) << i;
+        found |= Words.gather(Words.bytesBelow(word, '\r' + 1)) << i;
       }
       // Four are written whether or not they exist, which spares a mispredicted branch a stride.
       int end = count + Long.bitCount(found);
@@ -101,12 +99,6 @@ public final class LineScanner {
       asciiFrom = scanned;
     }
     return count;
-  }
-
-  /** Bit i is set if byte i of the word is CR or below. */
-  private static long controlBits(long word) {
-    long low = ~(((word | Words.HIGH_BITS) - ('\r' + 1) * ONES) | word) & Words.HIGH_BITS;
-    return (low * GATHER_HIGH_BITS) >>> 56;
   }
 
   private void cutLines(int controlCount) {

@@ -5,6 +5,8 @@ import io.overlap.input.files.Splits;
 import io.overlap.input.records.Columns;
 import io.overlap.input.records.KeySource;
 import io.overlap.input.records.Origin;
+import io.overlap.input.records.Query;
+import io.overlap.input.records.RecordScan;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.model.Input;
@@ -13,11 +15,10 @@ import io.overlap.spark.rows.KeyTypes;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Text files in which each line is a key or, under {@code --integers}, a signed 64-bit decimal. */
@@ -51,16 +52,17 @@ public record TextSource(Origin origin) implements KeySource {
 
   @Override
   public JavaRDD<BatchReader<InternalRow>> rowReaders(long splitBytes) {
-    return LineRecords.readers(
-        origin,
-        splitBytes,
-        piece -> {
-          var row = new GenericInternalRow(1);
-          return (bytes, offset, length) -> {
-            row.update(0, UTF8String.fromBytes(bytes, offset, length));
-            return row;
-          };
-        });
+    return LineRecords.readers(origin, splitBytes, piece -> LineRecords.asTheyAre());
+  }
+
+  @Override
+  public Optional<RecordScan> lines(Query query) {
+    return Optional.of(rows(query));
+  }
+
+  @Override
+  public Optional<JavaRDD<BatchReader<InternalRow>>> bareLines(long splitBytes) {
+    return Optional.of(rowReaders(splitBytes));
   }
 
   private interface LineUse<B> extends Function<LineReader, BatchReader<B>>, Serializable {}

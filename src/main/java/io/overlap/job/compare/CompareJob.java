@@ -59,7 +59,7 @@ public final class CompareJob {
     if (options.page().isPresent()) {
       claimPage(job, options.page().get());
     }
-    ExecutionPlan<Result> plan = new Question(job, Selection.regions()).planKeys();
+    ExecutionPlan<Result> plan = new Question(job, Selection.regions()).planKeys(false);
     return Work.of(
         plan,
         () -> {

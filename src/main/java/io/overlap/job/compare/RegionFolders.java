@@ -3,7 +3,6 @@ package io.overlap.job.compare;
 import static io.overlap.job.compare.InputNames.REGION_COLUMN;
 
 import io.overlap.engine.Result;
-import io.overlap.engine.sort.KeySort;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.sets.OutputDestination;
 import io.overlap.model.Output;
@@ -68,7 +67,7 @@ final class RegionFolders {
         .step(
             "Writing the regions",
             () -> {
-              Result ordered = output.isSorted() ? KeySort.sort(job.run(), result, key) : result;
+              Result ordered = output.isSorted() ? job.sortBy(key).sort(result) : result;
               return destination.stageRows(ResultRows.of(ordered.keys(), schema, decoder), layout);
             });
   }

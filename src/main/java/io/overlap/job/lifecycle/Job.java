@@ -3,11 +3,13 @@ package io.overlap.job.lifecycle;
 import io.overlap.engine.Side;
 import io.overlap.engine.Tuning;
 import io.overlap.engine.plan.Planner;
+import io.overlap.engine.sort.KeySort;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
 import io.overlap.input.files.Listing;
 import io.overlap.input.records.ReadSettings;
+import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Options;
 import io.overlap.model.Report;
@@ -39,7 +41,8 @@ public final class Job implements AutoCloseable {
       var planner = new Planner(run, tuningOf(options));
       var settings =
           new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
-      List<Source> sources = Sources.open(run, listing, request.inputs(), settings);
+      List<Source> sources =
+          Sources.open(run, listing.through(run.storage()), request.inputs(), settings);
       sources.forEach(source -> source.notes().forEach(run::note));
       long splitBytes =
           planner.buckets(sources.stream().mapToLong(Source::estimatedBytes).sum()).splitBytes();
@@ -93,6 +96,10 @@ public final class Job implements AutoCloseable {
   public KeyForm keyForm() {
     return new KeyForm(
         key().size(), sources().get(0).key().isInteger(), request.inputs().get(0).normalization());
+  }
+
+  public KeySort sortBy(KeySchema key) {
+    return new KeySort(run(), planner.tuning(), new KeyOrder(key));
   }
 
   /** Makes {@code destination} the job's, to publish or else discard. */

@@ -55,7 +55,7 @@ public final class Lifecycle {
     }
     try (Job job = Job.open(request, listing)) {
       try {
-        checkInputs(job, listing);
+        checkInputs(job, listing.through(job.run().storage()));
         compute(job, operation.plan(job));
         checkGuards();
         job.publish(report.build(Status.OK));

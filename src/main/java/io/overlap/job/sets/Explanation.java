@@ -25,7 +25,13 @@ public final class Explanation {
 
   public static Plan ofKeys(Request request, Selection selection, Output output) {
     return explain(
-        request, selection, output, Question::planKeys, job -> mostKeyBytes(job, selection));
+        request,
+        selection,
+        output,
+        question ->
+            question.planKeys(
+                OutputDestination.sorts(output) && selection.kind() != Selection.Kind.REGIONS),
+        job -> mostKeyBytes(job, selection));
   }
 
   public static Plan ofRows(Request request, Selection selection, Output output) {
@@ -33,7 +39,7 @@ public final class Explanation {
         request,
         selection,
         output,
-        question -> question.planRows(question.job().sources().get(0)::rows),
+        question -> question.planRows(question.job().sources().get(0)::rows, true),
         job -> {
           Source first = job.sources().get(0);
           return Math.max(first.estimatedBytes(), first.files().map(InputFiles::bytes).orElse(0L));
@@ -61,7 +67,10 @@ public final class Explanation {
           outline.prefilter(),
           outline.leastShuffleBytes(),
           shuffleBytes,
-          shuffleBytes + outline.buckets().scratchBytes(shuffleBytes, cores) + resultBytes,
+          shuffleBytes
+              + outline.buckets().scratchBytes(shuffleBytes, cores)
+              + outline.persistedBytes()
+              + resultBytes,
           cores,
           outline.buckets().memoryBytes(),
           outline.filterBytes(),

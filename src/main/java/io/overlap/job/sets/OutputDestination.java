@@ -3,7 +3,6 @@ package io.overlap.job.sets;
 import io.overlap.engine.Result;
 import io.overlap.engine.bitmap.IntegerResult;
 import io.overlap.engine.bitmap.ValueSort;
-import io.overlap.engine.sort.KeySort;
 import io.overlap.input.Source;
 import io.overlap.job.lifecycle.Destination;
 import io.overlap.job.lifecycle.Job;
@@ -18,6 +17,7 @@ import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
 import io.overlap.output.format.ColumnarFiles;
 import io.overlap.output.format.EncodedResult;
+import io.overlap.output.format.LineFormat;
 import io.overlap.output.format.OutputLayout;
 import io.overlap.output.format.PartFiles;
 import io.overlap.output.format.ResultRows;
@@ -63,6 +63,10 @@ public final class OutputDestination implements Destination {
                 : PathDestination.claim(job, output.location().get(), shape, output.overwrites())));
   }
 
+  static boolean sorts(Output output) {
+    return output.isSorted() && !output.onlyCounts();
+  }
+
   /** Refuses, before any work is done, a form that cannot hold such keys. */
   void checkHolds(KeySchema key) {
     OutputFormat format = OutputLayout.of(output, KeyTypes.sparkSchema(key)).format();
@@ -85,7 +89,7 @@ public final class OutputDestination implements Destination {
           RoaringFile.encode(
               run, values.values(), RoaringFormat.ofFileName(layout.format().suffix())));
     }
-    JavaRDD<KeyBatch> keys = (output.isSorted() ? KeySort.sort(run, result, key) : result).keys();
+    JavaRDD<KeyBatch> keys = (output.isSorted() ? job.sortBy(key).sort(result) : result).keys();
     if (layout.format() == OutputFormat.TEXT && key.size() == 1) {
       boolean areLines = key.isInteger() || job.sources().stream().allMatch(this::isText);
       return stage(TextLines.encode(areLines ? keys : TextLines.checked(keys)));
@@ -107,6 +111,21 @@ public final class OutputDestination implements Destination {
             output.isOneFile()
                 ? files.writeOne(rows, layout.partitioning(), folder)
                 : files.write(rows, layout.partitioning(), folder));
+  }
+
+  /**
+   * Computes records that are already in the format of {@code layout}, and returns their number.
+   */
+  long stageLines(JavaRDD<KeyBatch> lines, OutputLayout layout) throws IOException {
+    if (output.onlyCounts()) {
+      return lines.map(batch -> (long) batch.size()).fold(0L, Long::sum);
+    }
+    LineFormat format = layout.lines().orElseThrow();
+    return stage(
+        new EncodedResult(
+            TextLines.encode(lines).chunks(),
+            format.header(layout.partitioning().fileColumns()),
+            format.suffix()));
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.overlap.input.Source;
 import io.overlap.input.files.FilePiece;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.KeyInheritance;
+import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.FilterInfo;
 import io.overlap.model.FilterOptions;
@@ -29,18 +30,29 @@ import java.util.function.Supplier;
  * Puts a job's set operation to the engine: exactly, by filters that it builds, or by a saved one.
  */
 public record Question(Job job, Selection selection) {
-  public ExecutionPlan<Result> planKeys() {
+  /** {@code isSorted} says whether the keys will be sorted. */
+  public ExecutionPlan<Result> planKeys(boolean isSorted) {
     return filters()
         .map(filters -> job.planner().keys(selection, job.sides().get(0), filters))
-        .orElseGet(() -> job.planner().keys(selection, job.sides()));
+        .orElseGet(
+            () ->
+                isSorted
+                    ? job.planner().keysToSort(selection, job.sides(), new KeyOrder(job.key()))
+                    : job.planner().keys(selection, job.sides()));
   }
 
   /**
    * {@code rows} are those of the first input, which are asked for only if the plan is executed.
+   * They come with their keys if {@code needsKeys}.
    */
-  ExecutionPlan<RowMarks.Marked> planRows(Supplier<Source.Rows> rows) {
+  ExecutionPlan<RowMarks.Marked> planRows(Supplier<Source.Rows> rows, boolean needsKeys) {
     Scan scan = job.scans().get(0);
-    var first = new RowSide(job.sides().get(0), scan::keyOfEachRow, () -> scan.rows(rows.get()));
+    var first =
+        new RowSide(
+            job.sides().get(0),
+            () -> scan.keyOfEachRow(rows.get()),
+            () -> scan.rows(rows.get()),
+            () -> needsKeys ? Optional.empty() : scan.bareRows(rows.get()));
     return filters()
         .map(filters -> job.planner().rows(first, filters))
         .orElseGet(() -> job.planner().rows(selection, first, others()));

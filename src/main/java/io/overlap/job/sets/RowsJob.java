@@ -4,7 +4,6 @@ import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.rows.RowMarks;
-import io.overlap.engine.sort.KeySort;
 import io.overlap.input.Source;
 import io.overlap.job.lifecycle.Findings;
 import io.overlap.job.lifecycle.InputFindings;
@@ -72,7 +71,7 @@ public final class RowsJob {
                       job.run(),
                       chosen.map(RowBatch::rows),
                       packed -> ResultRows.ofPacked(packed, rows.schema()));
-          return new RowsJob(job).plan(selection, rows, List.of(staging));
+          return new RowsJob(job).plan(selection, rows, List.of(staging), false);
         });
   }
 
@@ -81,32 +80,38 @@ public final class RowsJob {
     for (Output output : outputs) {
       destinations.add(OutputDestination.claim(job, output));
     }
+    Optional<Source.Rows> copied =
+        outputs.stream().allMatch(this::takesRecords) ? source.lines() : Optional.empty();
     List<String> partitionColumns = outputs.get(0).partitionColumns();
-    Optional<Source.Rows> lines =
-        outputs.stream()
-                .allMatch(
-                    output ->
-                        output.partitionColumns().equals(partitionColumns)
-                            && takesJsonLines(output))
+    Optional<Source.Rows> json =
+        copied.isEmpty()
+                && outputs.stream()
+                    .allMatch(
+                        output ->
+                            output.partitionColumns().equals(partitionColumns)
+                                && keepsFormat(output))
             ? source.jsonLines(partitionColumns)
             : Optional.empty();
-    Source.Rows rows = lines.orElseGet(source::rows);
+    Source.Rows rows = copied.or(() -> json).orElseGet(source::rows);
     List<Staging> stagings = new ArrayList<>();
     for (Output output : outputs) {
       OutputDestination destination = destinations.get(stagings.size());
-      OutputLayout layout = lines.isPresent() ? untouchedLines(output, rows) : layout(output, rows);
+      OutputLayout layout = json.isPresent() ? untouchedLines(output, rows) : layout(output, rows);
       stagings.add(
           chosen ->
-              destination.stageRows(
-                  ResultRows.ofPacked(ordered(chosen, output), rows.schema()), layout));
+              copied.isPresent()
+                  ? destination.stageLines(ordered(chosen, output), layout)
+                  : destination.stageRows(
+                      ResultRows.ofPacked(ordered(chosen, output), rows.schema()), layout));
     }
-    return plan(selection, rows, stagings);
+    return plan(selection, rows, stagings, outputs.stream().anyMatch(OutputDestination::sorts));
   }
 
   /** The first of {@code stagings} gets the kept rows, and a second all others. */
-  private Work plan(Selection selection, Source.Rows rows, List<Staging> stagings) {
+  private Work plan(
+      Selection selection, Source.Rows rows, List<Staging> stagings, boolean isSorted) {
     var question = new Question(job, selection);
-    ExecutionPlan<RowMarks.Marked> plan = question.planRows(() -> rows);
+    ExecutionPlan<RowMarks.Marked> plan = question.planRows(() -> rows, isSorted);
     boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
     return Work.of(
         plan,
@@ -135,13 +140,19 @@ public final class RowsJob {
   }
 
   private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {
-    return output.isSorted() && !output.onlyCounts()
-        ? KeySort.sortRows(job.run(), rows, source.key())
+    return OutputDestination.sorts(output)
+        ? job.sortBy(source.key()).sortRows(rows)
         : rows.map(RowBatch::rows);
   }
 
-  private boolean takesJsonLines(Output output) {
-    return output.onlyCounts() || output.format().orElse(usualFormat(output)) == OutputFormat.JSONL;
+  /** Whether the records can be copied to {@code output} as they are. */
+  private boolean takesRecords(Output output) {
+    return output.partitionColumns().isEmpty() && keepsFormat(output);
+  }
+
+  private boolean keepsFormat(Output output) {
+    return output.onlyCounts()
+        || output.format().orElse(usualFormat(output)) == usualFormat(output);
   }
 
   private static OutputLayout untouchedLines(Output output, Source.Rows lines) {

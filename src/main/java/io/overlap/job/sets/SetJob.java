@@ -30,7 +30,11 @@ public final class SetJob {
         job -> {
           var destination = OutputDestination.claim(job, output);
           destination.checkHolds(job.key());
-          return plan(job, selection, result -> destination.stageKeys(result, job.key()));
+          return plan(
+              job,
+              selection,
+              OutputDestination.sorts(output),
+              result -> destination.stageKeys(result, job.key()));
         });
   }
 
@@ -42,15 +46,16 @@ public final class SetJob {
           return plan(
               job,
               selection,
+              false,
               result ->
                   dataset.stage(
                       job.run(), result.keys(), keys -> ResultRows.ofKeys(keys, job.key())));
         });
   }
 
-  private static Work plan(Job job, Selection selection, Staging staging) {
+  private static Work plan(Job job, Selection selection, boolean isSorted, Staging staging) {
     var question = new Question(job, selection);
-    ExecutionPlan<Result> plan = question.planKeys();
+    ExecutionPlan<Result> plan = question.planKeys(isSorted);
     return Work.of(
         plan,
         () -> {

@@ -54,7 +54,7 @@ public final class Block implements Serializable {
     return tag;
   }
 
-  /** Of a piece of a Bloom filter's words: which piece it is. */
+  /** Of a piece of something larger, such as a Bloom filter: which piece it is. */
   public int pieceIndex() {
     return tag;
   }

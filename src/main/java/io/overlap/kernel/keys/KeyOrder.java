@@ -6,65 +6,97 @@ import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.KeySchema;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.UUID;
 
 /**
- * Orders keys column by column: numbers and instants by value, all else by its bytes. A missing key
- * or an empty part comes first.
+ * The order of keys, column by column: numbers and instants by value, all else by its bytes. A
+ * missing key or an empty part comes first. It is given as bytes that sort in that order.
  */
-public final class KeyOrder implements Comparator<byte[]>, Serializable {
+public final class KeyOrder implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final int MAX_DECIMAL_DIGITS = 38;
+  // Holds 38 digits on either side of the point, and a sign.
+  private static final int DECIMAL_BYTES = 32;
 
   private final KeyColumn.Type[] types;
-  private final boolean isAllText;
+  private final boolean isByBytes;
 
   public KeyOrder(KeySchema key) {
     types = key.columns().stream().map(KeyColumn::type).toArray(KeyColumn.Type[]::new);
-    isAllText = Arrays.stream(types).allMatch(type -> type == KeyColumn.Type.STRING);
+    isByBytes = Arrays.stream(types).allMatch(type -> type == KeyColumn.Type.STRING);
   }
 
-  @Override
-  public int compare(byte[] left, byte[] right) {
-    if (isAllText) {
-      return Arrays.compareUnsigned(left, right);
-    }
-    if (types.length == 1) {
-      return compareParts(types[0], left, right);
-    }
-    byte[][] leftParts = KeyParts.split(left, 0, left.length, types.length);
-    byte[][] rightParts = KeyParts.split(right, 0, right.length, types.length);
-    int order = 0;
-    for (int i = 0; order == 0 && i < types.length; i++) {
-      order = compareParts(types[i], leftParts[i], rightParts[i]);
-    }
-    return order;
+  /** Whether keys sort as their own bytes do. */
+  public boolean isByBytes() {
+    return isByBytes;
   }
 
-  private static int compareParts(KeyColumn.Type type, byte[] left, byte[] right) {
-    if (left.length == 0 || right.length == 0) {
-      return Integer.compare(left.length, right.length);
+  /**
+   * Appends a key's sort bytes. No key's are the start of another's, so anything may follow them.
+   */
+  public void append(byte[] bytes, int offset, int length, KeyBuffer out) {
+    if (isByBytes) {
+      appendText(bytes, offset, offset + length, out);
+    } else if (types.length == 1) {
+      appendPart(types[0], Arrays.copyOfRange(bytes, offset, offset + length), out);
+    } else {
+      byte[][] parts = KeyParts.split(bytes, offset, length, types.length);
+      for (int i = 0; i < types.length; i++) {
+        appendPart(types[i], parts[i], out);
+      }
     }
-    return switch (type) {
-      case BYTE, SHORT, INT, LONG -> compareIntegers(left, right);
-      case DECIMAL -> new BigDecimal(ascii(left)).compareTo(new BigDecimal(ascii(right)));
-      case TIMESTAMP, TIMESTAMP_NTZ, NANOS, NANOS_NTZ ->
-          Instant.parse(ascii(left)).compareTo(Instant.parse(ascii(right)));
-      case STRING, CHAR, UUID, BOOLEAN, DATE, BINARY -> Arrays.compareUnsigned(left, right);
-    };
   }
 
-  // Their text forms have no leading zeros, so the longer is the further from zero.
-  private static int compareIntegers(byte[] left, byte[] right) {
-    boolean isNegative = left[0] == '-';
-    if (isNegative != (right[0] == '-')) {
-      return isNegative ? -1 : 1;
+  /** Appends {@code value} so that its bytes sort as signed numbers do. */
+  public static void appendNumber(long value, KeyBuffer out) {
+    int start = out.extend(Long.BYTES);
+    Words.putLong(out.bytes(), start, Long.reverseBytes(value ^ Long.MIN_VALUE));
+  }
+
+  private static void appendPart(KeyColumn.Type type, byte[] part, KeyBuffer out) {
+    out.append((byte) (part.length == 0 ? 0 : 1));
+    if (part.length == 0) {
+      return;
     }
-    int order =
-        left.length == right.length ? Arrays.compare(left, right) : left.length - right.length;
-    return isNegative ? -order : order;
+    switch (type) {
+      case BYTE, SHORT, INT, LONG -> appendNumber(Long.parseLong(ascii(part)), out);
+      case DECIMAL -> appendDecimal(new BigDecimal(ascii(part)), out);
+      case TIMESTAMP, TIMESTAMP_NTZ, NANOS, NANOS_NTZ -> {
+        Instant instant = Instant.parse(ascii(part));
+        appendNumber(instant.getEpochSecond(), out);
+        appendNumber(instant.getNano(), out);
+      }
+      case STRING, CHAR, UUID, BOOLEAN, DATE, BINARY -> appendText(part, 0, part.length, out);
+    }
+  }
+
+  private static void appendDecimal(BigDecimal value, KeyBuffer out) {
+    BigInteger unscaled =
+        value.setScale(MAX_DECIMAL_DIGITS, RoundingMode.UNNECESSARY).unscaledValue();
+    for (int word = DECIMAL_BYTES / Long.BYTES - 1; word >= 0; word--) {
+      boolean hasSign = word == DECIMAL_BYTES / Long.BYTES - 1;
+      appendNumber(
+          unscaled.shiftRight(word * Long.SIZE).longValue() ^ (hasSign ? 0 : Long.MIN_VALUE), out);
+    }
+  }
+
+  // The text ends with the bytes 0 0, and a zero byte inside it becomes 0 1.
+  private static void appendText(byte[] bytes, int from, int toExclusive, KeyBuffer out) {
+    int start = from;
+    for (int at = from; at < toExclusive; at++) {
+      if (bytes[at] == 0) {
+        out.append(bytes, start, at + 1 - start);
+        out.append((byte) 1);
+        start = at + 1;
+      }
+    }
+    out.append(bytes, start, toExclusive - start);
+    out.append((byte) 0);
+    out.append((byte) 0);
   }
 
   private static String ascii(byte[] text) {

@@ -86,4 +86,15 @@ public final class Selection implements Serializable {
   public boolean keeps(int state) {
     return state >= lowestKept && state <= highestKept;
   }
+
+  /** Drops the keys whose states are not kept. */
+  public KeyBatch retain(KeyBatch keys) {
+    int kept = 0;
+    for (int i = 0; i < keys.size(); i++) {
+      keys.move(i, kept);
+      kept += keeps(keys.state(i)) ? 1 : 0;
+    }
+    keys.truncate(kept);
+    return keys;
+  }
 }

@@ -1,7 +1,10 @@
 package io.overlap.output.format;
 
+import io.overlap.kernel.keys.Block;
 import io.overlap.model.OverlapException;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.task.Tasks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,10 +12,14 @@ import java.io.Serializable;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -22,6 +29,9 @@ import org.apache.spark.api.java.JavaRDD;
  */
 public final class StagedStream {
   private static final int WINDOW_BYTES = 16 << 20;
+  // A window is read from the start of its partition, so with more than this each gets a partition
+  // of its own.
+  private static final int MAX_WINDOWS_REREAD = 3;
 
   private final byte[] header;
   private final JavaRDD<Chunk> chunks;
@@ -38,6 +48,7 @@ public final class StagedStream {
     long records;
     long bytes;
     long checksum;
+    boolean isWholePartition;
   }
 
   /** Computes the result. */
@@ -48,11 +59,65 @@ public final class StagedStream {
   StagedStream(Run run, EncodedResult result, int windowBytes) {
     this.windowBytes = windowBytes;
     header = result.header();
-    chunks = run.persist(result.chunks());
+    JavaRDD<Chunk> persisted = run.persist(result.chunks());
     windows =
-        chunks
+        persisted
             .mapPartitionsWithIndex((partition, all) -> measure(partition, all, windowBytes), false)
             .collect();
+    boolean hasLongPartition =
+        IntStream.range(MAX_WINDOWS_REREAD, windows.size())
+            .anyMatch(
+                i -> windows.get(i).partition == windows.get(i - MAX_WINDOWS_REREAD).partition);
+    chunks = hasLongPartition ? partitionByWindow(run, persisted, windows) : persisted;
+  }
+
+  /** Shuffles each window to a partition of its own, and changes {@code windows} to say so. */
+  private static JavaRDD<Chunk> partitionByWindow(
+      Run run, JavaRDD<Chunk> chunks, List<Window> windows) {
+    // The key of a window is its partition and its first chunk.
+    TreeMap<Long, Integer> indexes = new TreeMap<>();
+    for (Window window : windows) {
+      indexes.put((long) window.partition << Integer.SIZE | window.firstChunk, indexes.size());
+      window.partition = indexes.size() - 1;
+      window.firstChunk = 0;
+    }
+    JavaRDD<Block> blocks =
+        chunks.mapPartitionsWithIndex(
+            (partition, all) -> {
+              int[] seen = {0};
+              return Tasks.iterate(
+                  () -> {
+                    while (all.hasNext()) {
+                      byte[] bytes = all.next().bytes();
+                      int piece = seen[0]++;
+                      if (bytes.length > 0) {
+                        return new Block(
+                            Objects.requireNonNull(
+                                    indexes.floorEntry((long) partition << Integer.SIZE | piece))
+                                .getValue(),
+                            piece,
+                            bytes);
+                      }
+                    }
+                    return null;
+                  });
+            },
+            false);
+    JavaRDD<Chunk> byWindow =
+        BlockShuffle.shuffle(run, blocks, windows.size()).mapPartitions(StagedStream::inOrder);
+    // Asking for one partition has Spark write them all, so a full disk is met before anything is
+    // printed.
+    byWindow.mapPartitions(all -> List.of(0).iterator()).first();
+    return byWindow;
+  }
+
+  private static Iterator<Chunk> inOrder(Iterator<Block> pieces) {
+    List<Block> all = new ArrayList<>();
+    pieces.forEachRemaining(all::add);
+    return all.stream()
+        .sorted(Comparator.comparingInt(Block::pieceIndex))
+        .map(piece -> new Chunk(0, piece.bytes()))
+        .iterator();
   }
 
   public long records() {
@@ -90,6 +155,7 @@ public final class StagedStream {
         checksum.update(chunk.bytes());
       }
       window.checksum = checksum.getValue();
+      window.isWholePartition = seen == 0 && !chunks.hasNext();
       seen += window.chunks;
       if (window.bytes > 0) {
         windows.add(window);
@@ -133,7 +199,7 @@ public final class StagedStream {
         checksum.update(chunk.bytes());
       }
     }
-    boolean whole = window.firstChunk == 0 && !chunks.hasNext() && bytes.size() == window.bytes;
+    boolean whole = window.isWholePartition && !chunks.hasNext() && bytes.size() == window.bytes;
     if (!whole && checksum.getValue() != window.checksum) {
       throw new OverlapException(
           "An executor was lost while the result was being printed. Run again, or write with -o.");

@@ -30,8 +30,7 @@ public final class TextForms {
 
   static Writer writer(KeyColumn column) {
     return switch (column.type()) {
-      case STRING, UUID, NANOS, NANOS_NTZ ->
-          (row, at, key) -> appendString(row.getUTF8String(at), key);
+      case STRING, UUID, NANOS, NANOS_NTZ -> SliceRow::appendText;
       case CHAR -> (row, at, key) -> appendString(row.getUTF8String(at).trimRight(), key);
       case BYTE -> (row, at, key) -> appendInteger(row.getByte(at), key);
       case SHORT -> (row, at, key) -> appendInteger(row.getShort(at), key);
@@ -49,7 +48,7 @@ public final class TextForms {
     };
   }
 
-  private static void appendString(UTF8String text, KeyBuffer key) {
+  static void appendString(UTF8String text, KeyBuffer key) {
     int start = key.extend(text.numBytes());
     if (text.getBaseObject() instanceof byte[] bytes) {
       int offset = (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);

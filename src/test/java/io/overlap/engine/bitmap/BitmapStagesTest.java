@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.engine.Side;
+import io.overlap.engine.Tuning;
 import io.overlap.engine.sort.KeySort;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Input;
 import io.overlap.model.RoaringFormat;
@@ -121,7 +123,9 @@ class BitmapStagesTest {
         new BitmapStages(run, new BitmapPlan(2, 1, ROOMY), Selection.union())
             .select(sides(List.of(values)));
 
-    IntegerResult sorted = IntegerResult.of(KeySort.sort(run, result, KeySchema.INTEGER));
+    IntegerResult sorted =
+        IntegerResult.of(
+            new KeySort(run, Tuning.AUTOMATIC, new KeyOrder(KeySchema.INTEGER)).sort(result));
     Path file = dir.resolve("set.roaring64");
     try (OutputStream out = Files.newOutputStream(file)) {
       new StagedStream(

@@ -120,7 +120,7 @@ class BucketsTest {
   }
 
   @Test
-  void settlesKeysThatAreEachLargerThanTheBudget() {
+  void reducesKeysThatAreEachLargerThanTheBudget() {
     List<String> keys = IntStream.range(0, 12).mapToObj(i -> "x".repeat(100_000) + i).toList();
     List<List<String>> sides = List.of(keys.subList(0, 8), keys.subList(4, 12));
     try (var run = new Run(TestSpark.session())) {
@@ -181,9 +181,9 @@ class BucketsTest {
               buckets.pack(0, rdds(run, List.of(Batches.random(new Random(3), 2000, 2000))).get(0));
           colliding.addAll(collect(KeyBlocks.unpack(packed.filter(block -> block.bucket() == 0))));
         }
-        JavaRDD<KeyBatch> settled = buckets.select(rdds(run, List.of(colliding)));
+        JavaRDD<KeyBatch> reduced = buckets.select(rdds(run, List.of(colliding)));
         bucketsUsed.add(
-            settled
+            reduced
                 .mapPartitions(all -> List.of(all.hasNext()).iterator())
                 .filter(used -> used)
                 .count());

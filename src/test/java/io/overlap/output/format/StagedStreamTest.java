@@ -27,6 +27,19 @@ class StagedStreamTest {
   }
 
   @Test
+  void aLongPartitionIsShuffledOnceAndNotReadAgainForEachWindow() throws IOException {
+    try (var run = new Run(TestSpark.session())) {
+      String text = "abcdefghijklmnopqrstuvwxyz";
+      var staged = new StagedStream(run, encoded(letters(run, List.of("", text))), 3);
+      run.spark().getPersistentRDDs().values().forEach(persisted -> persisted.unpersist(true));
+      REVERSED.set(true);
+      assertThat(copied(staged)).isEqualTo(">" + text);
+    } finally {
+      REVERSED.set(false);
+    }
+  }
+
+  @Test
   void neverPrintsARecordTwiceAfterAPartitionIsLost() throws IOException {
     try (var run = new Run(TestSpark.session())) {
       JavaRDD<Chunk> small = letters(run, List.of("ab"));
