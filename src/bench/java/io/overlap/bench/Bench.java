@@ -14,8 +14,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -42,7 +44,8 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "TOOL[:MEMORY]",
       description =
-          "Any of overlap, spark, spark-join, duckdb, duckdb-join, sort, floor. Default: all."
+          "Any of overlap, baseline, spark, spark-join, spark-scan, spark-copy, duckdb,"
+              + " duckdb-join, polars, sort, floor. Default: all."
               + " A tool's memory defaults to OVERLAP_MEMORY, or 1g.")
   private List<String> tools = Arrays.stream(Tool.values()).map(Tool::toString).toList();
 
@@ -58,7 +61,7 @@ public final class Bench implements Callable<Integer> {
       names = "--once",
       split = ",",
       paramLabel = "TOOL",
-      description = "Tools that run once, whatever --repeats says.")
+      description = "Tools that run once, whatever --repeats says; peers means all but overlap.")
   private List<String> runOnce = List.of();
 
   @Option(names = "--timeout", description = "Seconds before a run is stopped. Default: 3600.")
@@ -66,6 +69,18 @@ public final class Bench implements Callable<Integer> {
 
   @Option(names = "--data", description = "A folder that keeps generated data between runs.")
   private @Nullable Path keptData;
+
+  @Option(names = "--generate-only", description = "Write the jobs' inputs to --data, and stop.")
+  private boolean generateOnly;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "LAUNCHER",
+      description = "The launcher of another build of Overlap, to run as the tool baseline.")
+  private @Nullable Path baseline;
+
+  @Option(names = "--python", description = "A Python that has Polars. Default: python3.")
+  private String python = "python3";
 
   @Option(names = "--help", usageHelp = true, description = "Show this help.")
   boolean help;
@@ -88,57 +103,105 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-    if (repeats < 1 || timeout < 1) {
-      throw new UsageException("--repeats and --timeout must be at least 1.");
+    checkOptions();
+    List<Tool> unrepeated = runOnce.stream().flatMap(Bench::toolsNamed).toList();
+    if (generateOnly) {
+      generateInputs();
+      return 0;
     }
-    if (!overlapOptions.isEmpty() && !overlapOptions.get(0).startsWith("-")) {
-      throw new UsageException("Unexpected '" + overlapOptions.get(0) + "'. Name jobs by --jobs.");
-    }
-    List<Tool> unrepeated = runOnce.stream().map(Tool::named).toList();
+    Programs programs = new Programs(overlapOptions, Optional.ofNullable(baseline), python);
+    List<String> choices = availableTools(programs);
     Path work =
         keptData == null
             ? Files.createTempDirectory("overlap-bench")
             : Files.createTempDirectory(Files.createDirectories(keptData), "running");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(work)));
 
-    Datasets.warmUpLauncher();
+    Datasets.warmUp(Tool.LAUNCHER);
+    if (baseline != null) {
+      Datasets.warmUp(baseline.toString());
+    }
     System.out.printf("Size %s, %d cores, median of %d.%n%n", size, Trial.CORES, repeats);
-    unrepeated.forEach(tool -> System.out.printf("Only one run of %s.%n%n", tool));
+    runOnce.forEach(tool -> System.out.printf("Only one run of %s.%n%n", tool));
     System.out.println(Entrant.HEADER);
     boolean passed = true;
     for (Job job : jobs) {
-      List<Entrant> entrants = entrants(job);
-      race(job, entrants, unrepeated, work);
+      List<Entrant> entrants = entrants(job, choices);
+      race(job, entrants, unrepeated, programs, work);
       rows(entrants).forEach(System.out::println);
       passed &= entrants.stream().noneMatch(Entrant::failsTheBenchmark);
     }
     return passed ? 0 : 1;
   }
 
+  private void checkOptions() {
+    if (repeats < 1 || timeout < 1) {
+      throw new UsageException("--repeats and --timeout must be at least 1.");
+    }
+    if (!overlapOptions.isEmpty() && !overlapOptions.get(0).startsWith("-")) {
+      throw new UsageException("Unexpected '" + overlapOptions.get(0) + "'. Name jobs by --jobs.");
+    }
+    if (baseline != null && !(Files.isRegularFile(baseline) && Files.isExecutable(baseline))) {
+      throw new UsageException(
+          "--baseline " + baseline + " is not a program. Name a checkout's scripts/overlap.");
+    }
+  }
+
+  private static Stream<Tool> toolsNamed(String name) {
+    return name.equals("peers")
+        ? Arrays.stream(Tool.values()).filter(tool -> tool != Tool.OVERLAP)
+        : Stream.of(Tool.named(name));
+  }
+
+  private void generateInputs() throws IOException, InterruptedException {
+    if (keptData == null) {
+      throw new UsageException("--generate-only needs --data, the folder to write to.");
+    }
+    for (Job job : jobs) {
+      Generator generator = new Generator(sized(job.preset().workload()));
+      Datasets.prepare(Files.createDirectories(keptData), job, generator);
+    }
+  }
+
+  /** The choices of --tools, without the optional tools that are not there. */
+  private List<String> availableTools(Programs programs) throws InterruptedException {
+    List<String> available = new ArrayList<>();
+    for (String choice : tools) {
+      Tool tool = Tool.named(choice.split(":", 2)[0]);
+      programs
+          .whyMissing(tool)
+          .ifPresentOrElse(
+              reason -> System.err.println("Skipping " + tool + ": " + reason + "."),
+              () -> available.add(choice));
+    }
+    return available;
+  }
+
   /** Tools take turns, so that a slow spell of the machine falls on all of them. */
-  private void race(Job job, List<Entrant> entrants, List<Tool> unrepeated, Path work)
+  private void race(
+      Job job, List<Entrant> entrants, List<Tool> unrepeated, Programs programs, Path work)
       throws IOException, InterruptedException, SQLException {
     if (entrants.isEmpty()) {
       System.err.println(job + ": none of the chosen tools can do this job.");
       return;
     }
     Generator generator = new Generator(sized(job.preset().workload()));
-    Path data = Datasets.prepare(keptData == null ? work : keptData, job, generator.manifest());
+    Path data = Datasets.prepare(keptData == null ? work : keptData, job, generator);
     Check check = new Check(generator);
     for (int repeat = 0; repeat < repeats; repeat++) {
       for (Entrant entrant : entrants) {
         if (entrant.isRight() && (repeat == 0 || !unrepeated.contains(entrant.tool()))) {
           Trial trial = new Trial(job, data, work.resolve("trial"), entrant.memory());
-          entrant.run(trial, overlapOptions, Duration.ofSeconds(timeout), check);
+          entrant.run(trial, programs, Duration.ofSeconds(timeout), check);
           FileUtils.deleteDirectory(trial.folder().toFile());
         }
       }
     }
   }
 
-  private List<Entrant> entrants(Job job) {
+  private static List<Entrant> entrants(Job job, List<String> choices) {
     List<Entrant> entrants = new ArrayList<>();
-    for (String choice : tools) {
+    for (String choice : choices) {
       String[] parts = choice.split(":", 2);
       Tool tool = Tool.named(parts[0]);
       String memory =

@@ -1,5 +1,6 @@
 package io.overlap.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,8 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +52,29 @@ class CheckTest {
     assertThat(judge(Job.APPROX, matches).text()).isEqualTo("a key is listed twice");
     assertThat(judge(Job.APPROX, matches.subList(2, 10_001)))
         .isEqualTo(new Check.Verdict(false, "2 true matches are missing"));
+  }
+
+  @Test
+  void sortedKeysMustBeInByteOrder() throws Exception {
+    List<String> union = keys(generator.union());
+    union.sort(Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned));
+    assertThat(judge(Job.UNION_SORT, union).right()).isTrue();
+    Collections.swap(union, 100, 101);
+    Check.Verdict swapped = judge(Job.UNION_SORT, union);
+    assertThat(swapped.right()).isFalse();
+    assertThat(swapped.text()).endsWith("lines out of order: 1");
+  }
+
+  @Test
+  void csvRowsNeedTheirHeaderAndEveryCell() throws Exception {
+    LineFiles.write(generator.side(0), InputFormat.CSV, folder.resolve("input"));
+    List<String> rows = new ArrayList<>(Files.readAllLines(folder.resolve("input/part-00000.csv")));
+    Set<String> listed = new HashSet<>(keys(generator.side(1)));
+    rows.removeIf(row -> listed.contains(row.substring(0, row.indexOf(','))));
+    assertThat(judge(Job.SUBTRACT_ROWS_CSV, rows).right()).isTrue();
+    assertThat(judge(Job.SUBTRACT_ROWS_CSV, rows.subList(1, rows.size())).right()).isFalse();
+    rows.set(1, rows.get(1) + "1");
+    assertThat(judge(Job.SUBTRACT_ROWS_CSV, rows).right()).isFalse();
   }
 
   @Test

@@ -35,7 +35,7 @@ final class ClusterRace {
     Workload full = Job.INTERSECT.preset().workload();
     var generator =
         new Generator(arguments.length > 1 ? full.withRows(Counts.parse(arguments[1])) : full);
-    Path data = Datasets.prepare(root, Job.INTERSECT, generator.manifest());
+    Path data = Datasets.prepare(root, Job.INTERSECT, generator);
     var check = new Check(generator);
     System.out.println("| Tool | Seconds | Shuffle bytes written | Result |\n|---|--:|--:|---|");
     for (Tool tool : List.of(Tool.OVERLAP, Tool.SPARK)) {

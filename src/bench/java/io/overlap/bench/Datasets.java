@@ -2,8 +2,11 @@ package io.overlap.bench;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.overlap.generator.DatasetWriter;
+import io.overlap.generator.Generator;
 import io.overlap.generator.Manifest;
 import io.overlap.model.OverlapException;
+import io.overlap.report.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,36 +14,79 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Generated data on disk. */
 final class Datasets {
+  private static final String SUCCESS = "_SUCCESS";
+
   private Datasets() {}
 
-  /** The job's data under {@code root}, generated unless it is there, and in the page cache. */
-  static Path prepare(Path root, Job job, Manifest manifest)
+  /**
+   * Puts the job's inputs under {@code root}, unless they are there, and in the page cache. Returns
+   * the path that {@link #dataset} extends by each format's name.
+   */
+  static Path prepare(Path root, Job job, Generator generator)
       throws IOException, InterruptedException {
-    Path data = root.resolve(job.preset() + "-" + manifest.rows() + "-" + job.format());
-    if (!Files.exists(data.resolve("_SUCCESS")) || !manifest(data).equals(manifest)) {
-      run(
-          Tool.LAUNCHER,
-          "generate",
-          "--preset=" + job.preset(),
-          "--rows=" + manifest.rows(),
-          "--format=" + job.format(),
-          "--overwrite",
-          "--output=" + data);
-    }
-    for (Path file : parts(data)) {
-      try (InputStream in = Files.newInputStream(file)) {
-        in.transferTo(OutputStream.nullOutputStream());
+    Path data = root.resolve(job.preset() + "-" + generator.manifest().rows());
+    for (String side : job.sides()) {
+      InputFormat format = job.format(side);
+      Path folder = side(data, format, side);
+      if (format.isGenerated()) {
+        generate(dataset(data, format), job, format, generator.manifest());
+      } else {
+        derive(folder, generator, job.sides().indexOf(side), format);
+      }
+      for (Path file : parts(folder)) {
+        try (InputStream in = Files.newInputStream(file)) {
+          in.transferTo(OutputStream.nullOutputStream());
+        }
       }
     }
     return data;
   }
 
+  static Path dataset(Path data, InputFormat format) {
+    return data.resolveSibling(data.getFileName() + "-" + format);
+  }
+
+  static Path side(Path data, InputFormat format, String side) {
+    return dataset(data, format).resolve(DatasetWriter.folderName(side));
+  }
+
+  private static void generate(Path dataset, Job job, InputFormat format, Manifest manifest)
+      throws IOException, InterruptedException {
+    if (!isComplete(dataset, manifest)) {
+      run(
+          Tool.LAUNCHER,
+          "generate",
+          "--preset=" + job.preset(),
+          "--rows=" + manifest.rows(),
+          "--format=" + format,
+          "--overwrite",
+          "--output=" + dataset);
+    }
+  }
+
+  /** Each side has its own manifest, because some jobs read only one side in this format. */
+  private static void derive(Path folder, Generator generator, int side, InputFormat format)
+      throws IOException {
+    if (!isComplete(folder, generator.manifest())) {
+      System.err.println("Writing " + folder);
+      FileUtils.deleteDirectory(folder.toFile());
+      LineFiles.write(generator.side(side), format, folder);
+      Files.writeString(folder.resolve(Manifest.FILE_NAME), Json.of(generator.manifest()));
+      Files.createFile(folder.resolve(SUCCESS));
+    }
+  }
+
+  private static boolean isComplete(Path folder, Manifest manifest) throws IOException {
+    return Files.exists(folder.resolve(SUCCESS)) && manifest(folder).equals(manifest);
+  }
+
   /** Runs Overlap once, so that no timed run pays for its build or its class archive. */
-  static void warmUpLauncher() throws IOException, InterruptedException {
-    run(Tool.LAUNCHER, "union", "--count", Tool.HOME.resolve("data-gen/samples/a.txt").toString());
+  static void warmUp(String launcher) throws IOException, InterruptedException {
+    run(launcher, "union", "--count", Tool.HOME.resolve("data-gen/samples/a.txt").toString());
   }
 
   static Manifest manifest(Path data) throws IOException {

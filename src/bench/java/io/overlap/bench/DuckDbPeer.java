@@ -1,6 +1,5 @@
 package io.overlap.bench;
 
-import io.overlap.generator.Format;
 import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,25 +40,57 @@ final class DuckDbPeer {
     return DriverManager.getConnection("jdbc:duckdb:", settings);
   }
 
-  static String literal(Path path) {
+  private static String literal(Path path) {
     return "'" + path.toString().replace("'", "''") + "'";
   }
 
   private static String scan(Trial trial, String side) {
-    String files = literal(trial.input(side).resolve("part-*"));
-    if (trial.job().format() != Format.TEXT) {
-      return "read_parquet(" + files + ", hive_partitioning = false)";
-    }
+    return trial.job().hasIntegers()
+        ? scanLines(trial.input(side), "UINTEGER")
+        : scan(trial.input(side), trial.job().format(side));
+  }
+
+  /** Columns are declared, so nothing is sniffed. CSV cells stay text, as they do in Overlap. */
+  static String scan(Path folder, InputFormat format) {
+    return switch (format) {
+      case TEXT, GZIP -> scanLines(folder, "VARCHAR");
+      case PARQUET, PARQUET_ROWS -> "read_parquet(" + files(folder) + ")";
+      case CSV ->
+          """
+          read_csv(%s, auto_detect = false, header = true, delim = ',', quote = '"', escape = '"',
+            columns = {'key': 'VARCHAR', 'id': 'VARCHAR', 'time': 'VARCHAR',
+              'category': 'VARCHAR', 'price': 'VARCHAR'})
+          """
+              .formatted(files(folder));
+      case JSONL ->
+          """
+          read_json(%s, format = 'newline_delimited',
+            columns = {'key': 'VARCHAR', 'id': 'BIGINT', 'time': 'VARCHAR',
+              'category': 'VARCHAR', 'price': 'DOUBLE'})
+          """
+              .formatted(files(folder));
+    };
+  }
+
+  private static String scanLines(Path folder, String type) {
     return """
-    read_csv(%s, columns = {'key': '%s'}, auto_detect = false, hive_partitioning = false,
+    read_csv(%s, columns = {'key': '%s'}, auto_detect = false,
       header = false, delim = '\t', quote = '', escape = '')
     """
-        .formatted(files, trial.job().hasIntegers() ? "UINTEGER" : "VARCHAR");
+        .formatted(files(folder), type);
+  }
+
+  private static String files(Path folder) {
+    return literal(folder.resolve("part-*")) + ", hive_partitioning = false";
   }
 
   private static String target(Trial trial) {
-    return trial.job().question() == Question.SUBTRACT_ROWS
-        ? literal(trial.result().resolve("part-0.parquet")) + " (format parquet)"
-        : literal(trial.result().resolve("part-0.txt")) + " (format csv, " + PLAIN_LINES + ")";
+    Path result = trial.result();
+    return switch (trial.job().resultFormat()) {
+      case PARQUET_ROWS -> literal(result.resolve("part-0.parquet")) + " (format parquet)";
+      case CSV -> literal(result.resolve("part-0.csv")) + " (format csv, header true)";
+      case JSONL -> literal(result.resolve("part-0.jsonl")) + " (format json)";
+      default -> literal(result.resolve("part-0.txt")) + " (format csv, " + PLAIN_LINES + ")";
+    };
   }
 }

@@ -59,11 +59,11 @@ final class Entrant {
     return state == State.WRONG || (state == State.FAILED && tool == Tool.OVERLAP);
   }
 
-  void run(Trial trial, List<String> overlapOptions, Duration limit, Check check)
+  void run(Trial trial, Programs programs, Duration limit, Check check)
       throws IOException, InterruptedException, SQLException {
     Files.createDirectories(trial.scratch());
     Datasets.flush(trial.folder());
-    Timed timed = Timed.run(tool.process(trial, overlapOptions), trial.folder(), limit);
+    Timed timed = Timed.run(tool.process(trial, programs), trial.folder(), limit);
     runs.add(timed);
     if (timed.failure().isPresent()) {
       state = State.FAILED;
@@ -77,7 +77,7 @@ final class Entrant {
   }
 
   private void judge(Trial trial, Check check) throws IOException, SQLException {
-    if (tool == Tool.OVERLAP) {
+    if (tool.isOverlap()) {
       report = new ObjectMapper().readTree(trial.report().toFile());
     }
     Check.Verdict verdict = check.judge(tool, trial);
@@ -106,7 +106,7 @@ final class Entrant {
         List.of(
             job.toString(),
             tool.toString(),
-            memory,
+            tool == Tool.POLARS ? "no limit" : memory,
             seconds.isPresent() ? format("%.1f", seconds.getAsDouble()) : "",
             comparable
                 ? format("%.2f x", seconds.getAsDouble() / overlapSeconds.getAsDouble())

@@ -1,42 +1,73 @@
 package io.overlap.bench;
 
-import io.overlap.generator.Format;
 import io.overlap.generator.Preset;
 import java.util.List;
 import java.util.Locale;
 
 /** A question about a workload, and the Overlap command that answers it. */
 enum Job {
-  INTERSECT(Question.INTERSECT, Preset.QUERIES, Format.TEXT, "intersect"),
-  INTERSECT_SHARED(Question.INTERSECT, Preset.QUERIES_SHARED, Format.TEXT, "intersect"),
-  INTERSECT_URLS(Question.INTERSECT, Preset.URLS, Format.TEXT, "intersect"),
-  INTERSECT_ZIPF(Question.INTERSECT, Preset.QUERIES_ZIPF, Format.TEXT, "intersect"),
-  SUBTRACT(Question.SUBTRACT, Preset.QUERIES, Format.TEXT, "subtract"),
-  UNION(Question.UNION, Preset.QUERIES, Format.TEXT, "union"),
-  APPROX(Question.APPROXIMATE, Preset.QUERIES, Format.TEXT, "intersect --approx"),
-  INTERSECT_INTEGERS(Question.INTERSECT, Preset.INTEGERS, Format.TEXT, "intersect --integers"),
-  OCCURS_INTEGERS(Question.ONCE, Preset.INTEGERS, Format.TEXT, "occurs --times 1 --integers"),
-  INTERSECT_PARQUET(Question.INTERSECT, Preset.QUERIES, Format.PARQUET, "intersect --key key"),
+  INTERSECT(Question.INTERSECT, Preset.QUERIES, InputFormat.TEXT, "intersect"),
+  INTERSECT_SHARED(Question.INTERSECT, Preset.QUERIES_SHARED, InputFormat.TEXT, "intersect"),
+  INTERSECT_URLS(Question.INTERSECT, Preset.URLS, InputFormat.TEXT, "intersect"),
+  INTERSECT_ZIPF(Question.INTERSECT, Preset.QUERIES_ZIPF, InputFormat.TEXT, "intersect"),
+  SUBTRACT(Question.SUBTRACT, Preset.QUERIES, InputFormat.TEXT, "subtract"),
+  UNION(Question.UNION, Preset.QUERIES, InputFormat.TEXT, "union"),
+  APPROX(Question.APPROXIMATE, Preset.QUERIES, InputFormat.TEXT, "intersect --approx"),
+  INTERSECT_INTEGERS(Question.INTERSECT, Preset.INTEGERS, InputFormat.TEXT, "intersect --integers"),
+  OCCURS_INTEGERS(Question.ONCE, Preset.INTEGERS, InputFormat.TEXT, "occurs --times 1 --integers"),
+  INTERSECT_PARQUET(Question.INTERSECT, Preset.QUERIES, InputFormat.PARQUET, "intersect --key key"),
   SUBTRACT_ROWS(
-      Question.SUBTRACT_ROWS, Preset.QUERIES, Format.PARQUET_ROWS, "subtract --rows --key key"),
-  COMPARE(Question.REGIONS, Preset.QUERIES, Format.TEXT, "compare --names a,b"),
+      Question.SUBTRACT_ROWS,
+      Preset.QUERIES,
+      InputFormat.PARQUET_ROWS,
+      "subtract --rows --key key"),
+  INTERSECT_CSV(Question.INTERSECT, Preset.QUERIES, InputFormat.CSV, "intersect --key key"),
+  INTERSECT_PARQUET_WIDE(
+      Question.INTERSECT, Preset.QUERIES, InputFormat.PARQUET_ROWS, "intersect --key key"),
+  INTERSECT_GZIP(Question.INTERSECT, Preset.QUERIES, InputFormat.GZIP, "intersect"),
+  SUBTRACT_ROWS_CSV(InputFormat.CSV),
+  SUBTRACT_ROWS_JSONL(InputFormat.JSONL),
+  SUBTRACT_ROWS_PARQUET(InputFormat.PARQUET_ROWS),
+  UNION_SORT(Question.SORTED_UNION, Preset.QUERIES, InputFormat.TEXT, "union --sort"),
+  COMPARE(Question.REGIONS, Preset.QUERIES, InputFormat.TEXT, "compare --names a,b"),
   SPLITTING(
       Question.INTERSECT,
       Preset.QUERIES,
-      Format.TEXT,
+      InputFormat.TEXT,
       "intersect --buckets 1 --prefilter off --bucket-memory " + Job.SPLITTING_MEMORY);
 
   static final String SPLITTING_MEMORY = "5m";
 
   private final Question question;
   private final Preset preset;
-  private final Format format;
+  private final InputFormat firstFormat;
+  private final InputFormat secondFormat;
   private final String command;
 
-  Job(Question question, Preset preset, Format format, String command) {
+  /** Subtracts a text list of keys from rows of the given format. */
+  Job(InputFormat rows) {
+    this(
+        Question.SUBTRACT_ROWS,
+        Preset.QUERIES,
+        rows,
+        InputFormat.TEXT,
+        "subtract --rows --key key");
+  }
+
+  Job(Question question, Preset preset, InputFormat format, String command) {
+    this(question, preset, format, format, command);
+  }
+
+  Job(
+      Question question,
+      Preset preset,
+      InputFormat firstFormat,
+      InputFormat secondFormat,
+      String command) {
     this.question = question;
     this.preset = preset;
-    this.format = format;
+    this.firstFormat = firstFormat;
+    this.secondFormat = secondFormat;
     this.command = command;
   }
 
@@ -48,8 +79,22 @@ enum Job {
     return preset;
   }
 
-  Format format() {
-    return format;
+  /** The names of the sides that the job reads. */
+  List<String> sides() {
+    return question == Question.ONCE ? List.of("a") : List.of("a", "b");
+  }
+
+  InputFormat firstFormat() {
+    return firstFormat;
+  }
+
+  InputFormat format(String side) {
+    return side.equals("a") ? firstFormat : secondFormat;
+  }
+
+  /** Whole rows keep the format of their input, and all other results are text. */
+  InputFormat resultFormat() {
+    return question == Question.SUBTRACT_ROWS ? firstFormat : InputFormat.TEXT;
   }
 
   /** Overlap's arguments, without inputs and output. */

@@ -10,6 +10,7 @@ enum Question {
   INTERSECT,
   SUBTRACT,
   UNION,
+  SORTED_UNION,
   APPROXIMATE,
   ONCE,
   SUBTRACT_ROWS,
@@ -21,6 +22,7 @@ enum Question {
       case INTERSECT -> Optional.of("SELECT key FROM a INTERSECT SELECT key FROM b");
       case SUBTRACT -> Optional.of("SELECT key FROM a EXCEPT SELECT key FROM b");
       case UNION -> Optional.of("SELECT key FROM a UNION SELECT key FROM b");
+      case SORTED_UNION -> UNION.sql().map(union -> union + " ORDER BY key");
       case ONCE -> Optional.of("SELECT key FROM a GROUP BY key HAVING count(*) = 1");
       case SUBTRACT_ROWS -> Optional.of("SELECT a.* FROM a ANTI JOIN b ON a.key = b.key");
       case REGIONS ->
@@ -54,7 +56,7 @@ enum Question {
     return switch (this) {
       case INTERSECT -> Optional.of(sortBoth + "comm -12 \"$T/a\" \"$T/b\"");
       case SUBTRACT -> Optional.of(sortBoth + "comm -23 \"$T/a\" \"$T/b\"");
-      case UNION -> Optional.of("distinct \"$A\"/part-* \"$B\"/part-*");
+      case UNION, SORTED_UNION -> Optional.of("distinct \"$A\"/part-* \"$B\"/part-*");
       default -> Optional.empty();
     };
   }

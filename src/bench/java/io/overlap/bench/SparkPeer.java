@@ -3,7 +3,6 @@ package io.overlap.bench;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.udf;
 
-import io.overlap.generator.Format;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -16,6 +15,16 @@ import org.apache.spark.util.sketch.BloomFilter;
 
 /** Answers a job with Spark SQL alone. Its arguments are a {@link Trial} and the query. */
 final class SparkPeer {
+  /** Only reads and hashes the keys. It sums 32 bits of each hash, so the sum cannot overflow. */
+  static final String SCAN_SQL =
+      """
+      SELECT concat(count(*), ' ', sum(xxhash64(key) & 4294967295)) AS key
+      FROM (SELECT key FROM a UNION ALL SELECT key FROM b)
+      """;
+
+  /** Only reads and writes the first side. */
+  static final String COPY_SQL = "SELECT * FROM a";
+
   private static final long ROWS_PER_PARTITION = 500_000;
   private static final int DEFAULT_PARTITIONS = 200;
   private static final String FILTER_CAP = "spark.sql.optimizer.runtime.bloomFilter.maxNum";
@@ -24,7 +33,7 @@ final class SparkPeer {
 
   public static void main(String[] arguments) throws IOException {
     Trial trial = Trial.parse(arguments);
-    var manifest = Datasets.manifest(trial.data());
+    var manifest = Datasets.manifest(Datasets.dataset(trial.data(), trial.job().firstFormat()));
     try (SparkSession spark = start(trial, manifest.rows() * trial.sides().size())) {
       trial.sides().forEach(side -> read(spark, trial, side).createOrReplaceTempView(side));
       Dataset<Row> answer =
@@ -57,7 +66,7 @@ final class SparkPeer {
 
   private static Dataset<Row> read(SparkSession spark, Trial trial, String side) {
     String folder = trial.input(side).toString();
-    if (trial.job().format() != Format.TEXT) {
+    if (trial.job().format(side).isParquet()) {
       return spark.read().parquet(folder);
     }
     String type = trial.job().hasIntegers() ? "long" : "string";

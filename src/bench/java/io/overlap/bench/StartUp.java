@@ -20,7 +20,7 @@ final class StartUp {
   private StartUp() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    Datasets.warmUpLauncher();
+    Datasets.warmUp(Tool.LAUNCHER);
     Map<String, List<String>> commands = commands();
     Map<String, double[]> seconds = new LinkedHashMap<>();
     try (var work = Footprint.watch()) {

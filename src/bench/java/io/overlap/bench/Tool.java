@@ -1,6 +1,5 @@
 package io.overlap.bench;
 
-import io.overlap.generator.Format;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Sizes;
 import java.io.IOException;
@@ -15,10 +14,14 @@ import java.util.Map;
 /** Overlap and its peers, and how each is started. */
 enum Tool {
   OVERLAP,
+  BASELINE,
   SPARK,
   SPARK_JOIN,
+  SPARK_SCAN,
+  SPARK_COPY,
   DUCKDB,
   DUCKDB_JOIN,
+  POLARS,
   SORT,
   FLOOR;
 
@@ -36,30 +39,45 @@ enum Tool {
     throw new UsageException("'" + name + "' is not one of the tools " + List.of(values()) + ".");
   }
 
+  /** Whether this is a build of Overlap. */
+  boolean isOverlap() {
+    return this == OVERLAP || this == BASELINE;
+  }
+
   boolean runs(Job job) {
     Question question = job.question();
     if (job == Job.SPLITTING) {
-      return this == OVERLAP;
+      return isOverlap();
     }
+    boolean text = job.firstFormat() == InputFormat.TEXT;
+    boolean forSpark = job.firstFormat().isGenerated() && question != Question.SORTED_UNION;
     return switch (this) {
-      case OVERLAP, SPARK -> true;
+      case OVERLAP, BASELINE -> true;
+      case SPARK -> forSpark;
+      case SPARK_JOIN -> forSpark && question.hashJoinSql().isPresent();
+      case SPARK_SCAN -> job.firstFormat().isParquet() && question == Question.INTERSECT;
+      case SPARK_COPY -> job.resultFormat().isParquet();
       case DUCKDB -> question.sql().isPresent();
-      case SPARK_JOIN, DUCKDB_JOIN -> question.hashJoinSql().isPresent();
-      case FLOOR -> job.format() == Format.TEXT;
-      case SORT ->
-          question.shell().isPresent() && job.format() == Format.TEXT && !job.hasIntegers();
+      case DUCKDB_JOIN -> question.hashJoinSql().isPresent();
+      case POLARS -> job == Job.SUBTRACT_ROWS_CSV;
+      case FLOOR -> text;
+      case SORT -> question.shell().isPresent() && text && !job.hasIntegers();
     };
   }
 
-  ProcessBuilder process(Trial trial, List<String> overlapOptions) throws IOException {
+  ProcessBuilder process(Trial trial, Programs programs) throws IOException {
     Question question = trial.job().question();
     ProcessBuilder process =
         switch (this) {
-          case OVERLAP -> overlap(trial, overlapOptions);
+          case OVERLAP -> overlap(LAUNCHER, trial, programs);
+          case BASELINE -> overlap(programs.baseline().orElseThrow().toString(), trial, programs);
           case SPARK -> java(SparkPeer.class, trial, question.sql().orElse(""));
           case SPARK_JOIN -> java(SparkPeer.class, trial, question.hashJoinSql().orElseThrow());
+          case SPARK_SCAN -> java(SparkPeer.class, trial, SparkPeer.SCAN_SQL);
+          case SPARK_COPY -> java(SparkPeer.class, trial, SparkPeer.COPY_SQL);
           case DUCKDB -> java(DuckDbPeer.class, trial, question.sql().orElseThrow());
           case DUCKDB_JOIN -> java(DuckDbPeer.class, trial, question.hashJoinSql().orElseThrow());
+          case POLARS -> polars(programs.python(), trial);
           case SORT -> sort(trial);
           case FLOOR -> java(Floor.class, trial, "");
         };
@@ -67,15 +85,19 @@ enum Tool {
     return process;
   }
 
-  private static ProcessBuilder overlap(Trial trial, List<String> options) {
-    List<String> command = new ArrayList<>(List.of(LAUNCHER));
+  private static ProcessBuilder overlap(String launcher, Trial trial, Programs programs)
+      throws IOException {
+    List<String> command = new ArrayList<>(List.of(launcher));
     command.addAll(trial.job().command());
     trial.sides().forEach(side -> command.add(trial.input(side).toString()));
-    if (trial.job().question() != Question.REGIONS) {
+    if (trial.job().question() == Question.SORTED_UNION) {
+      Path file = Files.createDirectories(trial.result()).resolve("part-0.txt");
+      command.addAll(List.of("-o", file.toString()));
+    } else if (trial.job().question() != Question.REGIONS) {
       command.addAll(List.of("-o", trial.result().toString()));
     }
     command.addAll(List.of("--report", trial.report().toString()));
-    command.addAll(options);
+    command.addAll(programs.overlapOptions());
     ProcessBuilder process = new ProcessBuilder(command);
     process.environment().put("OVERLAP_MEMORY", trial.memory());
     process.environment().put("OVERLAP_MASTER", "local[" + Trial.CORES + "]");
@@ -96,6 +118,7 @@ enum Tool {
     command.add("@" + HOME.resolve("conf/jvm.options"));
     command.add("-Xmx" + Sizes.parse(memory));
     command.addAll(HEAP_OPTIONS);
+    command.add("-XX:-UsePerfData");
     command.add("-Dlog4j2.configurationFile=" + HOME.resolve("conf/log4j2.properties"));
     command.addAll(classOptions());
     command.add(peer.getName());
@@ -114,6 +137,19 @@ enum Tool {
       archives.forEach(archive -> options.add("-XX:SharedArchiveFile=" + archive));
     }
     return options;
+  }
+
+  private static ProcessBuilder polars(String python, Trial trial) {
+    ProcessBuilder process =
+        new ProcessBuilder(
+            python,
+            HOME.resolve("src/bench/python/polars_peer.py").toString(),
+            trial.input("a").toString(),
+            trial.input("b").toString(),
+            trial.result().toString());
+    process.environment().put("POLARS_MAX_THREADS", String.valueOf(Trial.CORES));
+    process.environment().put("POLARS_TEMP_DIR", trial.scratch().toString());
+    return process;
   }
 
   private static ProcessBuilder sort(Trial trial) {

@@ -1,13 +1,12 @@
 package io.overlap.bench;
 
-import io.overlap.generator.DatasetWriter;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
  * One run of one tool: what it reads, where it writes and what it may use.
  *
- * @param data the generated dataset
+ * @param data what {@link Datasets#prepare} returned
  * @param folder an empty folder for all that the run writes
  * @param memory a size such as {@code 1g}
  */
@@ -24,13 +23,12 @@ record Trial(Job job, Path data, Path folder, String memory) {
     return List.of(job.name(), data.toString(), folder.toString(), memory);
   }
 
-  /** The names of the sides that the job reads. */
   List<String> sides() {
-    return job.question() == Question.ONCE ? List.of("a") : List.of("a", "b");
+    return job.sides();
   }
 
   Path input(String side) {
-    return data.resolve(DatasetWriter.folderName(side));
+    return Datasets.side(data, job.format(side), side);
   }
 
   Path result() {

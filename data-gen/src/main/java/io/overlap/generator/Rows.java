@@ -109,7 +109,7 @@ public final class Rows implements Serializable {
     }
 
     /** The next row to be read. */
-    long row() {
+    public long row() {
       return row;
     }
 
