@@ -12,6 +12,7 @@ import io.overlap.input.records.Origin;
 import io.overlap.input.records.Query;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
+import io.overlap.input.table.ColumnarSource;
 import io.overlap.input.table.DatasetSource;
 import io.overlap.kernel.integers.ValueChunk;
 import io.overlap.kernel.keys.KeyBatch;
@@ -47,12 +48,14 @@ public final class Source {
    *
    * @param keys the key of each row, read at less cost where that is possible
    * @param bareReaders if they can be had so, the rows with every key empty
+   * @param sparksOwn if their order is fixed by their files, the rows as Spark's reader gives them
    */
   public record Rows(
       Columns columns,
       LongFunction<JavaRDD<BatchReader<KeyBatch>>> keys,
       LongFunction<JavaRDD<BatchReader<RowBatch>>> readers,
-      LongFunction<Optional<JavaRDD<BatchReader<RowBatch>>>> bareReaders) {
+      LongFunction<Optional<JavaRDD<BatchReader<RowBatch>>>> bareReaders,
+      Optional<JavaRDD<BatchReader<InternalRow>>> sparksOwn) {
     public StructType schema() {
       return columns.schema();
     }
@@ -155,7 +158,8 @@ public final class Source {
                   splitBytes ->
                       takesAll
                           ? records.bareLines(splitBytes).map(Batchers::bareLines)
-                          : Optional.empty());
+                          : Optional.empty(),
+                  Optional.empty());
             });
   }
 
@@ -206,11 +210,17 @@ public final class Source {
     // A record can be bad for a cell outside its key, and must then be skipped in both passes.
     boolean skips = query.input().badRecords() != BadRecords.FAIL && !origin.isReadBySpark();
     RecordScan ofKeys = skips || !isRepeatable() ? scan : keysAlone.get();
+    boolean isAsRead =
+        records instanceof ColumnarSource
+            && isRepeatable()
+            && query.input().badRecords() == BadRecords.FAIL
+            && schema.length() == scan.schema().length();
     var keysRule = new KeyRule(query, ofKeys, origin.settings());
     return new Rows(
         new Columns(schema, all.areNamed(), all.delimiter(), all.headerCells()),
         splitBytes -> Batchers.keyOfEachRow(ofKeys.splits().apply(splitBytes), keysRule),
         splitBytes -> Batchers.rows(scan.splits().apply(splitBytes), rule, schema),
-        splitBytes -> Optional.empty());
+        splitBytes -> Optional.empty(),
+        isAsRead ? Optional.of(scan.splits().apply(0)) : Optional.empty());
   }
 }

@@ -44,6 +44,8 @@ public final class CommandSpark implements AutoCloseable {
           // Packed keys barely compress, and their blocks carry their own checksums.
           "spark.shuffle.compress",
           "false",
+          "spark.rdd.compress",
+          "false",
           "spark.shuffle.checksum.enabled",
           "false",
           "spark.shuffle.file.buffer",

@@ -118,7 +118,7 @@ public record PrefilterPlan(
 
   /** The size of all filters that may be broadcast. */
   public long filterBytes() {
-    long filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
+    int filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
     return Math.min(filters * Math.min(wantedBytes(), room.wholeBytes()), room.broadcastBytes());
   }
 

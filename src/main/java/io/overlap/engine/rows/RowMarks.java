@@ -13,8 +13,11 @@ import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -29,15 +32,57 @@ public final class RowMarks {
   private final RowSide side;
   private final Optional<JavaRDD<RowBatch>> bareRows;
   private final PartitionAccumulator<Long> orders;
+  private final PartitionAccumulator<Integer> rowCounts;
 
-  /** The rows whose key matched, and the others, which include those with a missing key. */
-  public record Marked(JavaRDD<RowBatch> matching, JavaRDD<RowBatch> others) {}
+  /** Which rows matched. A row with a missing key never does. Each method reads the rows anew. */
+  public final class Marked {
+    private final JavaRDD<Block> returned;
+
+    private Marked(JavaRDD<Block> returned) {
+      this.returned = returned;
+    }
+
+    /** The side's rows that matched, or else the others. */
+    public JavaRDD<RowBatch> batches(boolean matching) {
+      return inPartitionsOfKeys(number(bareRows.orElseGet(side.rows()), RowBatch::keys))
+          .zipPartitions(returned, (all, blocks) -> choose(all, indexes(blocks), matching));
+    }
+
+    /**
+     * The same of {@code rows}, which are the side's in another form. Only their number is checked,
+     * not their order.
+     */
+    public <T> JavaRDD<T> each(JavaRDD<T> rows, boolean matching) {
+      PartitionAccumulator<Integer> counts = rowCounts;
+      return inPartitionsOfKeys(rows)
+          .zipPartitions(
+              returned, (all, blocks) -> List.of(Map.entry(all, indexes(blocks))).iterator())
+          .mapPartitionsWithIndex(
+              (partition, one) -> {
+                Map.Entry<Iterator<T>, BitSet> both = one.next();
+                return chooseEach(
+                    both.getKey(),
+                    both.getValue(),
+                    matching,
+                    count -> counts.record(partition, count));
+              },
+              false);
+    }
+
+    private <T> JavaRDD<T> inPartitionsOfKeys(JavaRDD<T> rows) {
+      if (rows.getNumPartitions() != returned.getNumPartitions()) {
+        throw new IllegalStateException("Rows and their keys were read in different splits");
+      }
+      return rows;
+    }
+  }
 
   public RowMarks(Run run, RowSide side) {
     this.run = run;
     this.side = side;
     bareRows = side.bareRows().get();
     orders = run.newAccumulator();
+    rowCounts = run.newAccumulator();
   }
 
   /** The keys that are not missing, each with its {@link KeyBatch#rowIndex}. */
@@ -62,25 +107,18 @@ public final class RowMarks {
     return new Block(partition, indexes);
   }
 
-  /** The rows by whether {@code marks} names them. Each part reads them anew. */
+  /** Shuffles {@code marks} back to the partitions of their rows. */
   public Marked apply(JavaRDD<Block> marks) {
-    JavaRDD<RowBatch> rows = number(bareRows.orElseGet(side.rows()), RowBatch::keys);
-    if (rows.getNumPartitions() != side.keyOfEachRow().get().getNumPartitions()) {
-      throw new IllegalStateException("Rows and their keys were read in different splits");
-    }
-    JavaRDD<Block> returned =
-        BlockShuffle.shuffle(
-            run, marks.filter(block -> block.bytes().length > 0), rows.getNumPartitions());
+    int partitions = side.keyOfEachRow().get().getNumPartitions();
     return new Marked(
-        rows.zipPartitions(returned, (all, blocks) -> choose(all, blocks, true)),
-        rows.zipPartitions(returned, (all, blocks) -> choose(all, blocks, false)));
+        BlockShuffle.shuffle(run, marks.filter(block -> block.bytes().length > 0), partitions));
   }
 
   /**
    * Whether a partition gave its keys in another order when read again, so that marks are wrong.
    */
   public boolean orderHasChanged() {
-    return orders.hasChanged();
+    return orders.hasChanged() || rowCounts.hasChanged();
   }
 
   private interface KeysOf<B> extends Function<B, KeyBatch>, Serializable {}
@@ -88,6 +126,7 @@ public final class RowMarks {
   /** Gives each key its row's index, and records a checksum of their sequence. */
   private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf) {
     PartitionAccumulator<Long> checksums = orders;
+    PartitionAccumulator<Integer> counts = rowCounts;
     long seed = run.hashSeed();
     boolean hashesKeys = bareRows.isEmpty();
     return batches.mapPartitionsWithIndex(
@@ -97,6 +136,7 @@ public final class RowMarks {
               () -> {
                 if (!all.hasNext()) {
                   checksums.record(partition, sequence.checksum);
+                  counts.record(partition, sequence.rowIndex);
                   return null;
                 }
                 B batch = all.next();
@@ -107,8 +147,8 @@ public final class RowMarks {
         false);
   }
 
-  private static Iterator<RowBatch> choose(
-      Iterator<RowBatch> rows, Iterator<Block> blocks, boolean takesMarked) {
+  private static BitSet indexes(Iterator<Block> blocks) {
+
     var marks = new BitSet();
     blocks.forEachRemaining(
         block -> {
@@ -116,6 +156,27 @@ public final class RowMarks {
             marks.set(Words.getInt(block.bytes(), at));
           }
         });
+    return marks;
+  }
+
+  private static <T> Iterator<T> chooseEach(
+      Iterator<T> rows, BitSet marks, boolean takesMarked, IntConsumer atEnd) {
+    int[] index = {0};
+    return Tasks.iterate(
+        () -> {
+          while (rows.hasNext()) {
+            T row = rows.next();
+            if (marks.get(index[0]++) == takesMarked) {
+              return row;
+            }
+          }
+          atEnd.accept(index[0]);
+          return null;
+        });
+  }
+
+  private static Iterator<RowBatch> choose(
+      Iterator<RowBatch> rows, BitSet marks, boolean takesMarked) {
     return Tasks.iterate(
         () -> {
           if (!rows.hasNext()) {
@@ -139,7 +200,7 @@ public final class RowMarks {
     private final long[] hashes = new long[KeyBatch.CAPACITY];
     private final long seed;
     private final boolean hashesKeys;
-    private int rowIndex;
+    int rowIndex;
     long checksum;
 
     Sequence(long seed, boolean hashesKeys) {
@@ -157,7 +218,7 @@ public final class RowMarks {
       }
       for (int i = 0; i < keys.size(); i++) {
         keys.setRowIndex(i, rowIndex++);
-        checksum = checksum * ORDER_MULTIPLIER + hashes[i] + 1;
+        checksum = checksum * ORDER_MULTIPLIER + hashes[i];
       }
     }
   }

@@ -6,6 +6,7 @@ import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.Splits;
 import io.overlap.input.records.Origin;
 import io.overlap.input.text.PieceStream;
+import io.overlap.model.BadRecords;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Quoting;
 import io.overlap.spark.Run;
@@ -29,6 +30,7 @@ import org.apache.spark.broadcast.Broadcast;
  * Moves the cuts between the pieces of a CSV file to the starts of records. No stretch of a file
  * shows whether it lies inside quotes, so a first pass works out, for each piece in parallel, what
  * it does to each state of the {@link CsvDialect}. Chaining those gives the true state at each cut.
+ * Mostly the end of a piece leads to one state from all, and only that is read.
  */
 final class CsvCuts implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -122,26 +124,51 @@ final class CsvCuts implements Serializable {
   }
 
   private static int transitions(CsvLayout layout, FilePiece piece) {
-    int transitions = CsvDialect.UNCHANGED;
     try {
       CsvHeader header = piece.isLast() ? null : layout.headerOf(piece).orElse(null);
       if (header == null) {
-        return transitions;
+        return CsvDialect.UNCHANGED;
       }
-      long at = Math.max(piece.start(), dataOffset(layout, header));
-      var buffer = new byte[BUFFER_BYTES];
-      try (InputStream in = open(layout, piece, at)) {
-        for (; at < piece.endExclusive(); at += buffer.length) {
-          Tasks.checkNotKilled();
-          int wanted = (int) Math.min(buffer.length, piece.endExclusive() - at);
-          transitions =
-              header.dialect.extend(transitions, buffer, in.readNBytes(buffer, 0, wanted));
+      long start = Math.max(piece.start(), dataOffset(layout, header));
+      long end = piece.endExclusive();
+      if (end - start > BUFFER_BYTES) {
+        int ofTail = transitions(layout, header, piece, end - BUFFER_BYTES).all();
+        if (CsvDialect.isConstant(ofTail)) {
+          return ofTail;
         }
       }
-      return transitions;
+      // A quote that opened further back would make a record too long, and its reader fail.
+      if (end - start > layout.maxRecordBytes + 1L
+          && layout.input.badRecords() == BadRecords.FAIL) {
+        Stretch ofRecord = transitions(layout, header, piece, end - layout.maxRecordBytes - 1);
+        if (!ofRecord.hasQuotes()) {
+          return CsvDialect.always(CsvDialect.follow(ofRecord.all(), CsvDialect.CELL_START));
+        }
+      }
+      return transitions(layout, header, piece, start).all();
     } catch (IOException failure) {
       throw piece.unreadable(failure);
     }
+  }
+
+  private record Stretch(int all, boolean hasQuotes) {}
+
+  private static Stretch transitions(CsvLayout layout, CsvHeader header, FilePiece piece, long from)
+      throws IOException {
+    int transitions = CsvDialect.UNCHANGED;
+    boolean hasQuotes = false;
+    var buffer = new byte[BUFFER_BYTES];
+    try (InputStream in = open(layout, piece, from)) {
+      for (long at = from; at < piece.endExclusive(); at += buffer.length) {
+        Tasks.checkNotKilled();
+        int length =
+            in.readNBytes(buffer, 0, (int) Math.min(buffer.length, piece.endExclusive() - at));
+        int first = header.dialect.nextSpecial(buffer, 0, length);
+        hasQuotes |= first < length;
+        transitions = header.dialect.extend(transitions, buffer, first, length);
+      }
+    }
+    return new Stretch(transitions, hasQuotes);
   }
 
   private static InputStream open(CsvLayout layout, FilePiece piece, long offset)

@@ -73,10 +73,19 @@ final class CsvDialect implements Serializable {
     return (transitions >>> state) & 0x3f;
   }
 
+  /** The transitions that lead to {@code state} from every state. */
+  static int always(int state) {
+    return transitions(state, state, state, state, state);
+  }
+
+  static boolean isConstant(int transitions) {
+    return transitions == always(follow(transitions, CELL_START));
+  }
+
   /** The transitions of the bytes that gave {@code earlier}, followed by {@code length} more. */
-  int extend(int earlier, byte[] bytes, int length) {
+  int extend(int earlier, byte[] bytes, int firstSpecial, int length) {
     int all = earlier;
-    for (int at = nextSpecial(bytes, 0, length);
+    for (int at = firstSpecial;
         at < length;
         at =
             nextSpecial(
@@ -92,7 +101,8 @@ final class CsvDialect implements Serializable {
     return length > 0 && !isSpecial(bytes[length - 1]) ? then(all, bytes[length - 1]) : all;
   }
 
-  private int nextSpecial(byte[] bytes, int from, int length) {
+  /** The first quote or escape from {@code from} on, or {@code length}. */
+  int nextSpecial(byte[] bytes, int from, int length) {
     int at = from;
     for (; at + Long.BYTES <= length; at += Long.BYTES) {
       long word = Words.getLong(bytes, at);

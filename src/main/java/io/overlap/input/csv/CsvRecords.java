@@ -4,7 +4,9 @@ import static io.overlap.input.csv.CsvDialect.QUOTE;
 import static io.overlap.input.csv.CsvDialect.isLineEnd;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.Normalizer;
+import io.overlap.kernel.keys.Utf8;
 import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import java.io.InputStream;
@@ -102,6 +104,24 @@ final class CsvRecords {
       flaw = Flaw.TOO_LONG;
     }
     return true;
+  }
+
+  /** Passes over the records that {@code plain} takes the key's {@code cell} from. */
+  void takeKeys(PlainRecords plain, int cell, int maxBytes, KeyArena keys) {
+    if (afterCarriageReturn && resume < limit) {
+      resume += buffer[resume] == '\n' ? 1 : 0;
+      afterCarriageReturn = false;
+    }
+    if (!unfinished && !afterCarriageReturn) {
+      int before = keys.size();
+      resume = plain.take(buffer, resume, limit, specials, cell, maxBytes, keys);
+      nextLine += keys.size() - before;
+    }
+  }
+
+  /** Whether the record is valid UTF-8. */
+  boolean isText() {
+    return specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, end);
   }
 
   /** Drops bytes up to the first line break outside quotes. */

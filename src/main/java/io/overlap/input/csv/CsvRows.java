@@ -5,7 +5,7 @@ import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.input.text.LineReader;
 import io.overlap.input.text.PieceStream;
-import io.overlap.kernel.keys.Utf8;
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
@@ -38,6 +38,7 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final long linesAbove;
   private final boolean checksText;
   private final @Nullable RepeatedHeaders headers;
+  private final PlainRecords plain;
 
   /**
    * Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. If there is a
@@ -61,6 +62,7 @@ final class CsvRows implements BatchReader<InternalRow> {
     width = header.names().size();
     checksText = !layout.input.encoding().equals(Input.RAW_BYTES);
     headers = layout.input.hasHeader() ? new RepeatedHeaders(header) : null;
+    plain = new PlainRecords(header.dialect, width, layout.maxRecordBytes, headers);
     stream = new PieceStream(layout.storage, piece, layout.input.encoding(), counts);
     boolean isFirst = piece.start() == 0;
     linesAbove = isFirst ? header.linesAbove : 0;
@@ -94,6 +96,16 @@ final class CsvRows implements BatchReader<InternalRow> {
       reject(problem);
     }
     return null;
+  }
+
+  @Override
+  public void takeKeys(int field, int maxBytes, KeyArena keys) {
+    // After a record that starts with a quote, the next is hardly ever plain.
+    if (field < cells.length
+        && cells[field] >= 0
+        && records.buffer()[records.start()] != CsvDialect.QUOTE) {
+      records.takeKeys(plain, cells[field], maxBytes, keys);
+    }
   }
 
   private InternalRow fillRow() {
@@ -196,8 +208,7 @@ final class CsvRows implements BatchReader<InternalRow> {
     if (flaw != null) {
       return isEscaped() ? ESCAPED_QUOTES : describe(flaw);
     }
-    int start = records.start();
-    if (checksText && !Utf8.isValid(records.buffer(), start, start + records.length())) {
+    if (checksText && !records.isText()) {
       return LineReader.notValid(layout.input.encoding());
     }
     int count = records.cellCount();

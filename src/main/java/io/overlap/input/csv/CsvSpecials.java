@@ -8,36 +8,39 @@ import java.util.Arrays;
  * escapes and line ends.
  */
 final class CsvSpecials {
-  private static final int STRIDE_BYTES = Long.SIZE;
+  static final int STRIDE_BYTES = Long.SIZE;
+  private static final long ONES = Words.HIGH_BITS >>> 7;
+  private static final long QUOTES = CsvDialect.QUOTE * ONES;
 
-  private final byte delimiter;
-  private final byte escape;
+  private final long delimiters;
+  private final long escapes;
+  private int asciiFrom;
   // Bit i is set if the byte at maskStart + i is special.
   private long mask;
   private int maskStart = -STRIDE_BYTES;
 
   CsvSpecials(CsvDialect dialect) {
-    delimiter = dialect.delimiter();
-    escape = dialect.escape();
+    delimiters = dialect.delimiter() * ONES;
+    escapes = dialect.escape() * ONES;
   }
 
   /** Must be called whenever the buffer's content changes. */
   void forget() {
+    asciiFrom = 0;
     maskStart = -STRIDE_BYTES;
   }
 
-  /**
-   * The first special byte from {@code from} on, or {@code limit}. Other control characters count
-   * too.
-   */
+  /** The first special byte from {@code from} on, or {@code limit}. It may stop at others too. */
   int next(byte[] buffer, int from, int limit) {
     for (int at = from; at < limit; at = maskStart + STRIDE_BYTES) {
       if (Integer.compareUnsigned(at - maskStart, STRIDE_BYTES) >= 0) {
         maskStart = at;
+        boolean fits = at + STRIDE_BYTES <= buffer.length;
         mask =
-            at + STRIDE_BYTES <= buffer.length
+            fits
                 ? maskAt(buffer, at)
                 : maskAt(Arrays.copyOfRange(buffer, at, at + STRIDE_BYTES), 0);
+        asciiFrom = fits ? asciiFrom : Integer.MAX_VALUE;
       }
       long rest = mask >>> (at - maskStart);
       if (rest != 0) {
@@ -47,19 +50,27 @@ final class CsvSpecials {
     return limit;
   }
 
-  private long maskAt(byte[] bytes, int at) {
+  /**
+   * Bit i is set if the byte at {@code at + i} is special, and perhaps if it follows one that is.
+   */
+  long maskAt(byte[] bytes, int at) {
     long found = 0;
+    long all = 0;
     for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
       long word = Words.getLong(bytes, at + i);
+      // Subtracting 1 from a zero byte, or the limit from a lower one, sets its top bit.
       long special =
-          Words.equalBytes(word, delimiter)
-              | Words.equalBytes(word, CsvDialect.QUOTE)
-              | Words.bytesBelow(word, '\r' + 1);
-      found |=
-          Words.gather(
-                  escape == CsvDialect.QUOTE ? special : special | Words.equalBytes(word, escape))
-              << i;
+          ((word ^ delimiters) - ONES) | ((word ^ QUOTES) - ONES) | (word - ('\r' + 1) * ONES);
+      special |= escapes == QUOTES ? 0 : (word ^ escapes) - ONES;
+      found |= Words.gather(special & ~word & Words.HIGH_BITS) << i;
+      all |= word;
     }
+    asciiFrom = (all & Words.HIGH_BITS) == 0 ? asciiFrom : Math.max(asciiFrom, at + STRIDE_BYTES);
     return found;
+  }
+
+  /** Whether the bytes from {@code from} on that were searched are all ASCII. */
+  boolean isAsciiFrom(int from) {
+    return asciiFrom <= from;
   }
 }

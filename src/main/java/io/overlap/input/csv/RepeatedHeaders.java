@@ -54,6 +54,21 @@ final class RepeatedHeaders {
     isInitial[BOM.getBytes(UTF_8)[0] & 0xFF] = true;
   }
 
+  /**
+   * False if the record of so many bytes, with no quotes and its cells at {@code starts}, is surely
+   * none.
+   */
+  boolean couldBe(byte[] buffer, int[] starts, int length) {
+    boolean could = length >= leastLength && length <= maxLength;
+    for (int i = 0; could && i < names.size(); i++) {
+      could =
+          buffer[starts[i]] == ' '
+              || starts[i + 1] - starts[i] == 1
+              || isInitial[buffer[starts[i]] & 0xFF];
+    }
+    return could;
+  }
+
   /** Judges a record that has a cell for each column. Most are told by length or initials. */
   Match match(CsvRecords record) {
     if (record.length() < leastLength || record.length() > maxLength) {

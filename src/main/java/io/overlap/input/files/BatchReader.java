@@ -1,5 +1,6 @@
 package io.overlap.input.files;
 
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.model.UsageException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,6 +23,13 @@ public interface BatchReader<B> extends Closeable {
   default void reject(String problem) {
     throw new UsageException(problem + ".");
   }
+
+  /**
+   * For a reader of single rows: takes as many of the next rows as it can without making them, and
+   * adds a field of text from each to {@code keys}. It stops before any row that is unusual or bad,
+   * or whose field is empty or longer than {@code maxBytes}.
+   */
+  default void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {}
 
   @Override
   default void close() throws IOException {}

@@ -1,5 +1,6 @@
 package io.overlap.input.files;
 
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.model.Compression;
 import io.overlap.spark.Run;
 import io.overlap.spark.storage.Storage;
@@ -144,6 +145,13 @@ public final class Splits {
         }
       }
       return null;
+    }
+
+    @Override
+    public void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {
+      if (current != null) {
+        current.takeKeys(field, maxBytes, keys);
+      }
     }
 
     @Override

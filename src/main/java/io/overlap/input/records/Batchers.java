@@ -1,8 +1,8 @@
 package io.overlap.input.records;
 
 import io.overlap.input.files.BatchReader;
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.spark.rows.SliceRow;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** From rows to batches of keys, of values, or of rows with their keys. */
 public final class Batchers {
-  private static final int BATCH_BYTES = 256 << 10;
 
   private Batchers() {}
 
@@ -84,34 +83,6 @@ public final class Batchers {
     }
   }
 
-  /** Keys that are written end to end, then lent to a batch: the buffer may move as it grows. */
-  private static final class KeyArena {
-    final KeyBuffer buffer = new KeyBuffer();
-    private final int[] bounds = new int[KeyBatch.CAPACITY + 1];
-    private int size;
-
-    boolean hasRoom() {
-      return size < KeyBatch.CAPACITY && buffer.length() < BATCH_BYTES;
-    }
-
-    boolean hasOpenKey() {
-      return buffer.length() > bounds[size];
-    }
-
-    void endKey() {
-      bounds[++size] = buffer.length();
-    }
-
-    void moveTo(KeyBatch batch) {
-      batch.borrow(buffer.bytes());
-      for (int i = 0; i < size; i++) {
-        batch.addSlice(bounds[i], bounds[i + 1] - bounds[i]);
-      }
-      size = 0;
-      buffer.truncate(0);
-    }
-  }
-
   private static final class KeyReader extends Reader<KeyBatch> {
     private final KeyArena keys = new KeyArena();
     private final KeyBatch batch = new KeyBatch();
@@ -127,9 +98,12 @@ public final class Batchers {
     boolean fill() throws IOException {
       boolean more = true;
       for (int i = 0; more && i < KeyBatch.CAPACITY && keys.hasRoom(); i++) {
-        more = cursor.nextKey(keys.buffer) != null;
+        more = cursor.nextKey(keys.buffer()) != null;
         if (keys.hasOpenKey() || (more && keepsMissing)) {
           keys.endKey();
+        }
+        if (more) {
+          cursor.takeKeys(keys);
         }
       }
       keys.moveTo(batch);
@@ -189,7 +163,7 @@ public final class Batchers {
       rows.clear();
       InternalRow row;
       do {
-        row = cursor.nextKey(keys.buffer);
+        row = cursor.nextKey(keys.buffer());
         if (row != null) {
           keys.endKey();
           UnsafeRow packed = pack(row);
@@ -231,10 +205,10 @@ public final class Batchers {
     boolean fill() throws IOException {
       InternalRow row;
       do {
-        row = cursor.nextKey(keys.buffer);
+        row = cursor.nextKey(keys.buffer());
         if (row != null) {
           keys.endKey();
-          SliceRow.appendText(row, 0, lines.buffer);
+          SliceRow.appendText(row, 0, lines.buffer());
           lines.endKey();
         }
       } while (row != null && lines.hasRoom() && keys.hasRoom());
@@ -268,7 +242,7 @@ public final class Batchers {
     public @Nullable RowBatch next() throws IOException {
       batch.keys().clear();
       for (InternalRow row; lines.hasRoom() && (row = records.next()) != null; ) {
-        SliceRow.appendText(row, 0, lines.buffer);
+        SliceRow.appendText(row, 0, lines.buffer());
         lines.endKey();
         batch.keys().addSlice(0, 0);
       }

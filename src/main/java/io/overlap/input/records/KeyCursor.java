@@ -7,6 +7,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import io.overlap.input.files.BatchReader;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.kernel.keys.Decimals;
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.KeyHash;
@@ -32,6 +33,7 @@ final class KeyCursor {
   private final boolean hashesKeys;
   private final boolean hasParts;
   private final boolean isIntegerField;
+  private final boolean isTextField;
   private final KeyColumn.Type firstType;
   private final int firstOrdinal;
   private final int maxKeyBytes;
@@ -49,9 +51,19 @@ final class KeyCursor {
     hasParts = rule.key().size() > 1;
     isInteger = rule.key().isInteger();
     isIntegerField = rule.isIntegerField();
+    isTextField = rule.isTextField();
     firstType = rule.firstType();
     firstOrdinal = rule.firstOrdinal();
     maxKeyBytes = rule.maxKeyBytes();
+  }
+
+  /** Adds the keys of as many of the next rows as the reader can give without making the rows. */
+  void takeKeys(KeyArena keys) throws IOException {
+    if (isTextField) {
+      int before = keys.size();
+      records.takeKeys(firstOrdinal, maxKeyBytes, keys);
+      counts.rows += keys.size() - before;
+    }
   }
 
   /** The next good row, whose key is appended to {@code keys} unless it is missing. */

@@ -60,6 +60,14 @@ public final class KeyRule implements Serializable {
     return hashesKeys;
   }
 
+  /** Whether the key is the bytes of one field as they stand. */
+  boolean isTextField() {
+    return fields.size() == 1
+        && firstType() == KeyColumn.Type.STRING
+        && input.normalization().isEmpty()
+        && !settings.integers();
+  }
+
   KeyColumn.Type firstType() {
     return fields.column(0).type();
   }

@@ -5,12 +5,14 @@ import io.overlap.input.files.ReadCounts;
 import io.overlap.input.records.Projection;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.SparkErrors;
+import io.overlap.kernel.keys.KeyArena;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.FileScans;
 import io.overlap.spark.rows.InternalRows;
+import io.overlap.spark.rows.TextForms;
 import io.overlap.spark.storage.Storage;
 import io.overlap.spark.task.Tasks;
 import java.net.URI;
@@ -24,6 +26,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a Dataset, in the partitions that Spark gives it. */
@@ -54,22 +57,28 @@ record DatasetScan(Input input, Dataset<Row> frame) {
   }
 
   private JavaRDD<BatchReader<InternalRow>> readers() {
-    JavaRDD<InternalRow> rows = planning(this::rows);
-    if (planning(rows::getNumPartitions) == 0) {
-      rows = JavaSparkContext.fromSparkContext(rows.context()).parallelize(List.of(), 1);
-    }
     Input shipped = input;
-    return rows.mapPartitions(
-        partition ->
-            List.<BatchReader<InternalRow>>of(new Partition(shipped, partition, new ReadCounts()))
-                .iterator());
+    // A view into a batch of columns spares the copy that Spark would make of each row.
+    JavaRDD<BatchReader<InternalRow>> readers =
+        planning(
+            () ->
+                FileScans.batches(frame)
+                    .map(
+                        batches ->
+                            batches.mapPartitions(all -> reader(shipped, new BatchRows(all))))
+                    .orElseGet(
+                        () -> InternalRows.of(frame).mapPartitions(all -> reader(shipped, all))));
+    return planning(readers::getNumPartitions) > 0
+        ? readers
+        : JavaSparkContext.fromSparkContext(readers.context())
+            .parallelize(List.of(0), 1)
+            .map(none -> BatchReader.empty(new ReadCounts()));
   }
 
-  // A view into a batch of columns spares the copy that Spark would make of each row.
-  private JavaRDD<InternalRow> rows() {
-    return FileScans.batches(frame)
-        .map(batches -> batches.mapPartitions(BatchRows::new))
-        .orElseGet(() -> InternalRows.of(frame));
+  private static Iterator<BatchReader<InternalRow>> reader(
+      Input input, Iterator<InternalRow> rows) {
+    return List.<BatchReader<InternalRow>>of(new Partition(input, rows, new ReadCounts()))
+        .iterator();
   }
 
   private static final class BatchRows implements Iterator<InternalRow> {
@@ -96,6 +105,18 @@ record DatasetScan(Input input, Dataset<Row> frame) {
     public InternalRow next() {
       return batch.getRow(index++);
     }
+
+    void takeKeys(int field, int maxBytes, KeyArena keys) {
+      ColumnVector column = batch.column(field);
+      for (; index < size && keys.hasRoom() && !column.isNullAt(index); index++) {
+        UTF8String key = column.getUTF8String(index);
+        if (key.numBytes() == 0 || key.numBytes() > maxBytes) {
+          return;
+        }
+        TextForms.appendString(key, keys.buffer());
+        keys.endKey();
+      }
+    }
   }
 
   private <T> T planning(Run.Step<T> step) {
@@ -111,6 +132,13 @@ record DatasetScan(Input input, Dataset<Row> frame) {
       } catch (Exception failure) {
         Tasks.checkNotKilled();
         throw SparkErrors.reading(input, place(), failure);
+      }
+    }
+
+    @Override
+    public void takeKeys(int field, int maxBytes, KeyArena keys) {
+      if (rows instanceof BatchRows columns) {
+        columns.takeKeys(field, maxBytes, keys);
       }
     }
 

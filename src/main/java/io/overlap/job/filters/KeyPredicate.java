@@ -64,8 +64,7 @@ public final class KeyPredicate implements AutoCloseable {
       KeyForm form = stored.keyForm();
       return new KeyPredicate(run, form, () -> filterTest(filter.newProbe(), form));
     } catch (RuntimeException failure) {
-      throw abandon(
-          run, location, failure instanceof UncheckedIOException io ? io.getCause() : failure);
+      throw abandon(run, location, failure);
     }
   }
 
@@ -156,6 +155,7 @@ public final class KeyPredicate implements AutoCloseable {
   private static RuntimeException abandon(Run run, String location, Exception failure) {
     run.close();
     return failure instanceof RuntimeException unchecked
+            && !(failure instanceof UncheckedIOException)
         ? unchecked
         : new UsageException(
             Printable.withoutCredentials("Cannot read " + location + ": " + failure.getMessage()));

@@ -26,6 +26,7 @@ import io.overlap.output.format.CsvLines;
 import io.overlap.output.format.OutputLayout;
 import io.overlap.output.format.ResultRows;
 import io.overlap.output.format.TextLines;
+import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,9 +38,9 @@ public final class RowsJob {
   private final Job job;
   private final Source source;
 
-  /** Computes some rows into a destination, and returns their number. */
+  /** Computes the rows that match, or the others, into a destination, and returns their number. */
   private interface Staging {
-    long stage(JavaRDD<RowBatch> rows) throws IOException;
+    long stage(RowMarks.Marked rows, boolean matching) throws IOException;
   }
 
   private RowsJob(Job job) {
@@ -66,10 +67,10 @@ public final class RowsJob {
           job.add(dataset);
           Source.Rows rows = job.sources().get(0).rows();
           Staging staging =
-              chosen ->
+              (marked, matching) ->
                   dataset.stage(
                       job.run(),
-                      chosen.map(RowBatch::rows),
+                      marked.batches(matching).map(RowBatch::rows),
                       packed -> ResultRows.ofPacked(packed, rows.schema()));
           return new RowsJob(job).plan(selection, rows, List.of(staging), false);
         });
@@ -98,12 +99,12 @@ public final class RowsJob {
       OutputDestination destination = destinations.get(stagings.size());
       OutputLayout layout = json.isPresent() ? untouchedLines(output, rows) : layout(output, rows);
       stagings.add(
-          chosen ->
+          (marked, matching) ->
               copied.isPresent()
-                  ? destination.stageLines(ordered(chosen, output), layout)
-                  : destination.stageRows(
-                      ResultRows.ofPacked(ordered(chosen, output), rows.schema()), layout));
+                  ? destination.stageLines(ordered(marked.batches(matching), output), layout)
+                  : destination.stageRows(typed(marked, matching, rows, output), layout));
     }
+
     return plan(selection, rows, stagings, outputs.stream().anyMatch(OutputDestination::sorts));
   }
 
@@ -117,15 +118,16 @@ public final class RowsJob {
         plan,
         () -> {
           Outcome<RowMarks.Marked> outcome = plan.execute();
-          JavaRDD<RowBatch> kept =
-              subtracts ? outcome.result().others() : outcome.result().matching();
-          JavaRDD<RowBatch> rest =
-              subtracts ? outcome.result().matching() : outcome.result().others();
-          long count = job.run().step("Writing the rows", () -> stagings.get(0).stage(kept));
+          RowMarks.Marked marked = outcome.result();
+          long count =
+              job.run().step("Writing the rows", () -> stagings.get(0).stage(marked, !subtracts));
           Long restCount =
               stagings.size() == 1
                   ? null
-                  : job.run().step("Writing the other rows", () -> stagings.get(1).stage(rest));
+                  : job.run()
+                      .step(
+                          "Writing the other rows", () -> stagings.get(1).stage(marked, subtracts));
+
           Figures figures = question.conclude(plan, outcome);
           long missing = subtracts ? InputFindings.keylessRows(job.scans().get(0)) : 0;
           SpellingHints.warn(job, selection, count - missing);
@@ -137,6 +139,19 @@ public final class RowsJob {
           }
           return new Findings(new ResultFigures(count, "row", restCount), figures);
         });
+  }
+
+  private ResultRows typed(
+      RowMarks.Marked marked, boolean matching, Source.Rows rows, Output output) {
+    // Rows that are sorted or gathered into one file outlive their reader's batch, so they are
+    // packed.
+    if (rows.sparksOwn().isEmpty() || OutputDestination.sorts(output) || output.isOneFile()) {
+      return ResultRows.ofPacked(ordered(marked.batches(matching), output), rows.schema());
+    }
+    return new ResultRows(
+        marked.each(
+            rows.sparksOwn().get().flatMap(reader -> Tasks.iterate(reader::next)), matching),
+        rows.schema());
   }
 
   private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {

@@ -12,19 +12,26 @@ public final class SortBuffer {
   private static final long PREFIX_MASK = -1L << (ENTRY_BITS + 3);
   // An entry is four ints: its page, offset, length and state.
   private static final int ENTRY_INTS = 4;
+  private static final int LEAST_FOR_RADIX = 128;
   private static final int CHUNK_BITS = 12;
   private static final int CHUNK_ENTRIES = 1 << CHUNK_BITS;
   private static final long CHUNK_BYTES =
       CHUNK_ENTRIES * (ENTRY_INTS * Integer.BYTES + 2L * Long.BYTES);
 
   private final MemoryBudget budget;
+  private final int[] places = new int[1 << Byte.SIZE];
   private final int[][] chunks = new int[MAX_ENTRIES >> CHUNK_BITS][];
   private byte[][] pages = new byte[16][];
   private int pageCount;
   private int size;
   private long reservedBytes;
   private long[] order = new long[0];
+  private long[] spare = new long[0];
   private int next;
+  // A stack of ranges to sort, the first on top. Each is three ints: from, to, and the bytes that
+  // its keys have in common.
+  private int[] waiting = new int[3];
+  private int top;
 
   public SortBuffer(MemoryBudget budget) {
     this.budget = budget;
@@ -63,35 +70,24 @@ public final class SortBuffer {
     return true;
   }
 
-  /** Sorts what was added, for {@link #drainTo}. */
+  /**
+   * Ends the adding. Ranges are sorted only as {@link #drainTo} reaches them, while their keys are
+   * in the cache.
+   */
   public void sort() {
     order = new long[size];
+    spare = new long[size];
     Arrays.setAll(order, entry -> entry);
-    // Each waiting range is three ints: from, to and the bytes that its keys have in common.
-    int[] waiting = {0, size, 0};
-    for (int top = 3; top > 0; ) {
-      int depth = waiting[--top];
-      int to = waiting[--top];
-      int from = waiting[--top];
-      sortByBytesAt(from, to, depth);
-      for (int start = from, end = from; start < to; start = end) {
-        long word = order[start] >>> ENTRY_BITS;
-        while (end < to && order[end] >>> ENTRY_BITS == word) {
-          end++;
-        }
-        if (end - start > 1 && (word & 7) > STEP_BYTES) {
-          waiting = top < waiting.length ? waiting : Arrays.copyOf(waiting, 2 * top);
-          waiting[top++] = start;
-          waiting[top++] = end;
-          waiting[top++] = depth + STEP_BYTES;
-        }
-      }
-    }
+    push(0, size, 0);
   }
 
   /** Offers the next keys to {@code out} until it is full. After the last, this buffer is empty. */
   public void drainTo(SortedBatch out) {
     for (; next < size; next++) {
+      while (top > 0 && waiting[top - 3] == next) {
+        top -= 3;
+        sortRange(waiting[top], waiting[top + 1], waiting[top + 2]);
+      }
       int entry = entryOf(order[next]);
       int[] chunk = chunks[entry >> CHUNK_BITS];
       int at = placeOf(entry);
@@ -105,11 +101,82 @@ public final class SortBuffer {
     budget.release(reservedBytes);
     reservedBytes = 0;
     pageCount = 0;
+    spare = order;
     size = 0;
     next = 0;
+    top = 0;
   }
 
-  private void sortByBytesAt(int from, int to, int depth) {
+  private void sortRange(int from, int to, int depth) {
+    loadBytesAt(from, to, depth);
+    if (to - from < LEAST_FOR_RADIX) {
+      Arrays.sort(order, from, to);
+    } else {
+      radixSort(from, to);
+    }
+    for (int end = to, start = to; end > from; end = start) {
+      long word = order[end - 1] >>> ENTRY_BITS;
+      while (start > from && order[start - 1] >>> ENTRY_BITS == word) {
+        start--;
+      }
+      if (end - start > 1 && (word & 7) > STEP_BYTES) {
+        push(start, end, depth + STEP_BYTES);
+      }
+    }
+  }
+
+  private void push(int from, int to, int depth) {
+    waiting = top < waiting.length ? waiting : Arrays.copyOf(waiting, 2 * top);
+    waiting[top++] = from;
+    waiting[top++] = to;
+    waiting[top++] = depth;
+  }
+
+  /**
+   * Sorts by eight bits at a time from the lowest above the entry, and skips bits in which all
+   * words agree.
+   */
+  private void radixSort(int from, int to) {
+    long differing = 0;
+    for (int i = from; i < to; i++) {
+      differing |= order[i] ^ order[from];
+    }
+    long[] source = order;
+    long[] target = spare;
+    boolean isInSpare = false;
+    for (differing &= -MAX_ENTRIES; differing != 0; isInSpare = !isInSpare) {
+      int shift = Long.numberOfTrailingZeros(differing);
+      distribute(source, target, from, to, shift);
+      differing &= ~(0xFFL << shift);
+      long[] filled = target;
+      target = source;
+      source = filled;
+    }
+    if (isInSpare) {
+      System.arraycopy(spare, from, order, from, to - from);
+    }
+  }
+
+  private void distribute(long[] source, long[] target, int from, int to, int shift) {
+    Arrays.fill(places, 0);
+    for (int i = from; i < to; i++) {
+      places[digit(source[i], shift)]++;
+    }
+    for (int digit = 0, place = from; digit < places.length; digit++) {
+      int count = places[digit];
+      places[digit] = place;
+      place += count;
+    }
+    for (int i = from; i < to; i++) {
+      target[places[digit(source[i], shift)]++] = source[i];
+    }
+  }
+
+  private static int digit(long word, int shift) {
+    return (int) ((word ^ Long.MIN_VALUE) >>> shift) & 0xFF;
+  }
+
+  private void loadBytesAt(int from, int to, int depth) {
     for (int i = from; i < to; i++) {
       int entry = entryOf(order[i]);
       int[] chunk = chunks[entry >> CHUNK_BITS];
@@ -120,7 +187,6 @@ public final class SortBuffer {
       order[i] =
           (prefix | (long) Math.min(left, STEP_BYTES + 1) << ENTRY_BITS | entry) ^ Long.MIN_VALUE;
     }
-    Arrays.sort(order, from, to);
   }
 
   private static int entryOf(long word) {

@@ -48,7 +48,7 @@ public final class TextForms {
     };
   }
 
-  static void appendString(UTF8String text, KeyBuffer key) {
+  public static void appendString(UTF8String text, KeyBuffer key) {
     int start = key.extend(text.numBytes());
     if (text.getBaseObject() instanceof byte[] bytes) {
       int offset = (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);

@@ -9,6 +9,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.Partitions;
+import io.overlap.testing.Batches;
 import io.overlap.testing.Cli;
 import io.overlap.testing.Scans;
 import io.overlap.testing.SharedData;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvInputTest {
   private static final String CLEAN = "id,name\n1,Ann\n2,Bo\n3,Cy\n";
@@ -294,5 +296,38 @@ class CsvInputTest {
       out.write(text.getBytes(UTF_8));
     }
     return bytes.toByteArray();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void largePiecesGiveEveryKeyWhetherOrNotTheirRecordsArePlain(int seed) {
+    var random = new Random(seed);
+    var text = new StringBuilder("n,id,note\n");
+    List<String> expected = new ArrayList<>();
+    while (text.length() < 1_500_000) {
+      String id =
+          List.of("a", "é", "id", " b").get(random.nextInt(4))
+              + random.nextInt(1 << random.nextInt(30));
+      // The first seed has no quotes, the second has few, and the third has many.
+      boolean quotes = seed > 1 && random.nextInt(seed == 2 ? 20_000 : 3) == 0;
+      text.append(random.nextInt(500) == 0 ? "n,id,note\n,,\n\n" : "")
+          .append("1,")
+          .append(id)
+          .append(quotes ? ",\"x\n1,no,y\"\"\"" : ",x\ty")
+          .append(List.of("\n", "\r\n", "\r").get(random.nextInt(3)));
+      expected.add(new String(id.getBytes(UTF_8), ISO_8859_1));
+    }
+    Input input = Input.of(Cli.file(folder, "a.csv", text.toString()).toString()).withKey("id");
+    try (var run = new Run(TestSpark.session())) {
+      JavaRDD<KeyBatch> keys = Scans.of(run, input, 150_000 + seed).keys();
+      assertThat(keys.flatMap(batch -> Batches.keys(batch).iterator()).collect().equals(expected))
+          .isTrue();
+    }
+    Path bad =
+        Cli.file(
+            folder,
+            "bad.csv",
+            "n,id\r\n" + "1,key\r\n".repeat(5000) + "1,key,2\r\n" + "1,key\r\n".repeat(50));
+    assertThat(Cli.fails(2, "union", bad, "--key=id")).contains("line 5,002: 3 cells");
   }
 }

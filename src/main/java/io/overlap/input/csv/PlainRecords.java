@@ -1,0 +1,89 @@
+package io.overlap.input.csv;
+
+import io.overlap.kernel.keys.KeyArena;
+import io.overlap.kernel.keys.Utf8;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the key's cell from a run of plain records: those with the right number of cells and no
+ * quote, which are valid text and no header. Any other record is left to {@link CsvRows}.
+ */
+final class PlainRecords {
+  private final CsvDialect dialect;
+  private final int width;
+  private final int maxRecordBytes;
+  private final @Nullable RepeatedHeaders headers;
+  // Cell i starts at starts[i], and ends a byte before the next.
+  private final int[] starts;
+
+  PlainRecords(
+      CsvDialect dialect, int width, int maxRecordBytes, @Nullable RepeatedHeaders headers) {
+    this.dialect = dialect;
+    this.width = width;
+    this.maxRecordBytes = maxRecordBytes;
+    this.headers = headers;
+    starts = new int[width + 1];
+  }
+
+  /**
+   * Reads records from {@code from} on, and returns where the first that it did not take starts.
+   */
+  int take(
+      byte[] buffer,
+      int from,
+      int limit,
+      CsvSpecials specials,
+      int cell,
+      int maxBytes,
+      KeyArena keys) {
+    byte delimiter = dialect.delimiter();
+    int[] starts = this.starts;
+    starts[0] = from;
+    int cells = 1;
+    for (int stride = from;
+        stride + CsvSpecials.STRIDE_BYTES < limit;
+        stride += CsvSpecials.STRIDE_BYTES) {
+      for (long mask = specials.maskAt(buffer, stride); mask != 0; mask &= mask - 1) {
+        int at = stride + Long.numberOfTrailingZeros(mask);
+        byte value = buffer[at];
+        if (value == delimiter) {
+          if (cells == width) {
+            return starts[0];
+          }
+          starts[cells++] = at + 1;
+        } else if (CsvDialect.isLineEnd(value) && at >= starts[0]) {
+          starts[cells] = at + 1;
+          if (cells < width || !takeRecord(buffer, specials, cell, maxBytes, keys)) {
+            return starts[0];
+          }
+          starts[0] = value == '\r' && buffer[at + 1] == '\n' ? at + 2 : at + 1;
+          cells = 1;
+        } else if (value == CsvDialect.QUOTE && dialect.quoting()) {
+          return starts[0];
+        }
+      }
+    }
+    return starts[0];
+  }
+
+  private boolean takeRecord(
+      byte[] buffer, CsvSpecials specials, int cell, int maxBytes, KeyArena keys) {
+    int start = starts[0];
+    int length = starts[width] - 1 - start;
+    int key = starts[cell];
+    int keyLength = starts[cell + 1] - 1 - key;
+    // A record with a key that starts above the space is not blank.
+    if (!keys.hasRoom()
+        || keyLength == 0
+        || keyLength > maxBytes
+        || (buffer[key] & 0xFF) <= ' '
+        || length > maxRecordBytes
+        || (headers != null && headers.couldBe(buffer, starts, length))
+        || !(specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, start + length))) {
+      return false;
+    }
+    keys.buffer().append(buffer, key, keyLength);
+    keys.endKey();
+    return true;
+  }
+}
