@@ -4,6 +4,7 @@ import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.util.ShutdownHookManager;
@@ -27,7 +28,7 @@ public final class Failures {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof OverlapException known) {
-        return withoutCredentials(known);
+        return printable(known, inputs);
       }
       root = cause;
     }
@@ -64,8 +65,13 @@ public final class Failures {
         : "";
   }
 
-  private static OverlapException withoutCredentials(OverlapException failure) {
+  private static OverlapException printable(OverlapException failure, List<Input> inputs) {
     String message = Printable.withoutCredentials(String.valueOf(failure.getMessage()));
+    for (Input input : inputs) {
+      if (input.attachment().orElse(null) instanceof File copyOfPipe) {
+        message = message.replace(copyOfPipe.toString(), input.location());
+      }
+    }
     if (message.equals(failure.getMessage())) {
       return failure;
     }

@@ -117,18 +117,22 @@ class LauncherIT {
   }
 
   @Test
-  void refusesStandardInputThatIsNamedTwiceOrMustBeEncryptedOrIsClosed() throws Exception {
+  void refusalsNameStandardInput() throws Exception {
     Shell ran =
         shell(
             """
             ./overlap intersect - /dev/stdin < <(echo ann); echo $?
             ./overlap union - --conf spark.io.encryption.enabled=true <<<ann; echo $?
             ./overlap union - <&-; echo $?
+            ./overlap union - --integers <<<ann; echo $?
             """);
-    assertThat(ran.out()).as(ran.err()).isEqualTo("2\n2\n1\n");
+    assertThat(ran.out()).as(ran.err()).isEqualTo("2\n2\n1\n2\n");
     assertThat(ran.err())
         .contains(
-            "can be read only once", "copied to disk unencrypted", "Cannot copy standard input");
+            "can be read only once",
+            "copied to disk unencrypted",
+            "Cannot copy standard input",
+            "overlap: standard input, line 1:");
     assertThat(folder.resolve("scratch")).isEmptyDirectory();
   }
 

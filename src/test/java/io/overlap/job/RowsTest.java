@@ -148,7 +148,7 @@ class RowsTest {
   @Test
   void recordsAreCopiedAsTheyAreWritten() {
     Path other = Cli.file(folder, "b.txt", "y\n");
-    String kept = "\"x\",\"two\r\nlines\"\nz,5\" disk\n,7\n1, \"Ann\"\n";
+    String kept = "\"x\",\"two\r\nlines\"\nz,5\" disk\n,7\n1, Ann\n";
     Path csv = Cli.file(folder, "a.csv", "k,n\r\n\"y\",1\r\n\r\nk,n\n" + kept);
     assertThat(Cli.ok("subtract", csv, other, "--key=k", "--rows", "--split-size=9").out())
         .isEqualTo("k,n\n" + kept);
@@ -181,7 +181,7 @@ class RowsTest {
             "--rows",
             "--bad-records=skip");
     assertThat(Cli.ok(job, "--output-format=tsv").out()).isEqualTo("k\tn\n4\tCy\n");
-    assertThat(Cli.ok(job).out()).isEqualTo("k,n\n1, \"Ann\"\n4,Cy\n");
+    assertThat(Cli.ok(job).out()).isEqualTo("k,n\n4,Cy\n");
   }
 
   @Test

@@ -66,7 +66,11 @@ final class ExternalSort implements Tasks.Producer<KeyBatch> {
   @Override
   public @Nullable KeyBatch next() {
     KeyBatch keys = out.fill(sorted);
-    return keys == null ? null : selection.retain(keys);
+    if (keys == null) {
+      memory.close();
+      return null;
+    }
+    return selection.retain(keys);
   }
 
   BucketOutcome outcome() {

@@ -229,7 +229,8 @@ final class CsvRows implements BatchReader<InternalRow> {
   }
 
   private @Nullable String doubtAboutQuotes() {
-    for (int cell : cells) {
+    for (int i = 0; i < (line == null ? cells.length : width); i++) {
+      int cell = line == null ? cells[i] : i;
       if (cell >= 0 && records.hasSpaceBeforeQuotes(cell)) {
         return "a space comes before a cell's opening quote. Remove it. " + PLAIN_QUOTES;
       }

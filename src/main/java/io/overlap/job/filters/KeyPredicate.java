@@ -1,7 +1,6 @@
 package io.overlap.job.filters;
 
 import static io.overlap.model.internal.Printable.counted;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.udf;
 
@@ -9,9 +8,9 @@ import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.FilterRoom;
 import io.overlap.job.lifecycle.HadoopFilter;
 import io.overlap.kernel.filter.FilterProbe;
-import io.overlap.kernel.keys.Decimals;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.kernel.keys.KeyForms;
 import io.overlap.model.KeyForm;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
@@ -111,35 +110,18 @@ public final class KeyPredicate implements AutoCloseable {
 
   private static Predicate<KeyBuffer> filterTest(FilterProbe probe, KeyForm form) {
     var one = new KeyBatch();
-    long[] value = new long[1];
     return key -> {
-      if (form.integer()) {
-        if (!parse(key, value)) {
-          return false;
-        }
-        key.truncate(0);
-        key.append(Long.toString(value[0]));
-      }
-      one.borrow(key.bytes());
-      one.addSlice(0, key.length());
-      return probe.probe(one) == 1;
+      byte[] bytes = form.integer() ? KeyForms.shortestDecimal(key.toByteArray()) : key.bytes();
+      one.borrow(bytes);
+      one.addSlice(0, form.integer() ? bytes.length : key.length());
+      return one.length(0) > 0 && probe.probe(one) == 1;
     };
   }
 
   private static Predicate<KeyBuffer> bitmapTest(IntegerSet values) {
     long[] value = new long[1];
-    return key -> parse(key, value) && values.contains(value[0]);
-  }
-
-  /** Returns false for a key of blanks, which is missing. */
-  private static boolean parse(KeyBuffer key, long[] value) {
-    Decimals.Outcome outcome = Decimals.parse(key.bytes(), 0, key.length(), value, 0);
-    if (outcome != Decimals.Outcome.INTEGER && outcome != Decimals.Outcome.BLANK) {
-      throw new UsageException(
-          "The saved keys are integers, and %s is not a signed 64-bit decimal."
-              .formatted(Printable.excerpt(new String(key.toByteArray(), UTF_8))));
-    }
-    return outcome == Decimals.Outcome.INTEGER;
+    return key ->
+        KeyForms.parseInteger(key.bytes(), key.length(), value) && values.contains(value[0]);
   }
 
   private static UsageException tooLarge(Run run, String name, long bytes) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.KeyForm;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
 import java.util.List;
 
 /**
@@ -29,18 +30,26 @@ public final class KeyForms {
     return form.integer() ? shortestDecimal(part) : part;
   }
 
-  private static byte[] shortestDecimal(byte[] text) {
+  /**
+   * Reads a key of saved integers into {@code value[0]}. False for a key of blanks, which is
+   * missing.
+   */
+  public static boolean parseInteger(byte[] text, int length, long[] value) {
+    Decimals.Outcome outcome = Decimals.parse(text, 0, length, value, 0);
+    if (outcome != Decimals.Outcome.INTEGER && outcome != Decimals.Outcome.BLANK) {
+      throw new UsageException(
+          "The saved keys are integers, and %s is not a signed 64-bit decimal."
+              .formatted(Printable.excerpt(new String(text, 0, length, UTF_8))));
+    }
+    return outcome == Decimals.Outcome.INTEGER;
+  }
+
+  /** The key of saved integers that {@code text} stands for. */
+  public static byte[] shortestDecimal(byte[] text) {
     long[] value = new long[1];
-    Decimals.Outcome outcome = Decimals.parse(text, 0, text.length, value, 0);
-    if (outcome == Decimals.Outcome.INTEGER) {
-      return Long.toString(value[0]).getBytes(UTF_8);
-    }
-    if (outcome == Decimals.Outcome.BLANK) {
-      return new byte[0];
-    }
-    throw new UsageException(
-        "The filter holds integers, and '%s' is not a signed 64-bit decimal."
-            .formatted(new String(text, UTF_8)));
+    return parseInteger(text, text.length, value)
+        ? Long.toString(value[0]).getBytes(UTF_8)
+        : new byte[0];
   }
 
   private static void requireColumns(KeyForm form, int columns) {

@@ -15,7 +15,7 @@ public final class KeyParts {
   private KeyParts() {}
 
   /** Escapes the part that runs from {@code start} to the end of {@code key}. */
-  public static void escapeInPlace(KeyBuffer key, int start) {
+  private static void escapeInPlace(KeyBuffer key, int start) {
     byte[] bytes = key.bytes();
     int first = start;
     while (first < key.length() && !isReserved(bytes[first])) {
@@ -40,21 +40,35 @@ public final class KeyParts {
     return value == SEPARATOR || value == ESCAPE;
   }
 
-  /** The key of these parts, which is empty, and so missing, if they all are. */
-  public static byte[] join(byte[]... parts) {
-    if (parts.length == 1) {
-      return parts[0];
-    }
-    var key = new KeyBuffer();
-    for (int i = 0; i < parts.length; i++) {
-      if (i > 0) {
+  /** Appends the text form of one of a key's columns. */
+  @FunctionalInterface
+  public interface PartWriter {
+    void append(int part, KeyBuffer key);
+  }
+
+  /** Appends the key of {@code count} parts. It is empty, and so missing, if they all are. */
+  public static void append(int count, PartWriter parts, KeyBuffer key) {
+    int keyStart = key.length();
+    for (int part = 0; part < count; part++) {
+      if (part > 0) {
         key.append(SEPARATOR);
       }
       int start = key.length();
-      key.append(parts[i], 0, parts[i].length);
-      escapeInPlace(key, start);
+      parts.append(part, key);
+      if (count > 1) {
+        escapeInPlace(key, start);
+      }
     }
-    return key.length() < parts.length ? new byte[0] : key.toByteArray();
+    if (key.length() - keyStart < count) {
+      key.truncate(keyStart);
+    }
+  }
+
+  /** The key of these parts. */
+  public static byte[] join(byte[]... parts) {
+    var key = new KeyBuffer();
+    append(parts.length, (part, out) -> out.append(parts[part], 0, parts[part].length), key);
+    return key.toByteArray();
   }
 
   /** The text form of each of a key's {@code count} columns. A null is an empty array. */

@@ -29,20 +29,8 @@ public final class KeyEncoder {
   public void append(InternalRow row, KeyBuffer key) {
     if (writers.length == 1) {
       appendPart(row, 0, key);
-      return;
-    }
-    int keyStart = key.length();
-    for (int part = 0; part < writers.length; part++) {
-      if (part > 0) {
-        key.append(KeyParts.SEPARATOR);
-      }
-      int partStart = key.length();
-      appendPart(row, part, key);
-      KeyParts.escapeInPlace(key, partStart);
-    }
-    boolean onlySeparators = key.length() - keyStart < writers.length;
-    if (onlySeparators) {
-      key.truncate(keyStart);
+    } else {
+      KeyParts.append(writers.length, (part, out) -> appendPart(row, part, out), key);
     }
   }
 
