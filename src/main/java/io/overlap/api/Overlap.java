@@ -92,8 +92,8 @@ public final class Overlap {
           case ONCE -> Selection.occurs(1, 1);
           case TWICE -> Selection.occurs(2, 2);
           case ONCE_OR_TWICE -> Selection.occurs(1, 2);
-          case TWICE_OR_MORE -> Selection.occurs(2, Selection.MANY);
-          case THRICE_OR_MORE -> Selection.occurs(Selection.MANY, Selection.MANY);
+          case TWICE_OR_MORE -> Selection.occurs(2, Long.MAX_VALUE);
+          case THRICE_OR_MORE -> Selection.occurs(Selection.MANY, Long.MAX_VALUE);
         };
     return new SetOperation(request("occurs", inputs), selection);
   }

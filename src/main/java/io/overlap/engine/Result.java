@@ -3,7 +3,10 @@ package io.overlap.engine;
 import io.overlap.kernel.keys.KeyBatch;
 import org.apache.spark.api.java.JavaRDD;
 
-/** Distinct keys, not yet computed. A method overrides what it can do without making keys. */
+/**
+ * Keys, not yet computed, and distinct unless they are {@link RepeatedKeys}. A method overrides
+ * what it can do without making keys.
+ */
 @FunctionalInterface
 public interface Result {
   JavaRDD<KeyBatch> keys();

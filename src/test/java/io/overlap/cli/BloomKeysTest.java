@@ -73,7 +73,7 @@ class BloomKeysTest {
 
     assertThat(query(text, "--sort")).containsExactly("5", "7");
     assertThat(query("--value=06", "--value=8")).containsExactly("06");
-    assertThat(Cli.fails(2, "bloom", "query", filter, "--value=x")).contains("holds integers");
+    assertThat(Cli.fails(2, "bloom", "query", filter, "--value=x")).contains("keys are integers");
     assertThat(Cli.ok("intersect", text, table, "--integers", "--approx", "--sort").lines())
         .containsExactly("5", "7");
 

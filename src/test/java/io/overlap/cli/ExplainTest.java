@@ -45,9 +45,9 @@ class ExplainTest {
         "subtract --rows           | buckets, exact     | none: the inputs are small",
         "intersect --approx        | bloom, approximate | none: the method is itself a filter",
         "intersect --integers      | bitmap, exact      | none: values are packed instead",
-        "union                     | buckets, exact     | none: union needs every key",
-        "occurs --times 2          | buckets, exact     | none: occurs needs every key",
-        "compare                   | buckets, exact     | none: compare needs every key",
+        "union                     | buckets, exact     | none: every key is needed",
+        "occurs --times 2          | buckets, exact     | none: every key is needed",
+        "compare                   | buckets, exact     | none: every key is needed",
       })
   void printsThePlanAndWritesNothing(String command, String method, String prefilter) {
     Cli.file(folder, "a/one.txt", "1\n2\n");

@@ -139,7 +139,7 @@ class BloomFilterTest {
     BloomFilter numbers = copyOf(BloomFilter.create(options, KeyForm.INTEGER));
     numbers.add(" +007");
     assertThat(numbers.mightContain(7)).isTrue();
-    assertThatThrownBy(() -> numbers.add("7.5")).hasMessageContaining("'7.5' is not");
+    assertThatThrownBy(() -> numbers.add("7.5")).hasMessageContaining("\"7.5\" is not");
 
     BloomFilter pairs = copyOf(BloomFilter.create(options, new KeyForm(2, false, List.of())));
     pairs.add(List.of("ab", "c"));

@@ -105,7 +105,7 @@ final class BucketReducer {
     void load(Iterator<Block> candidates, Iterator<Block> others) throws IOException {
       addAll(candidates);
       if (split == null) {
-        var unpacker = new KeyUnpacker(others);
+        var unpacker = new KeyUnpacker(others, selection.layout());
         for (KeyBatch keys = unpacker.next(); keys != null; keys = unpacker.next()) {
           set.markAll(keys);
         }
@@ -120,7 +120,7 @@ final class BucketReducer {
     }
 
     private void addAll(Iterator<Block> blocks) throws IOException {
-      var unpacker = new KeyUnpacker(blocks);
+      var unpacker = new KeyUnpacker(blocks, selection.layout());
       for (KeyBatch keys = unpacker.next(); keys != null; keys = unpacker.next()) {
         for (int at = set.addAll(keys, 0); at < keys.size(); at = set.addAll(keys, at)) {
           if (split == null) {
@@ -137,7 +137,7 @@ final class BucketReducer {
     private final long seed;
     private final BlockFile[] files = new BlockFile[PARTS_PER_SPLIT];
     private final KeyPacker packer =
-        new KeyPacker(PARTS_PER_SPLIT, splitBufferBytes, KeyPacker.OWN_STATES);
+        new KeyPacker(PARTS_PER_SPLIT, splitBufferBytes, KeyPacker.OWN_STATES, selection.layout());
     private final long[] hashes = new long[KeyBatch.CAPACITY];
     private final int[] parts = new int[KeyBatch.CAPACITY];
 
@@ -150,7 +150,11 @@ final class BucketReducer {
 
     void absorb(KeySet set) {
       Tasks.checkNotKilled();
-      KeySet.Cursor all = set.cursor();
+      set.contents().forEach(this::absorb);
+      set.clear();
+    }
+
+    private void absorb(KeySet.Cursor all) {
       for (KeyBatch keys = all.next(); keys != null; keys = all.next()) {
         keyHash.hash(keys, seed, hashes);
         for (int i = 0; i < keys.size(); i++) {
@@ -158,7 +162,6 @@ final class BucketReducer {
         }
         packer.add(keys, parts, this::write);
       }
-      set.clear();
     }
 
     void finish(int partDepth) throws IOException {

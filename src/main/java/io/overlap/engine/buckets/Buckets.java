@@ -52,7 +52,15 @@ public final class Buckets {
   /** One side's keys in blocks, each addressed to its bucket. */
   public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
     KeyBlocks.Router router = KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets());
-    return KeyBlocks.pack(run, keys, selection.stateOf(side), plan.buckets(), router);
+    JavaRDD<KeyBatch> sent =
+        selection.counts() ? Combiner.over(keys, selection, side, run.hashSeed()) : keys;
+    return KeyBlocks.pack(
+        run, sent, selection.stateOf(side), selection.layout(), plan.buckets(), router);
+  }
+
+  /** The keys of blocks that {@link #pack} made. */
+  public JavaRDD<KeyBatch> unpack(JavaRDD<Block> blocks) {
+    return KeyBlocks.unpack(blocks, selection.layout());
   }
 
   /** Moves packed sides through one shuffle, whose output can be read more than once. */

@@ -2,6 +2,7 @@ package io.overlap.engine.plan;
 
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
+import io.overlap.engine.RepeatedKeys;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.buckets.BucketPlan;
@@ -13,9 +14,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.spark.Run;
-import io.overlap.spark.shuffle.KeyBlocks;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
@@ -46,23 +45,22 @@ record ByBuckets(
   public Outline outline() {
 
     List<String> steps =
-        List.of("Shuffle the keys to buckets by hash", "Reduce each bucket in a hash set");
+        selection.counts()
+            ? List.of(
+                "Combine frequent keys, and shuffle the keys to buckets by hash",
+                "Count each bucket's keys in a hash table")
+            : List.of("Shuffle the keys to buckets by hash", "Reduce each bucket in a hash set");
     if (prefilter.isEmpty()) {
-      return ofAllKeys(planner, selection, sides, steps);
+      return ofAllKeys(planner, sides, steps);
     }
 
     return Outline.of(planner, prefilter.get(), Outline::input, steps, Side.bytesOf(sides));
   }
 
-  static Outline ofAllKeys(
-      Planner planner, Selection selection, List<Side> sides, List<String> steps) {
+  static Outline ofAllKeys(Planner planner, List<Side> sides, List<String> steps) {
     long bytes = Side.bytesOf(sides);
-    String operation =
-        selection.kind() == Selection.Kind.REGIONS
-            ? "compare"
-            : selection.kind().name().toLowerCase(Locale.ROOT);
-    return new Outline(
-        steps, planner.buckets(bytes), "none: " + operation + " needs every key", bytes, bytes);
+
+    return new Outline(steps, planner.buckets(bytes), "none: every key is needed", bytes, bytes);
   }
 
   @Override
@@ -76,7 +74,7 @@ record ByBuckets(
     BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
     var buckets = new Buckets(run, sizes, selection);
     Prefilter.Narrowed first =
-        filter.narrow(run, sizes.buckets(), buckets::pack, KeyBlocks::unpack).orElse(null);
+        filter.narrow(run, sizes.buckets(), buckets::pack, buckets::unpack).orElse(null);
     if (first == null) {
       List<JavaRDD<KeyBatch>> keys =
           IntStream.range(0, sides.size()).mapToObj(filter::keysOf).toList();
@@ -91,8 +89,9 @@ record ByBuckets(
         buckets.reduce(first.blocks(), buckets.shuffle(others)), buckets, first.rest().figures());
   }
 
-  private static Outcome<Result> outcome(
+  private Outcome<Result> outcome(
       JavaRDD<KeyBatch> keys, Buckets buckets, @Nullable PrefilterFigures prefilter) {
-    return new Outcome<>(() -> keys, () -> Figures.of(buckets.figures(), prefilter));
+    Result result = selection.repeatsKeys() ? new RepeatedKeys(keys) : () -> keys;
+    return new Outcome<>(result, () -> Figures.of(buckets.figures(), prefilter));
   }
 }

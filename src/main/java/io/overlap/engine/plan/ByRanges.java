@@ -22,7 +22,6 @@ record ByRanges(Planner planner, Selection selection, List<Side> sides)
   public Outline outline() {
     return ByBuckets.ofAllKeys(
         planner,
-        selection,
         sides,
         List.of(
             "Sample the start of each split, to choose ranges",

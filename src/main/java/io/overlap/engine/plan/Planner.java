@@ -23,7 +23,7 @@ public record Planner(Run run, Tuning tuning) {
 
   /** The distinct keys that {@code selection} keeps. */
   public ExecutionPlan<Result> keys(Selection selection, List<Side> sides) {
-    return sides.stream().allMatch(Side::hasValues)
+    return !selection.counts() && sides.stream().allMatch(Side::hasValues)
         ? ByBitmaps.of(this, selection, sides)
         : keysAsBytes(selection, sides);
   }
@@ -37,7 +37,7 @@ public record Planner(Run run, Tuning tuning) {
     boolean hasManySplits =
         sides.stream()
             .allMatch(side -> side.rereading() == Side.Rereading.CHEAP && side.hasSample());
-    return order.isByBytes() && hasManySplits && !selection.needsFirstSide()
+    return order.isByBytes() && hasManySplits && !selection.needsFirstSide() && !selection.counts()
         ? new ByRanges(this, selection, sides)
         : keys(selection, sides);
   }

@@ -79,7 +79,7 @@ final class ExternalSort implements Tasks.Producer<KeyBatch> {
 
   private void spill(Consumer<SortedBatch> source) throws IOException {
     BlockFile file = scratch.create();
-    var packer = new KeyPacker(1, RUN_BLOCK_BYTES, KeyPacker.OWN_STATES);
+    var packer = new KeyPacker(1, RUN_BLOCK_BYTES, KeyPacker.OWN_STATES, KeyPacker.Layout.PLAIN);
     int[] oneBucket = new int[KeyBatch.CAPACITY];
     for (KeyBatch keys = out.fill(source); keys != null; keys = out.fill(source)) {
       Tasks.checkNotKilled();

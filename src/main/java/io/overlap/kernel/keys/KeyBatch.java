@@ -1,6 +1,8 @@
 package io.overlap.kernel.keys;
 
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Up to {@link #CAPACITY} keys as slices of one byte buffer, each with an int of state.
@@ -19,6 +21,7 @@ public final class KeyBatch {
   private final int[] states = new int[CAPACITY];
   private byte[] owned = new byte[0];
   private byte[] bytes = owned;
+  private long @Nullable [] counts;
   private int ownedBytes;
   private int size;
 
@@ -61,6 +64,17 @@ public final class KeyBatch {
 
   public void setRowIndex(int index, int rowIndex) {
     states[index] = rowIndex;
+  }
+
+  /** Gives the batch a count for each key, which is undefined until it is set. */
+  public long[] withCounts() {
+    counts = counts == null ? new long[CAPACITY] : counts;
+    return counts;
+  }
+
+  /** Each key's count, where the keys come from a {@link Selection} that counts. */
+  public long[] counts() {
+    return Objects.requireNonNull(counts);
   }
 
   /** Drops the empty keys, which stand for missing ones. */
@@ -117,6 +131,9 @@ public final class KeyBatch {
     offsets[to] = offsets[from];
     lengths[to] = lengths[from];
     states[to] = states[from];
+    if (counts != null) {
+      counts[to] = counts[from];
+    }
   }
 
   public void truncate(int newSize) {

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Packs keys into one open block per bucket, all in one array of fixed size.
  *
  * <p>A packed key is {@code | length | bytes |}, the length a varint. All keys of a block have one
- * state or, under {@link #OWN_STATES}, each is followed by a 4-byte state.
+ * state or, under {@link #OWN_STATES}, each is followed by a 4-byte state. Its count, if it has
+ * one, comes last, as a varint.
  */
 public final class KeyPacker {
   public static final int OWN_STATES = 0;
@@ -17,6 +18,15 @@ public final class KeyPacker {
   private static final int MAX_BLOCK_BYTES = 32 << 10;
   private static final int MAX_LENGTH_BYTES = 5;
 
+  private static final int MAX_COUNT_BYTES = 10;
+
+  /** Whether packed keys have counts. A block does not say, so its reader must know. */
+  public enum Layout {
+    PLAIN,
+    WITH_COUNTS
+  }
+
+  private final boolean hasCounts;
   private final int state;
   private final int blockBytes;
   private final byte[] openBlocks;
@@ -24,7 +34,8 @@ public final class KeyPacker {
   private int nextToFlush;
 
   /** A packer that allocates {@link #memoryBytes} for the same two arguments. */
-  public KeyPacker(int buckets, long budgetBytes, int state) {
+  public KeyPacker(int buckets, long budgetBytes, int state, Layout layout) {
+    hasCounts = layout == Layout.WITH_COUNTS;
     this.state = state;
     blockBytes = blockBytes(buckets, budgetBytes);
     openBlocks = new byte[Math.multiplyExact(buckets, blockBytes)];
@@ -41,7 +52,10 @@ public final class KeyPacker {
 
   /** Adds key {@code i} to bucket {@code buckets[i]}, handing over each block that fills up. */
   public void add(KeyBatch keys, int[] buckets, Consumer<Block> full) {
-    int overheadBytes = MAX_LENGTH_BYTES + (state == OWN_STATES ? Integer.BYTES : 0);
+    int overheadBytes =
+        MAX_LENGTH_BYTES
+            + (state == OWN_STATES ? Integer.BYTES : 0)
+            + (hasCounts ? MAX_COUNT_BYTES : 0);
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
       int mostBytes = keys.length(i) + overheadBytes;
@@ -79,17 +93,23 @@ public final class KeyPacker {
 
   private int pack(KeyBatch keys, int index, byte[] target, int position) {
     int length = keys.length(index);
-    int rest = length;
-    for (; rest >= 0x80; rest >>>= 7) {
-      target[position++] = (byte) (rest | 0x80);
-    }
-    target[position++] = (byte) rest;
+    position = putVarint(length, target, position);
+
     System.arraycopy(keys.bytes(), keys.offset(index), target, position, length);
     position += length;
     if (state == OWN_STATES) {
       Words.putInt(target, position, keys.state(index));
       position += Integer.BYTES;
     }
+    return hasCounts ? putVarint(keys.counts()[index], target, position) : position;
+  }
+
+  private static int putVarint(long value, byte[] target, int position) {
+    long rest = value;
+    for (; rest >>> 7 != 0; rest >>>= 7) {
+      target[position++] = (byte) (rest | 0x80);
+    }
+    target[position++] = (byte) rest;
     return position;
   }
 }

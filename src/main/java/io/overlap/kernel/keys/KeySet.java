@@ -1,11 +1,17 @@
 package io.overlap.kernel.keys;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Distinct keys with a {@link Selection} state each, within a budget. Linear probing. */
+/**
+ * Distinct keys with a {@link Selection} state, or {@link Counters}, each, within a budget. Linear
+ * probing.
+ */
 public final class KeySet implements AutoCloseable {
-  // An entry, inside a page: | state, 4 bytes | length, 4 bytes | key bytes |. A key too long for a
+  // An entry, inside a page: | state, 4 bytes | length, 4 bytes | key bytes | any counters |. A key
+  // too long for a
   // page has one of its own. Pages stay under half of G1's smallest region.
   private static final int HEADER_BYTES = 8;
   private static final int OFFSET_BITS = 18;
@@ -18,6 +24,7 @@ public final class KeySet implements AutoCloseable {
   private static final int USUAL_ENTRY_BYTES = 40;
 
   private final Selection selection;
+  private final int counterBytes;
   private final KeyHash keyHash;
   private final long seed;
   private final MemoryBudget budget;
@@ -38,6 +45,7 @@ public final class KeySet implements AutoCloseable {
   /** An empty set that places keys by the high half of their hash under {@code seed}. */
   public KeySet(Selection selection, KeyHash keyHash, long seed, MemoryBudget budget) {
     this.selection = selection;
+    counterBytes = selection.counters().size() * Long.BYTES;
     this.keyHash = keyHash;
     this.seed = seed;
     this.budget = budget;
@@ -78,9 +86,19 @@ public final class KeySet implements AutoCloseable {
     }
   }
 
-  /** The keys in order of arrival. The set must not change while they are read. */
+  /**
+   * The keys in order of arrival, with their states or final counts. The set must not change while
+   * they are read.
+   */
   public Cursor cursor() {
-    return new Cursor();
+    return new Cursor(0);
+  }
+
+  /** Cursors whose keys, if added to another set, give it all that this one holds. */
+  public List<Cursor> contents() {
+    return selection.counts()
+        ? IntStream.rangeClosed(1, selection.counters().size()).mapToObj(Cursor::new).toList()
+        : List.of(cursor());
   }
 
   /** Removes every key. The table keeps its size. */
@@ -157,7 +175,11 @@ public final class KeySet implements AutoCloseable {
     if (!Arrays.equals(page, start, end, keys.bytes(), offset, offset + keys.length(index))) {
       return false;
     }
-    Words.putInt(page, entry, selection.merge(Words.getInt(page, entry), keys.state(index)));
+    if (counterBytes == 0) {
+      Words.putInt(page, entry, selection.merge(Words.getInt(page, entry), keys.state(index)));
+    } else {
+      selection.counters().add(page, end, keys.state(index), keys.counts()[index]);
+    }
     return true;
   }
 
@@ -169,7 +191,7 @@ public final class KeySet implements AutoCloseable {
       slot = freeSlot(hashes[index], slots);
     }
     int length = keys.length(index);
-    int entryBytes = HEADER_BYTES + length;
+    int entryBytes = HEADER_BYTES + length + counterBytes;
     if (entryBytes > pages[lastPage].length - pageEnds[lastPage] && !addPage(entryBytes)) {
       return false;
     }
@@ -178,6 +200,11 @@ public final class KeySet implements AutoCloseable {
     Words.putInt(page, entry, keys.state(index));
     Words.putInt(page, entry + Integer.BYTES, length);
     System.arraycopy(keys.bytes(), keys.offset(index), page, entry + HEADER_BYTES, length);
+    if (counterBytes > 0) {
+      selection
+          .counters()
+          .add(page, entry + HEADER_BYTES + length, keys.state(index), keys.counts()[index]);
+    }
     pageEnds[lastPage] = entry + entryBytes;
     slots[slot] = (hashes[index] & HASH_MASK) | ((long) lastPage << OFFSET_BITS) | entry;
     size++;
@@ -243,7 +270,12 @@ public final class KeySet implements AutoCloseable {
     private int page;
     private int entry;
 
-    private Cursor() {}
+    // The one counter that is read, from 1; or 0 for the final count.
+    private final int counter;
+
+    private Cursor(int counter) {
+      this.counter = counter;
+    }
 
     /** The next keys, or null at the end. */
     public @Nullable KeyBatch next() {
@@ -260,8 +292,25 @@ public final class KeySet implements AutoCloseable {
         int length = Words.getInt(bytes, entry + Integer.BYTES);
         keys.addSlice(entry + HEADER_BYTES, length);
         keys.setState(i, Words.getInt(bytes, entry));
-        entry += HEADER_BYTES + length;
+        entry += HEADER_BYTES + length + counterBytes;
       }
+      return counterBytes == 0 ? keys : withCounts(bytes);
+    }
+
+    private KeyBatch withCounts(byte[] bytes) {
+      long[] counts = keys.withCounts();
+      int kept = 0;
+      for (int i = 0; i < keys.size(); i++) {
+        int start = keys.offset(i) + keys.length(i);
+        keys.move(i, kept);
+        keys.setState(kept, Math.max(1, counter));
+        counts[kept] =
+            counter == 0
+                ? selection.counters().finalCount(bytes, start)
+                : Counters.get(bytes, start, counter);
+        kept += counts[kept] == 0 ? 0 : 1;
+      }
+      keys.truncate(kept);
       return keys;
     }
   }

@@ -10,7 +10,14 @@ public final class KeyUnpacker {
   private Block block = new Block(0, new byte[0]);
   private int position;
 
+  private final long @Nullable [] counts;
+
   public KeyUnpacker(Iterator<Block> blocks) {
+    this(blocks, KeyPacker.Layout.PLAIN);
+  }
+
+  public KeyUnpacker(Iterator<Block> blocks, KeyPacker.Layout layout) {
+    counts = layout == KeyPacker.Layout.WITH_COUNTS ? keys.withCounts() : null;
     this.blocks = blocks;
   }
 
@@ -44,7 +51,21 @@ public final class KeyUnpacker {
       } else {
         keys.setState(i, state);
       }
+      if (counts != null) {
+        at = unpackCount(bytes, at, counts, i);
+      }
     }
+    return at;
+  }
+
+  private static int unpackCount(byte[] bytes, int at, long[] counts, int index) {
+    byte part = bytes[at++];
+    long count = part & 0x7F;
+    for (int shift = 7; part < 0; shift += 7) {
+      part = bytes[at++];
+      count |= (part & 0x7FL) << shift;
+    }
+    counts[index] = count;
     return at;
   }
 }

@@ -5,7 +5,7 @@ import java.io.Serializable;
 /**
  * A set operation as a predicate on each key's state. Every occurrence of a key brings the state of
  * its side, states merge in any order, and the key is in the result if its final state is kept. No
- * state is 0.
+ * state is 0. An operation that needs exact counts has {@link Counters} in place of states.
  */
 public final class Selection implements Serializable {
   /** A state has a bit per side. */
@@ -34,7 +34,21 @@ public final class Selection implements Serializable {
   private final int lowestKept;
   private final int highestKept;
 
+  private final Counters counters;
+  private final boolean repeatsKeys;
+
   private Selection(Kind kind, int lowestKept, int highestKept) {
+    this(kind, lowestKept, highestKept, Counters.NONE, false);
+  }
+
+  private Selection(Kind kind, Counters counters, boolean repeatsKeys) {
+    this(kind, Integer.MIN_VALUE, Integer.MAX_VALUE, counters, repeatsKeys);
+  }
+
+  private Selection(
+      Kind kind, int lowestKept, int highestKept, Counters counters, boolean repeatsKeys) {
+    this.counters = counters;
+    this.repeatsKeys = repeatsKeys;
     this.kind = kind;
     this.lowestKept = lowestKept;
     this.highestKept = highestKept;
@@ -52,9 +66,55 @@ public final class Selection implements Serializable {
     return new Selection(Kind.UNION, 1, 1);
   }
 
-  /** Keys that occur from {@code least} to {@code most} times, where {@link #MANY} is "or more". */
-  public static Selection occurs(int least, int most) {
-    return new Selection(Kind.OCCURS, least, most);
+  /**
+   * Keys that occur from {@code least} to {@code most} times. It counts only if states cannot tell.
+   */
+  public static Selection occurs(long least, long most) {
+    return least <= MANY && (most < MANY || most == Long.MAX_VALUE)
+        ? new Selection(Kind.OCCURS, (int) least, (int) Math.min(most, MANY))
+        : count(least, most);
+  }
+
+  /** The same keys, each with the number of its occurrences as its count. */
+  public static Selection count(long least, long most) {
+    return new Selection(Kind.OCCURS, new Counters(Counters.Rule.SUM, 1, least, most), false);
+  }
+
+  /** SQL's {@code INTERSECT ALL}: each key as often as the side that has it least. */
+  public static Selection intersectAll(int sides) {
+    return new Selection(
+        Kind.INTERSECT, new Counters(Counters.Rule.LEAST_SUM, sides, 1, Long.MAX_VALUE), true);
+  }
+
+  /**
+   * SQL's {@code EXCEPT ALL}: each key as many times as the first side has it more than all others
+   * together.
+   */
+  public static Selection subtractAll() {
+    return new Selection(
+        Kind.SUBTRACT, new Counters(Counters.Rule.DIFFERENCE, 2, 1, Long.MAX_VALUE), true);
+  }
+
+  /**
+   * Keys that two sides do not have equally often. A count is the first side's less the second's.
+   */
+  public static Selection difference() {
+    return new Selection(
+        Kind.REGIONS,
+        new Counters(Counters.Rule.DIFFERENCE, 2, Long.MIN_VALUE, Long.MAX_VALUE),
+        false);
+  }
+
+  /** Every key, with the lowest of the positive counts that it is given. */
+  public static Selection lowest() {
+    return new Selection(
+        Kind.UNION, new Counters(Counters.Rule.LOWEST, 1, 1, Long.MAX_VALUE), false);
+  }
+
+  /** The same with the highest. */
+  public static Selection highest() {
+    return new Selection(
+        Kind.UNION, new Counters(Counters.Rule.HIGHEST, 1, 1, Long.MAX_VALUE), false);
   }
 
   public static Selection regions() {
@@ -75,7 +135,29 @@ public final class Selection implements Serializable {
     return kind == Kind.INTERSECT || kind == Kind.SUBTRACT;
   }
 
+  public Counters counters() {
+    return counters;
+  }
+
+  /** Whether its keys have {@link KeyBatch#counts}. */
+  public boolean counts() {
+    return counters.size() > 0;
+  }
+
+  /** Whether the result holds each key as often as its count says. */
+  public boolean repeatsKeys() {
+    return repeatsKeys;
+  }
+
+  /** How its keys are packed. */
+  public KeyPacker.Layout layout() {
+    return counts() ? KeyPacker.Layout.WITH_COUNTS : KeyPacker.Layout.PLAIN;
+  }
+
   public int stateOf(int side) {
+    if (counts()) {
+      return counters.stateOf(side);
+    }
     return kind == Kind.UNION || kind == Kind.OCCURS ? 1 : 1 << side;
   }
 
@@ -87,12 +169,12 @@ public final class Selection implements Serializable {
     return state >= lowestKept && state <= highestKept;
   }
 
-  /** Drops the keys whose states are not kept. */
+  /** Drops the keys whose states, or final counts, are not kept. */
   public KeyBatch retain(KeyBatch keys) {
     int kept = 0;
     for (int i = 0; i < keys.size(); i++) {
       keys.move(i, kept);
-      kept += keeps(keys.state(i)) ? 1 : 0;
+      kept += (counts() ? counters.keeps(keys.counts()[i]) : keeps(keys.state(i))) ? 1 : 0;
     }
     keys.truncate(kept);
     return keys;

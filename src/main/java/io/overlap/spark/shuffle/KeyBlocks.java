@@ -41,13 +41,24 @@ public final class KeyBlocks {
    */
   public static JavaRDD<Block> pack(
       Run run, JavaRDD<KeyBatch> keys, int state, int buckets, Router router) {
+    return pack(run, keys, state, KeyPacker.Layout.PLAIN, buckets, router);
+  }
+
+  /** The same in any layout. */
+  public static JavaRDD<Block> pack(
+      Run run,
+      JavaRDD<KeyBatch> keys,
+      int state,
+      KeyPacker.Layout layout,
+      int buckets,
+      Router router) {
     long wantedBytes = KeyPacker.memoryBytes(buckets, run.capacity().blockBufferBytes());
     return Packing.pack(
         keys,
         wantedBytes,
         (bufferBytes, out) ->
             new Routing(
-                new KeyPacker(buckets, bufferBytes, state),
+                new KeyPacker(buckets, bufferBytes, state, layout),
                 router,
                 new int[KeyBatch.CAPACITY],
                 out));
@@ -59,7 +70,12 @@ public final class KeyBlocks {
   }
 
   public static JavaRDD<KeyBatch> unpack(JavaRDD<Block> blocks) {
-    return blocks.mapPartitions(partition -> Tasks.iterate(new KeyUnpacker(partition)::next));
+    return unpack(blocks, KeyPacker.Layout.PLAIN);
+  }
+
+  public static JavaRDD<KeyBatch> unpack(JavaRDD<Block> blocks, KeyPacker.Layout layout) {
+    return blocks.mapPartitions(
+        partition -> Tasks.iterate(new KeyUnpacker(partition, layout)::next));
   }
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.

@@ -76,7 +76,7 @@ class BitmapStagesTest {
     assertThat(values(Selection.union(), scans)).isEqualTo(ascending(times.keySet()));
     assertThat(values(Selection.occurs(1, 1), scans)).isEqualTo(occurring(times, 1, 1));
     assertThat(values(Selection.occurs(2, 2), scans)).isEqualTo(occurring(times, 2, 2));
-    assertThat(values(Selection.occurs(3, 3), scans))
+    assertThat(values(Selection.occurs(3, Long.MAX_VALUE), scans))
         .isEqualTo(occurring(times, 3, Integer.MAX_VALUE));
   }
 
@@ -168,7 +168,7 @@ class BitmapStagesTest {
     values[1_700_000] = -9;
     List<Side> scans = List.of(scan(values, "hot", Long.MAX_VALUE));
 
-    assertThat(values(Selection.occurs(3, 3), scans)).containsExactly(-7);
+    assertThat(values(Selection.occurs(3, Long.MAX_VALUE), scans)).containsExactly(-7);
     assertThat(run.shuffleBytes()).isLessThan(400_000);
     assertThat(values(Selection.occurs(2, 2), scans)).containsExactly(-9);
     assertThat(values(Selection.occurs(1, 1), scans)).containsExactly(-8);

@@ -51,13 +51,14 @@ class BucketsTest {
     ONCE(1, 1),
     TWICE(2, 2),
     ONCE_OR_TWICE(1, 2),
-    TWICE_OR_MORE(2, Integer.MAX_VALUE),
-    THRICE_OR_MORE(3, Integer.MAX_VALUE);
+    TWICE_OR_MORE(2, Long.MAX_VALUE),
+    THRICE_OR_MORE(3, Long.MAX_VALUE),
+    TWO_TO_FOUR(2, 4);
 
     private final int least;
-    private final int most;
+    private final long most;
 
-    Operation(int least, int most) {
+    Operation(int least, long most) {
       this.least = least;
       this.most = most;
     }
@@ -67,7 +68,7 @@ class BucketsTest {
         case INTERSECT -> Selection.intersect(sides);
         case SUBTRACT -> Selection.subtract();
         case UNION -> Selection.union();
-        default -> Selection.occurs(least, Math.min(most, Selection.MANY));
+        default -> Selection.occurs(least, most);
       };
     }
 

@@ -27,7 +27,11 @@ class KeyPackerTest {
     var random = new Random(seed);
     int bucketCount = 1 << random.nextInt(17);
     var packer =
-        new KeyPacker(bucketCount, 1L << random.nextInt(22), ownStates ? KeyPacker.OWN_STATES : 7);
+        new KeyPacker(
+            bucketCount,
+            1L << random.nextInt(22),
+            ownStates ? KeyPacker.OWN_STATES : 7,
+            KeyPacker.Layout.PLAIN);
     List<String> keys = new ArrayList<>(Batches.random(random, 2500, 5000));
     for (int length : new int[] {127, 128, 16_383, 16_384, 40_000}) {
       keys.add(random.nextInt(keys.size()), "k".repeat(length));
