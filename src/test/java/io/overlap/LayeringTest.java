@@ -35,7 +35,7 @@ class LayeringTest {
               "input.table",
               "input.integers"),
           Set.of("engine.buckets", "engine.bloom", "engine.bitmap", "input.text"),
-          Set.of("engine", "input.records"),
+          Set.of("engine", "input.records", "output.table"),
           Set.of("input.files", "output.format", "output.publish", "report"),
           Set.of("spark.shuffle", "spark.rows"),
           Set.of("spark"),

@@ -59,6 +59,11 @@ final class Submit {
     return this;
   }
 
+  /** Adds to the application's jars. */
+  Submit withJars(String more) {
+    return set("spark.jars", settings.get("spark.jars") + "," + more);
+  }
+
   Submit withKryo() {
     return set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
   }

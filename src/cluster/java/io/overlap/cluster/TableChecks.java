@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -38,20 +39,10 @@ class TableChecks {
       """;
 
   private static Path folder;
-  private static String jars;
-  private static Map<String, String> catalog;
 
   @BeforeAll
   static void writeTheTables() throws Exception {
     folder = Child.folder("tables");
-    try (Stream<Path> files = Files.list(Path.of("target", "table-jars").toAbsolutePath())) {
-      jars = files.map(Path::toString).collect(Collectors.joining(","));
-    }
-    catalog =
-        Map.of(
-            "spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog",
-            "spark.sql.catalog.lake.type", "hadoop",
-            "spark.sql.catalog.lake.warehouse", folder + "/lake");
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -59,17 +50,15 @@ class TableChecks {
                 "--master",
                 "local[2]",
                 "--jars",
-                jars,
+                jars(),
                 "-e",
                 TABLES.formatted(folder)));
     Stream.concat(
-            catalog.entrySet().stream().map(Object::toString),
+            catalogs(folder).entrySet().stream().map(Object::toString),
             Stream.of(
                 "spark.ui.enabled=false",
                 "spark.sql.shuffle.partitions=1",
-                "spark.databricks.delta.snapshotPartitions=1",
-                "spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-                "spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog"))
+                "spark.databricks.delta.snapshotPartitions=1"))
         .forEach(setting -> command.addAll(List.of("--conf", setting)));
     try (var sql = new Child(Spark.FOUR.process(command.toArray(String[]::new)), folder)) {
       assertThat(sql.exitCode()).as(sql::tail).isZero();
@@ -87,7 +76,7 @@ class TableChecks {
     }
 
     succeeds(
-        submit(),
+        submit(folder),
         "compare",
         "live.txt",
         "delta",
@@ -103,8 +92,8 @@ class TableChecks {
 
   @Test
   void aCatalogsTablesAreFoundByName() throws Exception {
-    Submit submit = submit();
-    catalog.forEach(submit::set);
+    Submit submit = submit(folder);
+    lake(folder).forEach(submit::set);
 
     succeeds(
         submit,
@@ -135,12 +124,20 @@ class TableChecks {
     Path commit = folder.resolve("expiring/_delta_log/00000000000000000001.json");
     Path setAside = Files.move(commit, folder.resolve("commit.json"));
 
-    assertThat(succeeds(submit(), command)).contains("will never skip this job");
+    assertThat(succeeds(submit(folder), command)).contains("will never skip this job");
     assertThat(Files.readAllLines(rows)).containsExactlyInAnyOrder("email,day", "ann,1", "cy,2");
 
     Files.move(setAside, commit);
-    succeeds(submit(), command);
+    succeeds(submit(folder), command);
     assertThat(rows).hasContent("email,day\nann,1\n");
+  }
+
+  @Test
+  void aTableIsWrittenToHivesMetastoreWithNoSetting() throws Exception {
+    succeeds(
+        submit(folder), "union", "live.txt", "--output-table=written", "--output-format=delta");
+
+    assertThat(folder.resolve("spark-warehouse/written/_delta_log")).isNotEmptyDirectory();
   }
 
   @ParameterizedTest
@@ -187,9 +184,34 @@ class TableChecks {
     }
   }
 
-  private static Submit submit() throws IOException {
+  /** The settings of Iceberg's catalog {@code lake}. */
+  private static Map<String, String> lake(Path folder) {
+    return Map.of(
+        "spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.lake.type", "hadoop",
+        "spark.sql.catalog.lake.warehouse", folder + "/lake");
+  }
+
+  /** Those and Delta's, for a session that the command line does not start itself. */
+  static Map<String, String> catalogs(Path folder) {
+    var settings = new HashMap<>(lake(folder));
+    settings.put(
+        "spark.sql.extensions",
+        "io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+    settings.put(
+        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    return settings;
+  }
+
+  private static String jars() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("target", "table-jars").toAbsolutePath())) {
+      return files.map(Path::toString).collect(Collectors.joining(","));
+    }
+  }
+
+  static Submit submit(Path folder) throws IOException {
     return new Submit(Spark.FOUR, "local[2]", folder)
-        .set("spark.jars", jars)
+        .withJars(jars())
         .set("spark.databricks.delta.snapshotPartitions", 1);
   }
 

@@ -21,6 +21,7 @@ import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.BadRecords;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
+import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -84,6 +85,13 @@ public final class Source {
   /** The files behind it, if any are known. */
   public Optional<InputFiles> files() {
     return records instanceof DatasetSource dataset ? dataset.files() : origin.files();
+  }
+
+  /** The catalogs' tables behind it. */
+  public TablePlaces tables() {
+    return records instanceof DatasetSource dataset
+        ? TablePlaces.of(dataset.frame())
+        : TablePlaces.NONE;
   }
 
   /**

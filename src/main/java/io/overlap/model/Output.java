@@ -17,7 +17,9 @@ public final class Output implements Cloneable {
 
   private final @Nullable String location;
   private final @Nullable OutputStream stream;
+  private @Nullable String table;
   private @Nullable OutputFormat format;
+  private @Nullable String dataSource;
   private @Nullable Compression compression;
   private List<String> partitionColumns = List.of();
   private boolean oneFileByAnyName;
@@ -80,17 +82,65 @@ public final class Output implements Cloneable {
     return named(location).with(copy -> copy.oneFileByAnyName = true);
   }
 
+  /**
+   * A table in one of the session's catalogs, named as in SQL. A new one has the catalog's default
+   * format. {@link #withOverwrite} replaces the rows of an existing one, and keeps its definition.
+   */
+  public static Output toTable(String name) {
+    if (name.isBlank()) {
+      throw new UsageException("The table's name is empty. Give [CATALOG.][DATABASE.]TABLE.");
+    }
+    return countOnly().with(copy -> copy.table = name);
+  }
+
   /** Sets the format. By default it is what a file's name says, or else what suits the result. */
   public Output withFormat(OutputFormat chosen) {
+    if (table != null && !Formats.isColumnar(chosen)) {
+      throw new UsageException(
+          "A table cannot be written as %s. Give parquet, orc, or a data source such as delta."
+              .formatted(chosen));
+    }
     Optional<OutputFormat> named = location().flatMap(OutputFormat::of);
     if (named.isPresent() && !named.get().suffix().equals(chosen.suffix())) {
       throw contradiction("--output-format " + chosen, chosen.suffix());
     }
-    return with(copy -> copy.format = chosen);
+    return with(
+        copy -> {
+          copy.format = chosen;
+          copy.dataSource = null;
+        });
+  }
+
+  /**
+   * Sets the format by the name that {@code --output-format} takes: an {@link OutputFormat}'s, or
+   * for a folder or a table that of a Spark data source, such as {@code avro} or {@code delta}.
+   */
+  public Output withFormatName(String name) {
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    for (OutputFormat known : OutputFormat.values()) {
+      if (known.toString().equals(Formats.canonical(lowerCase).replace('_', '-'))) {
+        return withFormat(known);
+      }
+    }
+    if (!takesParts()) {
+      throw Formats.unknownOutput(name, "Such a source needs a folder in -o, or --output-table.");
+    }
+    if (compression != null) {
+      throw compressedBySpark();
+    }
+    return with(
+        copy -> {
+          copy.format = null;
+          // A source may also be named by its class.
+          copy.dataSource = name.contains(".") ? name : lowerCase;
+        });
   }
 
   /** Sets the compression. By default it is what a file's name says, or else the format's own. */
   public Output withCompression(Compression chosen) {
+    if (isWrittenBySpark()) {
+      throw compressedBySpark();
+    }
     if (location == null) {
       throw new UsageException(
           "--compression needs -o. To compress stdout, pipe it to a compressor.");
@@ -104,9 +154,9 @@ public final class Output implements Cloneable {
     return with(copy -> copy.compression = chosen);
   }
 
-  /** Puts a folder's rows into {@code column=value} folders. By default there are none. */
+  /** Partitions a folder, or a new table, by these columns. By default there are none. */
   public Output withPartitionColumns(List<String> columns) {
-    if (!columns.isEmpty() && (location == null || isOneFile())) {
+    if (!columns.isEmpty() && !takesParts()) {
       throw new UsageException("--partition-by needs a folder to write to. Give one with -o.");
     }
     return with(copy -> copy.partitionColumns = List.copyOf(columns));
@@ -115,12 +165,15 @@ public final class Output implements Cloneable {
   /**
    * Internal: the same output at another location: the same format and compression, unless its name
    * says otherwise, the same order, the same partition columns if it is a folder, and the same
-   * {@code --overwrite} setting.
+   * {@code --overwrite} setting. A table passes on no format.
    */
   public Output movedTo(String otherLocation) {
     Output other = to(otherLocation);
-    other.format = other.format == null || sameSuffix(other.format) ? format : other.format;
+    if (table == null && (other.format == null || sameSuffix(other.format))) {
+      other.format = format;
+    }
     if (!other.isOneFile()) {
+      other.dataSource = table == null ? dataSource : null;
       other.compression = compression;
       other.partitionColumns = partitionColumns;
     }
@@ -149,9 +202,24 @@ public final class Output implements Cloneable {
     return Optional.ofNullable(stream);
   }
 
+  /** The table's name, if the result goes to one in a catalog. */
+  public Optional<String> table() {
+    return Optional.ofNullable(table);
+  }
+
+  /** The Spark data source that writes the result, if {@link #withFormatName} named one. */
+  public Optional<String> dataSource() {
+    return Optional.ofNullable(dataSource);
+  }
+
+  /** Internal: whether a catalog or a data source takes the result, as typed columns. */
+  public boolean isWrittenBySpark() {
+    return table != null || dataSource != null;
+  }
+
   /** Whether the result is only counted. */
   public boolean onlyCounts() {
-    return location == null && stream == null;
+    return location == null && stream == null && table == null;
   }
 
   /** Whether the location names one file rather than a folder. */
@@ -185,6 +253,16 @@ public final class Output implements Cloneable {
   /** Whether an earlier output may be replaced. */
   public boolean overwrites() {
     return overwrite;
+  }
+
+  private boolean takesParts() {
+    return table != null || (location != null && !isOneFile());
+  }
+
+  private static UsageException compressedBySpark() {
+    return new UsageException(
+        "--compression does not apply to a table or a data source. Use Spark's setting for the"
+            + " format, such as spark.sql.avro.compression.codec.");
   }
 
   private boolean sameSuffix(OutputFormat other) {

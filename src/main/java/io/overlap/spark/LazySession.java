@@ -15,6 +15,9 @@ public final class LazySession {
    */
   public static final String UNTOUCHED_SESSION = "spark.overlap.untouchedSession";
 
+  /** Marks a context whose session catalog ends with it, so that no result is written there. */
+  public static final String TEMPORARY_CATALOG = "spark.overlap.temporaryCatalog";
+
   private final Supplier<Configuration> hadoopConfiguration;
   private final Supplier<SparkSession> session;
 

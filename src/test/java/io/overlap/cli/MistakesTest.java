@@ -32,7 +32,7 @@ class MistakesTest {
           bloom build a b -o f | 'b' is an argument too many. Put quotes around a glob
           occurs a | Missing required option: '--times=T'
           union a --approx | overlap union has no option --approx. It goes after intersect or subtract.
-          union a --output-format xml | --output-format takes text, csv, csv-excel, tsv,
+          union a --output-format xml | Cannot write the format "xml". Give text, csv, csv-excel, tsv,
           intersect a b --prefilter yes | --prefilter takes auto, on or off, not 'yes'.
           union a --buckets x | --buckets takes a whole number, not 'x'.
           union a --buckets 99999999999 | --buckets takes a number of fewer digits

@@ -20,6 +20,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -85,6 +86,7 @@ public final class Mailbox extends SparkListener {
         case "put" -> put(new Path(request[1]), request[2]);
         case "cat" -> cat(new Path(request[1]), out);
         case "ls" -> list(new Path(request[1]), out);
+        case "sql" -> query(request[1], out);
         case "count" -> out.write(count(request[1]).getBytes(UTF_8));
         default -> exitCode = Main.run(request, out, errors);
       }
@@ -97,6 +99,12 @@ public final class Mailbox extends SparkListener {
 
   private String count(String event) {
     return Long.toString(events.stream().filter(event::equals).count());
+  }
+
+  private static void query(String sql, ByteArrayOutputStream out) {
+    for (Row row : SparkSession.active().sql(sql).collectAsList()) {
+      out.writeBytes((row.mkString(" ") + "\n").getBytes(UTF_8));
+    }
   }
 
   private void put(Path file, String text) throws IOException {

@@ -81,6 +81,7 @@ public final class CommandSpark implements AutoCloseable {
   private @Nullable Progress progress;
   private @Nullable MaskedLog maskedLog;
   private boolean ownsSession;
+  private boolean usesCatalog;
 
   /** The {@code inputs} are read only when Spark starts, so they may be added until then. */
   public CommandSpark(
@@ -107,6 +108,11 @@ public final class CommandSpark implements AutoCloseable {
 
   public SparkConf conf() {
     return conf;
+  }
+
+  /** Has the session find Hive's metastore, as it does for a table among the inputs. */
+  public void useCatalog() {
+    usesCatalog = true;
   }
 
   public SparkSession session() {
@@ -171,7 +177,8 @@ public final class CommandSpark implements AutoCloseable {
           LOCAL_FOLDERS,
           scratch.stream().map(each -> each.path().toString()).collect(joining(",")));
     }
-    if (inputs.stream().anyMatch(input -> input.format().orElse("").equals(Formats.TABLE))) {
+    if (usesCatalog
+        || inputs.stream().anyMatch(input -> input.format().orElse("").equals(Formats.TABLE))) {
       HiveCatalog.enable(conf, scratchFolder());
     }
     enableDelta();

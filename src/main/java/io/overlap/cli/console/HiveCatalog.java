@@ -1,5 +1,6 @@
 package io.overlap.cli.console;
 
+import io.overlap.spark.LazySession;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -22,12 +23,14 @@ final class HiveCatalog {
       conf.setIfMissing(CATALOG, "hive");
     }
     if (!conf.get(CATALOG, "").equals("hive")) {
+      conf.set(LazySession.TEMPORARY_CATALOG, "true");
       return;
     }
     // With no metastore, Hive would make an empty one, and Derby would write its log, in the
     // working folder.
     System.getProperties().putIfAbsent(DERBY_LOG, scratch.resolve("derby.log").toString());
     if (!hasMetastore(conf)) {
+      conf.set(LazySession.TEMPORARY_CATALOG, "true");
       conf.set(
           "spark.hadoop." + DATABASE,
           "jdbc:derby:;databaseName=%s;create=true".formatted(scratch.resolve("metastore_db")));

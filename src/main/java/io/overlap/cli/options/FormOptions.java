@@ -3,6 +3,8 @@ package io.overlap.cli.options;
 import io.overlap.model.Compression;
 import io.overlap.model.Output;
 import io.overlap.model.OutputFormat;
+import java.util.Iterator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,8 +16,11 @@ public final class FormOptions {
   @Option(
       names = "--output-format",
       paramLabel = "FORMAT",
-      description = "${COMPLETION-CANDIDATES}. Default: by the name, or what suits the result.")
-  @Nullable OutputFormat format;
+      completionCandidates = FormatNames.class,
+      description =
+          "${COMPLETION-CANDIDATES}, or a Spark data source such as avro or delta. Default: by the"
+              + " name, or what suits the result.")
+  @Nullable String format;
 
   @Option(
       names = "--compression",
@@ -29,7 +34,7 @@ public final class FormOptions {
   public boolean overwrite;
 
   public Output applyTo(Output place) {
-    Output output = format == null ? place : place.withFormat(format);
+    Output output = format == null ? place : place.withFormatName(format);
     output = compression == null ? output : output.withCompression(compression);
     output = sort ? output.withSorting() : output;
     return overwrite ? output.withOverwrite() : output;
@@ -38,5 +43,12 @@ public final class FormOptions {
   /** Whether a format, codec or order was chosen. These apply only when keys are written. */
   public boolean isGiven() {
     return sort || format != null || compression != null;
+  }
+
+  static final class FormatNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Stream.of(OutputFormat.values()).map(Object::toString).iterator();
+    }
   }
 }

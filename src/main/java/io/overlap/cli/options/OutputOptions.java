@@ -4,6 +4,7 @@ import io.overlap.cli.console.Console;
 import io.overlap.cli.console.Pipes;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
+import io.overlap.model.UsageException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,12 @@ public final class OutputOptions {
           "A folder of parts, or one file if the name has a format's suffix. Default: stdout.")
   @Nullable String location;
 
+  @Option(
+      names = "--output-table",
+      paramLabel = "NAME",
+      description = "A table in one of Spark's catalogs, in place of -o.")
+  @Nullable String table;
+
   @Option(names = "--count", description = "Print only the size of the result.")
   public boolean count;
 
@@ -34,7 +41,13 @@ public final class OutputOptions {
 
   public Output output(Console console) {
     Output output;
-    if (location == null || Pipes.isStdout(location)) {
+    if (table != null) {
+      if (location != null) {
+        throw new UsageException("Give either -o or --output-table.");
+      }
+      console.spark().useCatalog();
+      output = Output.toTable(table);
+    } else if (location == null || Pipes.isStdout(location)) {
       output = count ? Output.countOnly() : Output.to(console.out());
     } else if (Pipes.isPipeOrDevice(location)) {
       output = Output.to(console.open(location));

@@ -6,6 +6,8 @@ import io.overlap.input.files.Listing;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.output.publish.JobPaths;
+import io.overlap.output.table.OutputTable;
+import io.overlap.spark.rows.TablePlaces;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.util.List;
@@ -52,8 +54,31 @@ final class Clashes {
     if (request.written().isEmpty() && request.options().reportFile().isEmpty()) {
       return;
     }
-    JobPaths places = written(request, storage);
+    addOpenedReads(sources, storage, written(request, storage));
+  }
+
+  /** Checks a table to be written, by its name and by its folder. */
+  static void checkTable(Job job, OutputTable table) {
+    TablePlaces target = table.places();
+    for (Source source : job.sources()) {
+      for (String name : source.tables().names()) {
+        if (target.names().stream().anyMatch(name::equalsIgnoreCase)) {
+          throw new UsageException(
+              "%s is read by the input %s. Write to another table."
+                  .formatted(table.name(), source.name()));
+        }
+      }
+    }
+    Storage storage = job.run().storage();
+    JobPaths places = written(job.request(), storage);
+    target.folders().forEach(folder -> places.writes("output table", qualified(folder, storage)));
+    job.request().alsoRead().forEach(location -> places.reads(storage.resolve(location)));
+    addOpenedReads(job.sources(), storage, places);
+  }
+
+  private static void addOpenedReads(List<Source> sources, Storage storage, JobPaths places) {
     for (Source source : sources) {
+      source.tables().folders().forEach(folder -> places.reads(qualified(folder, storage)));
       source
           .files()
           .ifPresent(
@@ -62,6 +87,11 @@ final class Clashes {
                 found.files().forEach(file -> places.reads(file.getPath()));
               });
     }
+  }
+
+  // A catalog may reach a table's store without any Hadoop file system for its scheme.
+  private static Path qualified(Path folder, Storage storage) {
+    return folder.toUri().getScheme() == null ? storage.resolve(folder.toString()) : folder;
   }
 
   private static JobPaths written(Request request, Storage storage) {

@@ -7,6 +7,7 @@ import io.overlap.input.Source;
 import io.overlap.job.lifecycle.Destination;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.PathDestination;
+import io.overlap.job.lifecycle.TableDestination;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.Compression;
 import io.overlap.model.Output;
@@ -28,39 +29,43 @@ import io.overlap.output.format.TextLines;
 import io.overlap.output.publish.Publication;
 import io.overlap.output.publish.Publication.Shape;
 import io.overlap.spark.Run;
+import io.overlap.spark.rows.InternalRows;
 import io.overlap.spark.rows.KeyTypes;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/** Where an {@link Output} says: a file, a folder, a stream, or nowhere but the count. */
+/** Where an {@link Output} says: a file, a folder, a table, a stream, or nowhere but the count. */
 public final class OutputDestination implements Destination {
+  private static final Set<String> NEED_A_CATALOG = Set.of("hive", "iceberg", Formats.JDBC);
+
   private final Job job;
   private final Run run;
   private final Output output;
   private final @Nullable Publication publication;
+  private final @Nullable TableDestination table;
   private @Nullable StagedStream toPrint;
 
-  private OutputDestination(Job job, Output output, @Nullable Publication publication) {
+  private OutputDestination(Job job, Output output) throws IOException {
     this.job = job;
     this.output = output;
-    this.publication = publication;
     run = job.run();
+    table = isTable() ? TableDestination.claim(job, output) : null;
+    Shape shape = output.isOneFile() ? Shape.FILE : Shape.FOLDER;
+    publication =
+        table != null || output.location().isEmpty()
+            ? null
+            : PathDestination.claim(job, output.location().get(), shape, output.overwrites());
   }
 
   /** Refuses at once a place that cannot be written. */
   public static OutputDestination claim(Job job, Output output) throws IOException {
-    Shape shape = output.isOneFile() ? Shape.FILE : Shape.FOLDER;
-    return job.add(
-        new OutputDestination(
-            job,
-            output,
-            output.location().isEmpty()
-                ? null
-                : PathDestination.claim(job, output.location().get(), shape, output.overwrites())));
+    return job.add(new OutputDestination(job, output));
   }
 
   static boolean sorts(Output output) {
@@ -74,6 +79,9 @@ public final class OutputDestination implements Destination {
       throw new UsageException(
           "The %s format holds integers, and the key (%s) is not one. Add --integers to read a column as integers."
               .formatted(format, key.size() == 1 ? key.column(0) : key.names()));
+    }
+    if (table != null) {
+      table.checkHolds(KeyTypes.sparkSchema(key));
     }
   }
 
@@ -102,10 +110,14 @@ public final class OutputDestination implements Destination {
     if (output.onlyCounts()) {
       return rows.rows().count();
     }
+    if (table != null) {
+      return table.stage(rows, layout.partitioning().folderColumns());
+    }
     if (layout.lines().isPresent()) {
       return stage(RowLines.encode(run, rows, layout.partitioning(), layout.lines().get()));
     }
-    var files = new ColumnarFiles(run, layout.format(), output.compression());
+    String format = output.dataSource().orElse(layout.format().toString());
+    var files = new ColumnarFiles(run, format, output.compression());
     return stageParts(
         folder ->
             output.isOneFile()
@@ -133,6 +145,25 @@ public final class OutputDestination implements Destination {
     if (toPrint != null) {
       toPrint.copyTo(output.stream().orElseThrow());
     }
+  }
+
+  /** A data source that writes plain files is staged as any folder is. Others commit themselves. */
+  private boolean isTable() {
+    Optional<String> source = output.dataSource();
+    if (source.isPresent() && !InternalRows.hasSource(run.session(), source.get())) {
+      throw Formats.unknownOutput(
+          source.get(),
+          "Give that source's jar to --jars, or its name to spark-submit --packages.");
+    }
+    if (output.table().isPresent() || source.isEmpty()) {
+      return output.table().isPresent();
+    }
+    if (NEED_A_CATALOG.contains(source.get())) {
+      throw new UsageException(
+          "A table of %s is written through its catalog. Name it with --output-table, in place of -o."
+              .formatted(source.get()));
+    }
+    return !InternalRows.readsFiles(run.session(), source.get());
   }
 
   private boolean isText(Source source) {

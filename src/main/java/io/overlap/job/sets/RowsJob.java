@@ -167,7 +167,8 @@ public final class RowsJob {
 
   private boolean keepsFormat(Output output) {
     return output.onlyCounts()
-        || output.format().orElse(usualFormat(output)) == usualFormat(output);
+        || (!output.isWrittenBySpark()
+            && output.format().orElse(usualFormat(output)) == usualFormat(output));
   }
 
   private static OutputLayout untouchedLines(Output output, Source.Rows lines) {

@@ -1,11 +1,14 @@
 package io.overlap.model.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import io.overlap.model.Compression;
 import io.overlap.model.OutputFormat;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The names of the formats that Overlap knows. Any other name is a Spark data source's. */
 public final class Formats {
@@ -84,6 +87,16 @@ public final class Formats {
       case "pq", "parq" -> PARQUET;
       default -> name;
     };
+  }
+
+  /** Refuses an {@code --output-format} that is none of Overlap's own, with a further sentence. */
+  public static UsageException unknownOutput(String name, String advice) {
+    return new UsageException(
+        "Cannot write the format %s. Give %s, or the name of a Spark data source. %s"
+            .formatted(
+                Printable.excerpt(name),
+                Stream.of(OutputFormat.values()).map(Object::toString).collect(joining(", ")),
+                advice));
   }
 
   /** Whether it is Parquet or ORC, which compress inside the file. */

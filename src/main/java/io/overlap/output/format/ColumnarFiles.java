@@ -1,7 +1,7 @@
 package io.overlap.output.format;
 
 import io.overlap.model.Compression;
-import io.overlap.model.OutputFormat;
+import io.overlap.model.internal.Formats;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.OrcTimestamps;
@@ -19,11 +19,12 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Writes Parquet or ORC parts with Spark's own writers.
+ * Writes parts with Spark's own writers.
  *
+ * @param format Parquet, ORC, or the name of another data source that writes files
  * @param compression the codec inside the files, if not the session's
  */
-public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> compression) {
+public record ColumnarFiles(Run run, String format, Optional<Compression> compression) {
   private static final long MAX_ROW_GROUP_BYTES = 128 << 20;
 
   /** Writes parts, in the result's order, into a new folder. Returns the number of rows. */
@@ -57,21 +58,21 @@ public record ColumnarFiles(Run run, OutputFormat format, Optional<Compression> 
 
   private DataFrameWriter<Row> writer(Dataset<Row> rows) {
     List<StructField> fields = List.of(rows.schema().fields());
-    if (format == OutputFormat.ORC && fields.stream().anyMatch(OrcTimestamps::holdsUtc)) {
+    if (format.equals(Formats.ORC) && fields.stream().anyMatch(OrcTimestamps::holdsUtc)) {
       return rows.write().format(UtcOrc.class.getName());
     }
-    if (format == OutputFormat.PARQUET && fields.stream().anyMatch(TypedParquet::retypes)) {
+    if (format.equals(Formats.PARQUET) && fields.stream().anyMatch(TypedParquet::retypes)) {
       return rows.select(fields.stream().map(TypedParquet::stored).toArray(Column[]::new))
           .write()
           .format(TypedParquet.class.getName());
     }
-    return rows.write().format(format.toString());
+    return rows.write().format(format);
   }
 
   private String codecName(Compression chosen) {
     return switch (chosen) {
       case NONE -> "none";
-      case GZIP -> format == OutputFormat.ORC ? "zlib" : "gzip";
+      case GZIP -> format.equals(Formats.ORC) ? "zlib" : "gzip";
       case ZSTD -> "zstd";
       case SNAPPY -> "snappy";
       case BZIP2, XZ, DEFLATE, LZ4 ->

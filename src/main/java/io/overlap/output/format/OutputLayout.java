@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The form in which a result's columns are written.
  *
+ * @param format Parquet also stands for the typed columns that a table or a data source takes
  * @param lines how a row becomes bytes, unless the format is columnar or a bitmap
  */
 public record OutputLayout(
@@ -32,7 +33,8 @@ public record OutputLayout(
    * written.
    */
   public static OutputLayout of(Output output, StructType schema, OutputFormat usual) {
-    OutputFormat format = output.format().orElse(usual);
+    OutputFormat format =
+        output.format().orElse(output.isWrittenBySpark() ? OutputFormat.PARQUET : usual);
     var partitioning = Partitioning.of(schema, output.partitionColumns());
     if (format == OutputFormat.TEXT && partitioning.fileColumns().size() > 1) {
       throw new UsageException(

@@ -111,7 +111,8 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
     return names.map(Partitioning::column).toArray(Column[]::new);
   }
 
-  static Column column(String name) {
+  /** The column of exactly this name, whatever dots or backticks it holds. */
+  public static Column column(String name) {
     return col("`" + name.replace("`", "``") + "`");
   }
 }

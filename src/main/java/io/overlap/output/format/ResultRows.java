@@ -2,9 +2,11 @@ package io.overlap.output.format;
 
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.internal.KeySchema;
+import io.overlap.spark.Run;
 import io.overlap.spark.rows.InternalRows;
 import io.overlap.spark.rows.KeyDecoder;
 import io.overlap.spark.rows.KeyTypes;
+import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
@@ -59,8 +62,34 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
         });
   }
 
+  /** The same rows, persisted on the executors' disks once computed. */
+  public ResultRows persisted(Run run) {
+    StructType columns = schema;
+    JavaRDD<KeyBatch> packed = rows.mapPartitions(each -> Tasks.iterate(packer(each, columns)));
+    return ofPacked(KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, packed))), schema);
+  }
+
+  /** The same rows in as many partitions as a folder has parts. */
+  public ResultRows inParts(Run run) {
+    return new ResultRows(PartFiles.asParts(run, rows), schema);
+  }
+
   public Dataset<Row> toFrame(SparkSession spark) {
     return InternalRows.toFrame(spark, rows, schema);
+  }
+
+  private static Tasks.Producer<KeyBatch> packer(Iterator<InternalRow> rows, StructType schema) {
+    UnsafeProjection projection = UnsafeProjection.create(schema);
+    var batch = new KeyBatch();
+    return () -> {
+      batch.clear();
+      while (!batch.isFull() && rows.hasNext()) {
+        UnsafeRow row = projection.apply(rows.next());
+        int start = batch.addBlank(row.getSizeInBytes());
+        row.writeToMemory(batch.bytes(), Platform.BYTE_ARRAY_OFFSET + (long) start);
+      }
+      return batch.size() == 0 ? null : batch;
+    };
   }
 
   private static final class Decoding implements Tasks.Producer<InternalRow> {

@@ -1,0 +1,94 @@
+package io.overlap.output.table;
+
+import static io.overlap.output.format.Partitioning.column;
+import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.length;
+import static org.apache.spark.sql.functions.rtrim;
+
+import io.overlap.model.UsageException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VarcharType;
+import scala.Option;
+
+/**
+ * Fits a result to the columns of an existing table. Spark may delete a table's rows before it
+ * finds that a new value does not fit, so that is ruled out here first.
+ *
+ * @param table its name, as the subject of a sentence
+ */
+public record TableColumns(String table, StructType columns) {
+  private static final List<DataType> INEXACT = List.of(DataTypes.FloatType, DataTypes.DoubleType);
+
+  /** Throws unless each column has one in {@code result}, of a type that it holds without loss. */
+  public void checkHold(StructType result) {
+    boolean holds =
+        columns.length() == result.length()
+            && Stream.of(columns.fields())
+                .allMatch(to -> sourceOf(to, result).filter(from -> widens(from, to)).isPresent());
+    if (!holds) {
+      throw new UsageException(
+          "%s has the columns %s, and the result has %s. Write to another table, or drop this one first."
+              .formatted(table, listed(columns), listed(result)));
+    }
+  }
+
+  /** The rows under the table's names, in its order. */
+  public Dataset<Row> arrange(Dataset<Row> rows) {
+    return rows.select(
+        Stream.of(columns.fields())
+            .map(to -> column(sourceOf(to, rows.schema()).orElseThrow().name()).as(to.name()))
+            .toArray(Column[]::new));
+  }
+
+  /**
+   * Reads the arranged rows once for each CHAR or VARCHAR column, and throws if one is too long.
+   */
+  public void checkLengths(Dataset<Row> arranged) {
+    for (StructField field : columns.fields()) {
+      Option<DataType> declared = CharVarcharUtils.getRawType(field.metadata());
+      DataType type = declared.isDefined() ? declared.get() : field.dataType();
+      int limit =
+          type instanceof CharType fixed
+              ? fixed.length()
+              : type instanceof VarcharType varying ? varying.length() : -1;
+      if (limit >= 0 && !arranged.where(length(rtrim(column(field.name()))).gt(limit)).isEmpty()) {
+        throw new UsageException(
+            "%s has the column %s %s, and the result has a longer value. Widen the column."
+                .formatted(table, field.name(), type.simpleString()));
+      }
+    }
+  }
+
+  /** Columns pair by name in any letter case. Two lone columns pair whatever their names. */
+  private Optional<StructField> sourceOf(StructField wanted, StructType result) {
+    return Stream.of(result.fields())
+        .filter(field -> result.length() == 1 || field.name().equalsIgnoreCase(wanted.name()))
+        .findFirst();
+  }
+
+  private static boolean widens(StructField source, StructField target) {
+    DataType from = source.dataType().asNullable();
+    DataType to = target.dataType().asNullable();
+    return Cast.canUpCast(from, to)
+        && Cast.canANSIStoreAssign(from, to)
+        && (INEXACT.contains(from) || !INEXACT.contains(to));
+  }
+
+  private static String listed(StructType schema) {
+    return Stream.of(schema.fields())
+        .map(field -> field.name() + " " + field.dataType().simpleString())
+        .collect(joining(", ", "(", ")"));
+  }
+}
