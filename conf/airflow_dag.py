@@ -1,4 +1,4 @@
-"""Each day, the queries that were not seen the day before. For Airflow 3 and Spark on YARN.
+"""Each day, the queries that were never seen before. For Airflow 3 and Spark on YARN.
 
 The connection ``spark_default`` gives the master and the deploy mode. On YARN, and in any client
 mode, spark-submit fails when Overlap does. Elsewhere, add a task that checks the report.
@@ -19,12 +19,14 @@ with DAG(
     schedule=CronDataIntervalTimetable("0 0 * * *", timezone="UTC"),
     start_date=datetime(2026, 1, 1, tzinfo=timezone.utc),
     catchup=False,
+    # Of two days that run at once, one would fail and be retried.
+    max_active_runs=1,
     # Wait for spark-submit. From Airflow 3.3 the operator otherwise needs YARN's REST API. Older
     # operators ignore a default argument that they do not know.
     default_args={"durable": False},
 ):
     SparkSubmitOperator(
-        task_id="subtract",
+        task_id="unseen",
         name="new-queries-{{ ds }}",
         application="/opt/overlap/overlap.jar",
         # From yarn.conf. As a properties_file, that would replace the site's spark-defaults.conf.
@@ -37,17 +39,17 @@ with DAG(
             "spark.yarn.am.waitTime": "10min",
         },
         application_args=[
-            "subtract",
+            "unseen",
             DATA + "/queries/day={{ ds }}",
-            DATA + "/queries/day={{ macros.ds_add(ds, -1) }}",
-            "--output=" + DATA + "/new-queries/day={{ ds }}",
+            # The day's new queries are published as new-queries/batch=DAY. A retry leaves them as
+            # they are, and fails if the day's input would now give others.
+            "--history=" + DATA + "/new-queries",
+            "--batch={{ ds }}",
+            "--count",
             "--report=" + DATA + "/reports/new-queries-{{ ds }}.json",
             # Publish nothing from a day that is unfinished or nearly empty.
             "--require-success",
             "--min-input-rows=1000",
-            # A rerun does nothing, unless the day's files have changed.
-            "--skip-existing",
-            "--overwrite",
         ],
         retries=2,
         retry_delay=timedelta(minutes=10),

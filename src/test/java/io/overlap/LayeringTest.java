@@ -22,7 +22,7 @@ class LayeringTest {
           Set.of("cli.console"),
           Set.of("generator"),
           Set.of("api"),
-          Set.of("job.compare", "job.filters"),
+          Set.of("job.compare", "job.filters", "job.diff", "job.history"),
           Set.of("job.sets"),
           Set.of("job.lifecycle"),
           Set.of("engine.plan", "input"),

@@ -83,6 +83,7 @@ final class Check {
 
   private final Generator generator;
   private final Manifest manifest;
+  private final Tables tables = new Tables();
   private @Nullable Digest expected;
 
   Check(Generator generator) {
@@ -110,6 +111,8 @@ final class Check {
       case APPROXIMATE -> approximate(trial.result());
       case SUBTRACT_ROWS ->
           trial.job().resultFormat().isParquet() ? parquetRows(trial) : lineRows(trial);
+      case TOP, DEDUPE, DIFF -> tables.judge(tool, trial);
+      case UNSEEN -> keys(Histories.takeBatch(trial), Histories.unseen(generator));
       case REGIONS -> regions(tool.isOverlap() ? reportedRegions(trial) : writtenRegions(trial));
     };
   }
@@ -131,7 +134,10 @@ final class Check {
       rows += input.path("rows").asLong();
     }
     return new Verdict(
-        rows == manifest.rows() * trial.sides().size(),
+        rows
+            == (trial.job() == Job.UNSEEN
+                ? manifest.rows() + 2 * manifest.intersect()
+                : manifest.rows() * trial.sides().size()),
         String.format(Locale.ROOT, "%,d rows read and hashed", rows));
   }
 

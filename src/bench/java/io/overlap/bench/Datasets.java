@@ -35,7 +35,7 @@ final class Datasets {
       if (format.isGenerated()) {
         generate(dataset(data, format), job, format, generator.manifest());
       } else {
-        derive(folder, generator, job.sides().indexOf(side), format);
+        derive(data, side, generator, format);
       }
       for (Path file : parts(folder)) {
         try (InputStream in = Files.newInputStream(file)) {
@@ -69,12 +69,19 @@ final class Datasets {
   }
 
   /** Each side has its own manifest, because some jobs read only one side in this format. */
-  private static void derive(Path folder, Generator generator, int side, InputFormat format)
+  private static void derive(Path data, String side, Generator generator, InputFormat format)
       throws IOException {
+    Path folder = side(data, format, side);
     if (!isComplete(folder, generator.manifest())) {
       System.err.println("Writing " + folder);
       FileUtils.deleteDirectory(folder.toFile());
-      LineFiles.write(generator.side(side), format, folder);
+      switch (format) {
+        case CHANGED_ROWS -> Tables.writeChanged(side(data, InputFormat.PARQUET_ROWS, "a"), folder);
+        case DAY -> Histories.writeDay(generator, folder);
+        case HISTORY -> Histories.writeHistory(generator, folder);
+        default -> LineFiles.write(generator.side(side.equals("a") ? 0 : 1), format, folder);
+      }
+
       Files.writeString(folder.resolve(Manifest.FILE_NAME), Json.of(generator.manifest()));
       Files.createFile(folder.resolve(SUCCESS));
     }

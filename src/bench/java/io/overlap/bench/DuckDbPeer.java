@@ -40,7 +40,7 @@ final class DuckDbPeer {
     return DriverManager.getConnection("jdbc:duckdb:", settings);
   }
 
-  private static String literal(Path path) {
+  static String literal(Path path) {
     return "'" + path.toString().replace("'", "''") + "'";
   }
 
@@ -53,8 +53,8 @@ final class DuckDbPeer {
   /** Columns are declared, so nothing is sniffed. CSV cells stay text, as they do in Overlap. */
   static String scan(Path folder, InputFormat format) {
     return switch (format) {
-      case TEXT, GZIP -> scanLines(folder, "VARCHAR");
-      case PARQUET, PARQUET_ROWS -> "read_parquet(" + files(folder) + ")";
+      case TEXT, GZIP, DAY, HISTORY -> scanLines(folder, "VARCHAR");
+      case PARQUET, PARQUET_ROWS, CHANGED_ROWS -> "read_parquet(" + files(folder) + ")";
       case CSV ->
           """
           read_csv(%s, auto_detect = false, header = true, delim = ',', quote = '"', escape = '"',
@@ -80,7 +80,7 @@ final class DuckDbPeer {
         .formatted(files(folder), type);
   }
 
-  private static String files(Path folder) {
+  static String files(Path folder) {
     return literal(folder.resolve("part-*")) + ", hive_partitioning = false";
   }
 

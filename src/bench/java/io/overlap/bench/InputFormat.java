@@ -9,15 +9,21 @@ enum InputFormat {
   PARQUET_ROWS,
   GZIP,
   CSV,
-  JSONL;
+  JSONL,
+  /** The first side's {@link #PARQUET_ROWS}, of which 1% are removed, changed or added. */
+  CHANGED_ROWS,
+  /** As text, the shared keys and as many others. */
+  DAY,
+  /** The second side as a history of {@code unseen}. */
+  HISTORY;
 
   /** Whether {@code overlap generate} has a format of this name. {@link LineFiles} has the rest. */
   boolean isGenerated() {
-    return this == TEXT || isParquet();
+    return this == TEXT || this == PARQUET || this == PARQUET_ROWS;
   }
 
   boolean isParquet() {
-    return this == PARQUET || this == PARQUET_ROWS;
+    return this == PARQUET || this == PARQUET_ROWS || this == CHANGED_ROWS;
   }
 
   @Override

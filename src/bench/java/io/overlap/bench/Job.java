@@ -29,6 +29,21 @@ enum Job {
   SUBTRACT_ROWS_JSONL(InputFormat.JSONL),
   SUBTRACT_ROWS_PARQUET(InputFormat.PARQUET_ROWS),
   UNION_SORT(Question.SORTED_UNION, Preset.QUERIES, InputFormat.TEXT, "union --sort"),
+  COUNT_TOP(Question.TOP, Preset.QUERIES, InputFormat.TEXT, "count --top 100"),
+  COUNT_TOP_ZIPF(Question.TOP, Preset.QUERIES_ZIPF, InputFormat.TEXT, "count --top 100"),
+  DEDUPE_CSV(Question.DEDUPE, Preset.QUERIES, InputFormat.CSV, "dedupe --key key"),
+  DIFF_PARQUET(
+      Question.DIFF,
+      Preset.QUERIES,
+      InputFormat.PARQUET_ROWS,
+      InputFormat.CHANGED_ROWS,
+      "diff --key id"),
+  UNSEEN(
+      Question.UNSEEN,
+      Preset.QUERIES_HISTORY,
+      InputFormat.DAY,
+      InputFormat.HISTORY,
+      "unseen --count --batch " + Histories.BATCH),
   COMPARE(Question.REGIONS, Preset.QUERIES, InputFormat.TEXT, "compare --names a,b"),
   SPLITTING(
       Question.INTERSECT,
@@ -81,7 +96,9 @@ enum Job {
 
   /** The names of the sides that the job reads. */
   List<String> sides() {
-    return question == Question.ONCE ? List.of("a") : List.of("a", "b");
+    return question == Question.ONCE || question == Question.DEDUPE
+        ? List.of("a")
+        : List.of("a", "b");
   }
 
   InputFormat firstFormat() {
@@ -92,9 +109,13 @@ enum Job {
     return side.equals("a") ? firstFormat : secondFormat;
   }
 
-  /** Whole rows keep the format of their input, and all other results are text. */
+  /** Whole rows keep the format of their input, other tables are CSV, and keys are text. */
   InputFormat resultFormat() {
-    return question == Question.SUBTRACT_ROWS ? firstFormat : InputFormat.TEXT;
+    return switch (question) {
+      case SUBTRACT_ROWS, DEDUPE -> firstFormat;
+      case TOP, DIFF -> InputFormat.CSV;
+      default -> InputFormat.TEXT;
+    };
   }
 
   /** Overlap's arguments, without inputs and output. */

@@ -56,7 +56,7 @@ final class LineFiles {
       case GZIP -> "txt.gz";
       case CSV -> "csv";
       case JSONL -> "jsonl";
-      case PARQUET, PARQUET_ROWS -> throw new IllegalArgumentException(format + " has no lines");
+      default -> throw new IllegalArgumentException(format + " is no format of lines");
     };
   }
 

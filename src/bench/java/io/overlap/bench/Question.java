@@ -14,7 +14,11 @@ enum Question {
   APPROXIMATE,
   ONCE,
   SUBTRACT_ROWS,
-  REGIONS;
+  REGIONS,
+  TOP,
+  DEDUPE,
+  DIFF,
+  UNSEEN;
 
   /** The plain SQL. A region is numbered by its sides: 1 for a, 2 for b, 3 for both. */
   Optional<String> sql() {
@@ -34,7 +38,16 @@ enum Question {
                 GROUP BY key)
               GROUP BY region
               """);
-      case APPROXIMATE -> Optional.empty();
+      case TOP ->
+          Optional.of(
+              """
+              SELECT key, count(*) AS count FROM (SELECT key FROM a UNION ALL SELECT key FROM b)
+              GROUP BY key ORDER BY count(*) DESC, key LIMIT 100
+              """);
+      // Spark has no such SQL, and calls dropDuplicates.
+      case DEDUPE -> Optional.of("SELECT DISTINCT ON (key) * FROM a");
+      case DIFF -> Optional.of(changes(""));
+      case APPROXIMATE, UNSEEN -> Optional.empty();
     };
   }
 
@@ -46,6 +59,7 @@ enum Question {
       case INTERSECT -> Optional.of(select + "DISTINCT a.key FROM a SEMI" + on);
       case SUBTRACT -> Optional.of(select + "DISTINCT a.key FROM a ANTI" + on);
       case SUBTRACT_ROWS -> Optional.of(select + "a.* FROM a ANTI" + on);
+      case DIFF -> Optional.of(changes("/*+ SHUFFLE_HASH(b) */"));
       default -> Optional.empty();
     };
   }
@@ -59,5 +73,17 @@ enum Question {
       case UNION, SORTED_UNION -> Optional.of("distinct \"$A\"/part-* \"$B\"/part-*");
       default -> Optional.empty();
     };
+  }
+
+  private static String changes(String hint) {
+    return """
+        SELECT %s CASE WHEN a.id IS NULL THEN 'added' WHEN b.id IS NULL THEN 'removed' ELSE 'after' END AS change,
+          coalesce(a.id, b.id) AS id, a.key AS old_key, a.clicks AS old_clicks, a.score AS old_score,
+          a.country AS old_country, b.key, b.clicks, b.score, b.country
+        FROM a FULL OUTER JOIN b ON a.id = b.id
+        WHERE a.key IS DISTINCT FROM b.key OR a.clicks IS DISTINCT FROM b.clicks
+          OR a.score IS DISTINCT FROM b.score OR a.country IS DISTINCT FROM b.country
+        """
+        .formatted(hint);
   }
 }

@@ -33,17 +33,23 @@ final class SparkPeer {
 
   public static void main(String[] arguments) throws IOException {
     Trial trial = Trial.parse(arguments);
-    var manifest = Datasets.manifest(Datasets.dataset(trial.data(), trial.job().firstFormat()));
+    InputFormat format = trial.job().firstFormat();
+    var manifest =
+        Datasets.manifest(
+            format.isGenerated() ? Datasets.dataset(trial.data(), format) : trial.input("a"));
     try (SparkSession spark = start(trial, manifest.rows() * trial.sides().size())) {
       trial.sides().forEach(side -> read(spark, trial, side).createOrReplaceTempView(side));
       Dataset<Row> answer =
-          trial.job().question() == Question.APPROXIMATE
-              ? approximate(spark, manifest.distinct())
-              : spark.sql(arguments[arguments.length - 1]);
-      if (trial.job().question() == Question.SUBTRACT_ROWS) {
-        answer.write().parquet(trial.result().toString());
-      } else {
-        answer.select(col("key").cast("string")).write().text(trial.result().toString());
+          switch (trial.job().question()) {
+            case APPROXIMATE -> approximate(spark, manifest.distinct());
+            case DEDUPE -> spark.table("a").dropDuplicates("key");
+            default -> spark.sql(arguments[arguments.length - 1]);
+          };
+      String result = trial.result().toString();
+      switch (trial.job().resultFormat()) {
+        case PARQUET_ROWS -> answer.write().parquet(result);
+        case CSV -> answer.write().option("header", true).csv(result);
+        default -> answer.select(col("key").cast("string")).write().text(result);
       }
     }
   }
@@ -68,6 +74,9 @@ final class SparkPeer {
     String folder = trial.input(side).toString();
     if (trial.job().format(side).isParquet()) {
       return spark.read().parquet(folder);
+    }
+    if (trial.job().format(side) == InputFormat.CSV) {
+      return spark.read().option("header", true).csv(folder);
     }
     String type = trial.job().hasIntegers() ? "long" : "string";
     return spark.read().text(folder).select(col("value").cast(type).as("key"));

@@ -50,7 +50,9 @@ enum Tool {
       return isOverlap();
     }
     boolean text = job.firstFormat() == InputFormat.TEXT;
-    boolean forSpark = job.firstFormat().isGenerated() && question != Question.SORTED_UNION;
+    boolean forSpark =
+        (job.firstFormat().isGenerated() && question != Question.SORTED_UNION)
+            || question == Question.DEDUPE;
     return switch (this) {
       case OVERLAP, BASELINE -> true;
       case SPARK -> forSpark;
@@ -60,7 +62,7 @@ enum Tool {
       case DUCKDB -> question.sql().isPresent();
       case DUCKDB_JOIN -> question.hashJoinSql().isPresent();
       case POLARS -> job == Job.SUBTRACT_ROWS_CSV;
-      case FLOOR -> text;
+      case FLOOR -> text || question == Question.UNSEEN;
       case SORT -> question.shell().isPresent() && text && !job.hasIntegers();
     };
   }
@@ -90,7 +92,9 @@ enum Tool {
     List<String> command = new ArrayList<>(List.of(launcher));
     command.addAll(trial.job().command());
     trial.sides().forEach(side -> command.add(trial.input(side).toString()));
-    if (trial.job().question() == Question.SORTED_UNION) {
+    if (trial.job().question() == Question.UNSEEN) {
+      command.add(command.size() - 1, "--history");
+    } else if (trial.job().question() == Question.SORTED_UNION) {
       Path file = Files.createDirectories(trial.result()).resolve("part-0.txt");
       command.addAll(List.of("-o", file.toString()));
     } else if (trial.job().question() != Question.REGIONS) {

@@ -1,12 +1,20 @@
 package io.overlap.api;
 
+import io.overlap.job.diff.DiffJob;
+import io.overlap.job.history.UnseenJob;
 import io.overlap.job.lifecycle.Request;
+import io.overlap.job.sets.CountJob;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.CompareOptions;
+import io.overlap.model.CountOptions;
+import io.overlap.model.CountRange;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
+import io.overlap.model.KeptRow;
 import io.overlap.model.Occurrences;
 import io.overlap.model.Options;
+import io.overlap.model.Output;
+import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import io.overlap.spark.LazySession;
 import java.util.List;
@@ -87,20 +95,66 @@ public final class Overlap {
 
   /** The distinct keys that occur so many {@code times} over one or more inputs together. */
   public SetOperation occurs(Occurrences times, List<Input> inputs) {
-    Selection selection =
-        switch (times) {
-          case ONCE -> Selection.occurs(1, 1);
-          case TWICE -> Selection.occurs(2, 2);
-          case ONCE_OR_TWICE -> Selection.occurs(1, 2);
-          case TWICE_OR_MORE -> Selection.occurs(2, Long.MAX_VALUE);
-          case THRICE_OR_MORE -> Selection.occurs(Selection.MANY, Long.MAX_VALUE);
-        };
-    return new SetOperation(request("occurs", inputs), selection);
+    return occurs(times.range(), inputs);
+  }
+
+  /** The same for any range of counts. */
+  public SetOperation occurs(CountRange times, List<Input> inputs) {
+    return new SetOperation(
+        request("occurs", inputs), Selection.occurs(times.least(), times.most()));
   }
 
   /** The same as {@link #occurs(Occurrences, List)}. */
   public SetOperation occurs(Occurrences times, Input... inputs) {
     return occurs(times, List.of(inputs));
+  }
+
+  /**
+   * Distinct keys of one or more inputs, each with the number of its rows in a last column, {@code
+   * count}.
+   */
+  public SetOperation count(CountOptions kept, List<Input> inputs) {
+    return new SetOperation(new CountJob(request("count", inputs), kept));
+  }
+
+  /** The same for every key. */
+  public SetOperation count(Input... inputs) {
+    return count(CountOptions.defaults(), List.of(inputs));
+  }
+
+  /**
+   * One whole row for each key of one or more inputs with the same columns, and every row whose key
+   * is missing.
+   */
+  public RowsOperation dedupe(KeptRow kept, List<Input> inputs) {
+    return new RowsOperation(
+        request("dedupe", inputs),
+        kept == KeptRow.FIRST ? Selection.lowest() : Selection.highest());
+  }
+
+  /** The same, keeping each key's first row. */
+  public RowsOperation dedupe(Input... inputs) {
+    return dedupe(KeptRow.FIRST, List.of(inputs));
+  }
+
+  /**
+   * The rows in which two tables differ outside the {@code ignoredColumns}, with a first column
+   * {@code change}. Rows are paired by the inputs' key, if they name one. The figures are in {@link
+   * Report#diff}.
+   */
+  public SetOperation diff(Input old, Input next, String... ignoredColumns) {
+    return new SetOperation(
+        new DiffJob(request("diff", List.of(old, next)), List.of(ignoredColumns)));
+  }
+
+  /**
+   * The distinct keys of {@code input} that no other batch in the folder {@code history} holds.
+   * Each run, even of {@link SetOperation#count}, also publishes them there as {@code batch}.
+   * Running it again gives the same keys. To replace the batch by other keys, write to an output
+   * {@link Output#withOverwrite}.
+   */
+  public SetOperation unseen(Input input, String history, String batch) {
+    return new SetOperation(new UnseenJob(request("unseen", List.of(input)), history, batch));
   }
 
   /** How 2 to 32 inputs relate: the exact size of every Venn region, from one shuffle. */

@@ -8,21 +8,19 @@ import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
-import io.overlap.model.UsageException;
 import java.util.List;
 
 /**
- * An intersect or subtract whose result is whole rows of its first input, untouched and with their
- * duplicates. A row with a missing key matches nothing. Each method runs it anew, as Spark jobs.
+ * A dedupe, or an intersect or subtract whose result is whole rows of its first input with their
+ * duplicates. Rows are untouched. A row with a missing key matches nothing. Each method runs it
+ * anew, as Spark jobs.
  */
 public final class RowsOperation {
   private final Request request;
   private final Selection selection;
 
   RowsOperation(Request request, Selection selection) {
-    if (!selection.needsFirstSide()) {
-      throw new UsageException(request.operation() + " gives keys only, not rows.");
-    }
+
     this.request = request;
     this.selection = selection;
   }

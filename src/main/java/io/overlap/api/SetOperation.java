@@ -2,12 +2,13 @@ package io.overlap.api;
 
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.sets.DatasetDestination;
-import io.overlap.job.sets.Explanation;
+import io.overlap.job.sets.ResultJob;
 import io.overlap.job.sets.SetJob;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
+import io.overlap.model.UsageException;
 
 /**
  * A set operation that is ready to run. Immutable. Each call of {@link #count}, {@link #writeTo} or
@@ -15,22 +16,24 @@ import io.overlap.model.Report;
  * io.overlap.model.OverlapException} if it fails.
  */
 public final class SetOperation {
-  private final Request request;
-  private final Selection selection;
+  private final ResultJob job;
 
   SetOperation(Request request, Selection selection) {
-    this.request = request;
-    this.selection = selection;
+    this(new SetJob(request, selection));
   }
 
-  /** The number of keys in the result. */
+  SetOperation(ResultJob job) {
+    this.job = job;
+  }
+
+  /** The size of the result, as {@link Report#count} gives it. */
   public long count() {
     return writeTo(Output.countOnly()).count();
   }
 
-  /** Writes the keys. A run that fails publishes nothing. */
+  /** Writes the result. A run that fails publishes nothing. */
   public Report writeTo(Output output) {
-    return SetJob.write(request, selection, output);
+    return job.write(output);
   }
 
   /**
@@ -38,20 +41,38 @@ public final class SetOperation {
    * it writes nothing.
    */
   public Plan explain(Output output) {
-    return Explanation.ofKeys(request, selection, output);
+    return job.explain(output);
   }
 
   /**
-   * Computes the keys, a column for each of the key's, for further work in Spark. The caller must
-   * close the result.
+   * Computes the result, with the columns that {@link #writeTo} would write, for further work in
+   * Spark. The caller must close the result.
    */
   public DatasetResult toDataset() {
     var dataset = new DatasetDestination();
-    return new DatasetResult(dataset, SetJob.write(request, selection, dataset));
+    return new DatasetResult(dataset, job.write(dataset));
   }
 
   /** The same intersect or subtract for whole rows of its first input. It runs nothing yet. */
   public RowsOperation rows() {
-    return new RowsOperation(request, selection);
+    if (!(job instanceof SetJob sets) || !sets.selection().needsFirstSide()) {
+      throw new UsageException(job.request().operation() + " gives keys only, not rows.");
+    }
+    if (sets.selection().repeatsKeys()) {
+      throw new UsageException(
+          "--rows already keeps every duplicate of the first input. Leave out it or --all.");
+    }
+    return new RowsOperation(sets.request(), sets.selection());
+  }
+
+  /**
+   * The same intersect or subtract with each key as often as SQL's {@code INTERSECT ALL} or {@code
+   * EXCEPT ALL} gives it. It runs nothing yet.
+   */
+  public SetOperation all() {
+    if (!(job instanceof SetJob sets)) {
+      throw new UsageException("Only intersect and subtract take --all.");
+    }
+    return new SetOperation(sets.withAllCopies());
   }
 }

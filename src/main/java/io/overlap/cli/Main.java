@@ -95,6 +95,7 @@ public final class Main {
           .filter(report -> report.regions() != null)
           .map(report -> ComparisonTable.of(report.inputs(), report.comparison()))
           .ifPresent(table -> table.lines().forEach(console::tell));
+      tripped.report().map(Summary::differences).ifPresent(lines -> lines.forEach(console::tell));
       Summary.warnings(tripped.warnings()).forEach(console::tell);
     }
     console.complain(

@@ -21,6 +21,7 @@ import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.BadRecords;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
+import io.overlap.spark.rows.PathOrder;
 import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Objects;
@@ -60,6 +61,24 @@ public final class Source {
     public StructType schema() {
       return columns.schema();
     }
+
+    /** The same rows under other names. */
+    Rows as(Columns other) {
+      return new Rows(other, keys, readers, bareReaders, sparksOwn);
+    }
+
+    /**
+     * The same rows by file path and place in the file, where Spark would read the largest files
+     * first.
+     */
+    public Rows inPathOrder() {
+      return new Rows(
+          columns,
+          splitBytes -> PathOrder.of(keys.apply(splitBytes)),
+          splitBytes -> PathOrder.of(readers.apply(splitBytes)),
+          bareReaders,
+          sparksOwn.map(PathOrder::of));
+    }
   }
 
   Source(Origin origin, RecordSource records, Query query) {
@@ -80,6 +99,16 @@ public final class Source {
   /** One of {@link Formats}, or the name of a Spark data source. */
   public String format() {
     return origin.format();
+  }
+
+  /** Whether a program gave it as a Dataset, whose rows are in that program's order. */
+  boolean isDataset() {
+    return format().equals(Formats.DATASET);
+  }
+
+  /** False if it holds nothing, not even the names of its columns. */
+  public boolean hasColumns() {
+    return !(records instanceof Sources.NoRecords);
   }
 
   /** The files behind it, if any are known. */
@@ -106,10 +135,15 @@ public final class Source {
     return bareKeys != null ? bareKeys.estimatedBytes() : keys().scan.estimatedBytes();
   }
 
+  /** The same for its whole rows, as they are stored. */
+  public long estimatedRowBytes() {
+    return Math.max(
+        estimatedBytes(), Splits.estimatedBytes(files().map(InputFiles::files).orElse(List.of())));
+  }
+
   /** Whether a second reading gives the same keys. */
   public boolean isRepeatable() {
-    return bareKeys != null
-        || (!format().equals(Formats.DATASET) && files().isPresent() && keys().scan.isRepeatable());
+    return bareKeys != null || (!isDataset() && files().isPresent() && keys().scan.isRepeatable());
   }
 
   /** Whether reading it again costs no more than reading a copy of its keys would. */

@@ -41,7 +41,7 @@ public final class Sources {
 
   /**
    * A source for each input, in their order. An input's attachment is a {@code Dataset}, a {@code
-   * File} or a {@code Function<Run, KeySource>}.
+   * File}, {@link InputFiles} or a {@code Function<Run, KeySource>}.
    */
   public static List<Source> open(
       Run run, Listing listing, List<Input> inputs, ReadSettings settings) {
@@ -127,7 +127,7 @@ public final class Sources {
         origin, new NoRecords(schema), new Query(origin.run(), origin.input(), paths, false));
   }
 
-  private record NoRecords(StructType schema) implements RecordSource {
+  record NoRecords(StructType schema) implements RecordSource {
     @Override
     public Columns columns() {
       return List.of(schema.fieldNames()).equals(List.of(Query.KEY))

@@ -1,6 +1,8 @@
 package io.overlap.model;
 
-/** How often a key occurs over all inputs. Counts stop at three, which takes two bits a key. */
+/**
+ * The {@link CountRange}s that need only two bits for each key, since counting can stop at three.
+ */
 public enum Occurrences {
   /** Exactly once: {@code 1}. */
   ONCE("1"),
@@ -19,13 +21,19 @@ public enum Occurrences {
     this.text = text;
   }
 
-  /** The constant for one of the five spellings that {@code --times} takes. */
+  /** The same as a range. */
+  public CountRange range() {
+    return CountRange.parse(text);
+  }
+
+  /** The constant for one of these five spellings. */
   public static Occurrences parse(String text) {
     for (Occurrences times : values()) {
       if (times.text.equals(text.strip())) {
         return times;
       }
     }
-    throw new UsageException("--times must be 1, 2, 1-2, 2+ or 3+, not '" + text + "'.");
+    throw new UsageException(
+        "Occurrences are 1, 2, 1-2, 2+ or 3+, not '" + text + "'. Use CountRange.");
   }
 }

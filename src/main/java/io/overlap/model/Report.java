@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param buckets how buckets were reduced, if any were
  * @param prefilter whether an exact intersect or subtract used a prefilter, and why
  * @param bloom the Bloom filters that gave the answer, or the one that was saved
+ * @param diff how the tables of a {@code diff} differ
  */
 public record Report(
     Status status,
@@ -45,7 +46,8 @@ public record Report(
     @Nullable List<Comparison.Pair> pairs,
     @Nullable BucketFigures buckets,
     @Nullable PrefilterFigures prefilter,
-    @Nullable BloomFigures bloom) {
+    @Nullable BloomFigures bloom,
+    @Nullable DiffFigures diff) {
 
   /** The number of keys or rows in the result of a job that finished. */
   public long count() {

@@ -2,15 +2,19 @@ package io.overlap.report;
 
 import static io.overlap.model.internal.Printable.counted;
 
+import io.overlap.model.DiffFigures;
 import io.overlap.model.Report;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 
 /** The few lines that tell a person how a job went. */
 public final class Summary {
+  private static final int MAX_COLUMNS_SHOWN = 10;
+
   private Summary() {}
 
   /** Warnings, notes, then one line of figures; safe to print on a terminal. */
@@ -26,8 +30,41 @@ public final class Summary {
                   Sizes.format(buckets.memoryBytes()),
                   buckets.maxDepth()));
     }
+    lines.addAll(differences(report));
     lines.add(figures(report));
     return lines.stream().map(Printable::escaped).toList();
+  }
+
+  /** How the tables of a {@code diff} differ; no line for any other job. */
+  public static List<String> differences(Report report) {
+    DiffFigures diff = report.diff();
+    if (diff == null) {
+      return List.of();
+    }
+    String rows =
+        String.format(
+            Locale.ROOT,
+            "Rows: %,d added, %,d removed, %,d changed, %,d unchanged.",
+            diff.added(),
+            diff.removed(),
+            diff.changed(),
+            diff.unchanged());
+    List<String> columns =
+        diff.columns().stream()
+            .filter(column -> column.changed() > 0)
+            .sorted(Comparator.comparingLong(DiffFigures.Column::changed).reversed())
+            .map(column -> String.format(Locale.ROOT, "%s (%,d)", column.name(), column.changed()))
+            .toList();
+    if (columns.isEmpty()) {
+      return List.of(rows);
+    }
+    int shown = Math.min(MAX_COLUMNS_SHOWN, columns.size());
+    return List.of(
+        rows,
+        "Changed columns: %s%s."
+            .formatted(
+                String.join(", ", columns.subList(0, shown)),
+                shown < columns.size() ? " and %d more".formatted(columns.size() - shown) : ""));
   }
 
   private static String size(Report.ResultFigures result) {

@@ -7,10 +7,12 @@ import static org.apache.spark.sql.functions.lower;
 import static org.apache.spark.sql.functions.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.overlap.model.CountOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Guards;
 import io.overlap.model.Input;
+import io.overlap.model.KeptRow;
 import io.overlap.model.Options;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
@@ -60,6 +62,26 @@ class DocumentedExamplesTest {
 
     assertThat(report.count()).isEqualTo(2);
     assertThat(folder.resolve("both.txt")).hasContent("coffee\ntea\n");
+  }
+
+  @Test
+  void countsDuplicatesChangesAndUnseenKeys() {
+    Cli.file(folder, "b.csv", "query,n\ntea,1\ncoffee,2\ntea,3\n");
+
+    Overlap tables = Overlap.on(spark);
+    Input queries = Input.of(folder + "/b.csv").withKey("query");
+    tables
+        .count(CountOptions.defaults().withTop(10), List.of(queries))
+        .writeTo(Output.to(folder + "/top.csv"));
+    tables.dedupe(KeptRow.LAST, List.of(queries)).writeTo(Output.to(folder + "/latest.csv"));
+    Report changes =
+        tables.diff(queries, Input.of(folder + "/latest.csv")).writeTo(Output.countOnly());
+    long fresh = tables.unseen(queries, folder + "/history", "2026-03-01").count();
+
+    assertThat(folder.resolve("top.csv")).hasContent("query,count\ntea,2\ncoffee,1\n");
+    assertThat(folder.resolve("latest.csv")).hasContent("query,n\ncoffee,2\ntea,3\n");
+    assertThat(changes.diff().removed()).isOne();
+    assertThat(fresh).isEqualTo(2);
   }
 
   @Test

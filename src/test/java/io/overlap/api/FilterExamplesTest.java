@@ -39,21 +39,21 @@ class FilterExamplesTest {
   }
 
   @Test
-  void aFilterOfWhatWasSeenGrowsByWhatIsNew() throws IOException {
-    Cli.file(folder, "seen.txt", "a\nb\n");
-    Cli.file(folder, "today.txt", "b\nc\n");
+  void aSavedFilterIsQueriedAndGrows() throws IOException {
+    Cli.file(folder, "blocked.txt", "a\nb\n");
+    Cli.file(folder, "more.txt", "c\n");
+    Cli.file(folder, "urls.txt", "c\nd\n");
 
     Overlap overlap = Overlap.on(TestSpark.session());
     overlap
         .buildFilter(
-            Input.of(folder + "/seen.txt"), FilterOptions.defaults().withExpectedKeys(1_000_000))
-        .saveTo(FilterOutput.to(folder + "/seen.bloom"));
-    FilterHandle seen = overlap.filter(folder + "/seen.bloom");
-    seen.absent(Input.of(folder + "/today.txt")).writeTo(Output.to(folder + "/new.txt"));
-    seen.add(Input.of(folder + "/new.txt"), FilterOutput.inPlace());
+            Input.of(folder + "/blocked.txt"), FilterOptions.defaults().withExpectedKeys(1_000_000))
+        .saveTo(FilterOutput.to(folder + "/blocked.bloom"));
+    FilterHandle blocked = overlap.filter(folder + "/blocked.bloom");
+    blocked.add(Input.of(folder + "/more.txt"), FilterOutput.inPlace());
+    blocked.absent(Input.of(folder + "/urls.txt")).writeTo(Output.to(folder + "/allowed.txt"));
 
-    assertThat(folder.resolve("new.txt")).hasContent("c\n");
-    assertThat(seen.open().mightContain("c")).isTrue();
-    assertThat(seen.open().mightContain("d")).isFalse();
+    assertThat(folder.resolve("allowed.txt")).hasContent("d\n");
+    assertThat(blocked.open().mightContain("c")).isTrue();
   }
 }

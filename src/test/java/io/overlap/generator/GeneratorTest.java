@@ -134,8 +134,7 @@ class GeneratorTest {
     RowOrder order =
         new RowOrder(
             List.of(
-                new OutputLayout.Group(0, 3, 20_000_000_000L),
-                new OutputLayout.Group(keys, keys, 4 * keys)),
+                new Layout.Group(0, 3, 20_000_000_000L), new Layout.Group(keys, keys, 4 * keys)),
             1);
     LongStream.Builder all = LongStream.builder();
     long[] tile = new long[RowOrder.TILE_ROWS];

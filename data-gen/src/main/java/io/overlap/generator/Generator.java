@@ -1,6 +1,6 @@
 package io.overlap.generator;
 
-import io.overlap.generator.OutputLayout.Group;
+import io.overlap.generator.Layout.Group;
 import io.overlap.model.UsageException;
 import java.util.List;
 import java.util.Objects;
@@ -8,13 +8,13 @@ import java.util.Objects;
 /** The rows of a workload and its true answers. Nothing is computed until rows are read. */
 public final class Generator {
   private final Workload workload;
-  private final OutputLayout layout;
+  private final Layout layout;
   private final Manifest manifest;
   private final Values values;
 
   public Generator(Workload workload) {
     this.workload = workload;
-    layout = new OutputLayout(workload);
+    layout = new Layout(workload);
     manifest = layout.manifest();
     values = new Values(workload.keys(), manifest.union(), workload.seed());
     checkCapacity(manifest.union());

@@ -1,6 +1,6 @@
 package io.overlap.generator;
 
-import io.overlap.generator.OutputLayout.Group;
+import io.overlap.generator.Layout.Group;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.overlap.cli.commands;
 
 import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
-import io.overlap.model.Occurrences;
+import io.overlap.model.CountRange;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,11 +17,11 @@ final class OccursCommand extends SetCommand {
       names = "--times",
       required = true,
       paramLabel = "T",
-      description = "1, 2, 1-2, 2+ or 3+.")
+      description = "N, N-M or N+, as in 1, 3-5 or 2+.")
   String times;
 
   @Override
   SetOperation operation(Overlap overlap) {
-    return overlap.occurs(Occurrences.parse(times), inputOptions.inputs(locations));
+    return overlap.occurs(CountRange.parse(times), inputOptions.inputs(locations));
   }
 }

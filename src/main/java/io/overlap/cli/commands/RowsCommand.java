@@ -1,6 +1,7 @@
 package io.overlap.cli.commands;
 
-import io.overlap.api.SetOperation;
+import io.overlap.api.Overlap;
+import io.overlap.api.RowsOperation;
 import io.overlap.cli.options.WrittenPathConverter;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
@@ -24,20 +25,21 @@ abstract class RowsCommand extends SetCommand {
   @Nullable String rest;
 
   @Override
-  Plan explain(SetOperation operation, Output output) {
-    return rows ? operation.rows().explain(output) : super.explain(operation, output);
+  Plan explain(Overlap overlap, Output output) {
+    return rows ? operation(overlap).rows().explain(output) : super.explain(overlap, output);
   }
 
   @Override
-  Report write(SetOperation operation, Output output) {
+  Report write(Overlap overlap, Output output) {
     if (!rows && rest != null) {
       throw new UsageException("--rest takes the rows that --rows leaves out. Add --rows.");
     }
-    if (!rows) {
-      return super.write(operation, output);
-    }
+    return rows ? write(operation(overlap).rows(), output, rest) : super.write(overlap, output);
+  }
+
+  static Report write(RowsOperation operation, Output output, @Nullable String rest) {
     return rest == null
-        ? operation.rows().writeTo(output)
-        : operation.rows().writeTo(output, output.movedTo(rest));
+        ? operation.writeTo(output)
+        : operation.writeTo(output, output.movedTo(rest));
   }
 }

@@ -2,48 +2,21 @@ package io.overlap.cli.commands;
 
 import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
-import io.overlap.cli.options.ExplainOption;
-import io.overlap.cli.options.GuardOptions;
-import io.overlap.cli.options.InputOptions;
-import io.overlap.cli.options.JobOptions;
-import io.overlap.cli.options.OutputOptions;
-import io.overlap.model.Options;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
-import io.overlap.report.PlanText;
-import picocli.CommandLine.Mixin;
 
-/** A command whose result is a set of keys. */
-abstract class SetCommand extends Subcommand {
-  @Mixin OutputOptions outputOptions;
-  @Mixin InputOptions inputOptions;
-  @Mixin GuardOptions guardOptions;
-  @Mixin JobOptions jobOptions;
-  @Mixin ExplainOption explain;
-
+/** A command that runs one {@link SetOperation}. */
+abstract class SetCommand extends ResultCommand {
   abstract SetOperation operation(Overlap overlap);
 
-  Options options() {
-    return jobOptions.options().withGuards(guardOptions.guards());
+  @Override
+  Plan explain(Overlap overlap, Output output) {
+    return operation(overlap).explain(output);
   }
 
   @Override
-  public void run() {
-    Output output = outputOptions.output(console());
-    SetOperation operation = operation(console().overlap().with(options()));
-    if (explain.isGiven) {
-      console().print(PlanText.of(explain(operation, output)));
-    } else {
-      outputOptions.conclude(console(), write(operation, output));
-    }
-  }
-
-  Plan explain(SetOperation operation, Output output) {
-    return operation.explain(output);
-  }
-
-  Report write(SetOperation operation, Output output) {
-    return operation.writeTo(output);
+  Report write(Overlap overlap, Output output) {
+    return operation(overlap).writeTo(output);
   }
 }

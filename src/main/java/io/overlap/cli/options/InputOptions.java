@@ -205,12 +205,14 @@ public final class InputOptions {
     return value == null || value.equals(false) ? List.of() : List.of(value.toString());
   }
 
-  /** A comma between backticks is part of a name. */
+  /** The names in a flag's value. A comma between backticks is part of a name. */
+  public static Stream<String> columnNames(String names) {
+    return Arrays.stream(names.split(",(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1))
+        .map(name -> name.replace("`", ""));
+  }
+
   private static Input withMoreColumns(Input input, String names) {
-    Stream<String> more =
-        Arrays.stream(names.split(",(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1))
-            .map(name -> name.replace("`", ""));
-    return input.withKey(Stream.concat(input.key().stream(), more).toList());
+    return input.withKey(Stream.concat(input.key().stream(), columnNames(names)).toList());
   }
 
   private static Input withMoreSteps(Input input, String steps) {

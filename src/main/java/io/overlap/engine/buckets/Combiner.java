@@ -74,7 +74,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
   }
 
   private KeyBatch withoutRepeated(KeyBatch keys) {
-    if (!selection.counters().takesGivenCounts()) {
+    if (!selection.takesGivenCounts()) {
       Arrays.fill(keys.withCounts(), 0, keys.size(), 1);
     }
     KeyHash.FAST.hash(keys, seed, hashes);

@@ -8,10 +8,12 @@ import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
 import io.overlap.kernel.keys.KeyOrder;
+import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 
 /** Chooses how to compute an operation on some sides. It is the engine's entry point. */
 public record Planner(Run run, Tuning tuning) {
@@ -78,6 +80,25 @@ public record Planner(Run run, Tuning tuning) {
   /** The rows of {@code first} by whether their key passes all {@code filters}. */
   public ExecutionPlan<RowMarks.Marked> rows(RowSide first, Filters filters) {
     return new RowsByFilters(this, first, filters);
+  }
+
+  /**
+   * One of {@code rows} for each key: that at the {@link Selection#lowest} or {@link
+   * Selection#highest} position.
+   */
+  public ExecutionPlan<RowMarks.Marked> oneRowEach(Selection selection, RowSide rows) {
+    return new RowsByPosition(this, selection, rows);
+  }
+
+  /**
+   * The rows that two sides do not share, paired by key. Each side's keys are {@link
+   * RowChanges#entries}.
+   */
+  public ExecutionPlan<JavaRDD<RowBatch>> changes(Side before, Side after) {
+    return new ByCancelling(
+        this,
+        keysAsBytes(Selection.difference(), List.of(before, after)),
+        buckets(Side.bytesOf(List.of(before, after))));
   }
 
   /** The sizes of the tasks that shuffle about {@code bytes} of keys. */

@@ -47,9 +47,7 @@ public final class KeyLookup {
   public JavaRDD<Block> pack(JavaRDD<KeyBatch> numbered) {
     return packWith(KeyPacker.OWN_STATES, numbered)
         .mapPartitionsWithIndex(
-            (partition, blocks) ->
-                Tasks.iterate(() -> blocks.hasNext() ? tagged(blocks.next(), partition) : null),
-            false);
+            (partition, blocks) -> Tasks.map(blocks, block -> tagged(block, partition)), false);
   }
 
   public static JavaRDD<KeyBatch> unpack(JavaRDD<Block> blocks) {

@@ -34,7 +34,7 @@ public final class RowMarks {
   private final PartitionAccumulator<Long> orders;
   private final PartitionAccumulator<Integer> rowCounts;
 
-  /** Which rows matched. A row with a missing key never does. Each method reads the rows anew. */
+  /** Which rows were marked, as those that match are. Each method reads the rows anew. */
   public final class Marked {
     private final JavaRDD<Block> returned;
 
@@ -87,23 +87,31 @@ public final class RowMarks {
 
   /** The keys that are not missing, each with its {@link KeyBatch#rowIndex}. */
   public JavaRDD<KeyBatch> numberedKeys() {
-    return number(side.keyOfEachRow().get(), keys -> keys).map(KeyBatch::dropEmpty);
+    return numberedRows().map(KeyBatch::dropEmpty);
+  }
+
+  /** The same with an empty key for each that is missing. */
+  public JavaRDD<KeyBatch> numberedRows() {
+    return number(side.keyOfEachRow().get(), keys -> keys);
   }
 
   /** The marks for all of {@code numbered}, which are still in the partitions of their rows. */
   public static JavaRDD<Block> marksOf(JavaRDD<KeyBatch> numbered) {
     return numbered.mapPartitionsWithIndex(
-        (partition, batches) ->
-            Tasks.iterate(() -> batches.hasNext() ? marks(partition, batches.next()) : null),
-        false);
+        (partition, batches) -> Tasks.map(batches, keys -> marks(partition, keys)), false);
   }
 
   /** A block of the row indexes of {@code keys}, addressed to the partition of their rows. */
   static Block marks(int partition, KeyBatch keys) {
-    byte[] indexes = new byte[keys.size() * Integer.BYTES];
-    for (int i = 0; i < keys.size(); i++) {
-      Words.putInt(indexes, i * Integer.BYTES, keys.rowIndex(i));
+    return marks(partition, keys, 0, keys.size());
+  }
+
+  static Block marks(int partition, KeyBatch keys, int from, int toExclusive) {
+    byte[] indexes = new byte[(toExclusive - from) * Integer.BYTES];
+    for (int i = from; i < toExclusive; i++) {
+      Words.putInt(indexes, (i - from) * Integer.BYTES, keys.rowIndex(i));
     }
+
     return new Block(partition, indexes);
   }
 

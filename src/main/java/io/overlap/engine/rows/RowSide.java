@@ -5,6 +5,7 @@ import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.Partitions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,23 @@ public record RowSide(
     Supplier<JavaRDD<KeyBatch>> keyOfEachRow,
     Supplier<JavaRDD<RowBatch>> rows,
     Supplier<Optional<JavaRDD<RowBatch>>> bareRows) {
+  /** The rows of one or more {@code sides}, whose partitions follow each other. */
+  public static RowSide concat(List<RowSide> sides) {
+    return sides.size() == 1
+        ? sides.get(0)
+        : new RowSide(
+            Side.concat(sides.stream().map(RowSide::side).toList()),
+            () -> Partitions.concat(sides.stream().map(one -> one.keyOfEachRow.get()).toList()),
+            () -> Partitions.concat(sides.stream().map(one -> one.rows.get()).toList()),
+            () -> {
+              List<JavaRDD<RowBatch>> bare =
+                  sides.stream().flatMap(one -> one.bareRows.get().stream()).toList();
+              return bare.size() < sides.size()
+                  ? Optional.empty()
+                  : Optional.of(Partitions.concat(bare));
+            });
+  }
+
   /** These rows, persisted on the executors' disks at their first reading if they could change. */
   public RowSide repeatable(Run run) {
     if (side.isRepeatable()) {

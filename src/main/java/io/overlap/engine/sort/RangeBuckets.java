@@ -1,6 +1,5 @@
 package io.overlap.engine.sort;
 
-import io.overlap.engine.BucketOutcome;
 import io.overlap.engine.Heads;
 import io.overlap.engine.Side;
 import io.overlap.engine.buckets.BucketPlan;
@@ -11,10 +10,7 @@ import io.overlap.kernel.keys.KeyRanges;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.Run;
-import io.overlap.spark.shuffle.BlockShuffle;
 import io.overlap.spark.shuffle.KeyBlocks;
-import io.overlap.spark.task.PartitionAccumulator;
-import io.overlap.spark.task.Tasks;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
@@ -29,14 +25,12 @@ public final class RangeBuckets {
 
   private final Run run;
   private final KeyRanges ranges;
-  private final long memoryBytes;
-  private final PartitionAccumulator<BucketOutcome> outcomes;
+  private final SortedBuckets buckets;
 
   RangeBuckets(Run run, BucketPlan plan, List<RangeSample> samples) {
     this.run = run;
     ranges = RangeSample.ranges(samples, plan.buckets());
-    memoryBytes = plan.memoryBytes();
-    outcomes = run.newAccumulator();
+    buckets = new SortedBuckets(run, ranges.count(), plan.memoryBytes());
   }
 
   /**
@@ -57,7 +51,7 @@ public final class RangeBuckets {
 
   /** The distinct keys of {@code sides} that the selection keeps, in the order of their bytes. */
   public JavaRDD<KeyBatch> select(Selection selection, List<Side> sides) {
-    return sort(
+    return buckets.sort(
         selection,
         IntStream.range(0, sides.size())
             .mapToObj(side -> pack(sides.get(side).keys(), selection.stateOf(side)))
@@ -67,28 +61,15 @@ public final class RangeBuckets {
 
   /** The same for {@code keys}, which keep their own states. */
   JavaRDD<KeyBatch> sort(JavaRDD<KeyBatch> keys) {
-    return sort(Selection.regions(), pack(keys, KeyPacker.OWN_STATES));
+    return buckets.sort(Selection.regions(), pack(keys, KeyPacker.OWN_STATES));
   }
 
   /** How the buckets that were sorted so far went. */
   public BucketFigures figures() {
-    return BucketOutcome.figures(ranges.count(), memoryBytes, outcomes.value());
+    return buckets.figures();
   }
 
   private JavaRDD<Block> pack(JavaRDD<KeyBatch> keys, int state) {
     return KeyBlocks.pack(run, keys, state, ranges.count(), ranges::find);
-  }
-
-  private JavaRDD<KeyBatch> sort(Selection selection, JavaRDD<Block> packed) {
-    long budgetBytes = memoryBytes;
-    PartitionAccumulator<BucketOutcome> shipped = outcomes;
-    return BlockShuffle.shuffle(run, packed, ranges.count())
-        .mapPartitionsWithIndex(
-            (bucket, blocks) -> {
-              var sort = new ExternalSort(blocks, selection, budgetBytes);
-              shipped.record(bucket, sort.outcome());
-              return Tasks.iterate(sort);
-            },
-            false);
   }
 }

@@ -50,7 +50,7 @@ public final class Listing {
   }
 
   /** Empty if nothing is there. */
-  Optional<FileStatus> status(Path path) throws IOException {
+  public Optional<FileStatus> status(Path path) throws IOException {
     SortedSet<String> siblings = namesByFolder.get(path.getParent());
     if (siblings != null && !siblings.contains(path.getName())) {
       return Optional.empty();
@@ -67,19 +67,19 @@ public final class Listing {
     return status;
   }
 
-  boolean isFolder(Path path) throws IOException {
+  public boolean isFolder(Path path) throws IOException {
     return status(path).filter(FileStatus::isDirectory).isPresent();
   }
 
   /** One of a folder's {@link #names}. A broken link fails, where Hadoop would leave it out. */
-  FileStatus child(Path folder, String name) throws IOException {
+  public FileStatus child(Path folder, String name) throws IOException {
     Path path = Storage.child(folder, name);
     return status(path)
         .orElseThrow(() -> new FileNotFoundException(Storage.display(path) + " leads nowhere"));
   }
 
   /** The names of all that is directly in {@code folder}. */
-  SortedSet<String> names(Path folder) throws IOException {
+  public SortedSet<String> names(Path folder) throws IOException {
     SortedSet<String> names = namesByFolder.get(folder);
     if (names == null) {
       names = Storage.isLocal(folder) ? localNames(folder) : storedNames(folder);
@@ -89,7 +89,7 @@ public final class Listing {
   }
 
   /** Lists all below {@code folder} at once, if the store has a call for that, as S3 does. */
-  void fetchTree(Path folder) throws IOException {
+  public void fetchTree(Path folder) throws IOException {
     FileSystem fileSystem = storage.fileSystem(folder);
     if (namesByFolder.containsKey(folder) || !listsTrees(fileSystem)) {
       return;

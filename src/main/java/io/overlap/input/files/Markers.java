@@ -6,8 +6,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The names in a folder that are not data. */
-final class Markers {
-  static final String SUCCESS = "_SUCCESS";
+public final class Markers {
+  public static final String SUCCESS = "_SUCCESS";
 
   // Hidden names, editors' backups and locks, S3's folder markers, and what Windows leaves behind.
   private static final Pattern SKIPPED =
@@ -21,7 +21,7 @@ final class Markers {
   private Markers() {}
 
   /** Whether a name is passed over in a folder. {@code _k=v} is a partition, and is not. */
-  static boolean isSkipped(String name) {
+  public static boolean isSkipped(String name) {
     return SKIPPED.matcher(name).matches();
   }
 

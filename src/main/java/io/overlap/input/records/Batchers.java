@@ -5,6 +5,7 @@ import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.ValueBatch;
+import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;
@@ -12,7 +13,6 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** From rows to batches of keys, of values, or of rows with their keys. */
@@ -166,9 +166,7 @@ public final class Batchers {
         row = cursor.nextKey(keys.buffer());
         if (row != null) {
           keys.endKey();
-          UnsafeRow packed = pack(row);
-          long start = rows.addBlank(packed.getSizeInBytes());
-          packed.writeToMemory(rows.bytes(), Platform.BYTE_ARRAY_OFFSET + start);
+          PackedRows.add(pack(row), rows);
         }
       } while (row != null && !rows.isFull() && keys.hasRoom());
       keys.moveTo(batch.keys());

@@ -16,6 +16,13 @@ public record Columns(
     boolean areNamed,
     Optional<Character> delimiter,
     Map<String, byte[]> headerCells) {
+  /** Whether a record with these columns can be copied into a file with {@code other}. */
+  public boolean isLaidOutLike(Columns other) {
+    return schema.equals(other.schema)
+        && areNamed == other.areNamed
+        && delimiter.equals(other.delimiter);
+  }
+
   public static Columns named(StructType schema) {
     return new Columns(schema, true, Optional.empty(), Map.of());
   }

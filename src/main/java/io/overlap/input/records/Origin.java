@@ -27,6 +27,9 @@ public record Origin(
 
   public static Origin of(Run run, Listing listing, ReadSettings settings, Input input) {
     Object attachment = input.attachment().orElse(null);
+    if (attachment instanceof InputFiles listed) {
+      return new Origin(run, settings, input, input.format().orElseThrow(), Optional.of(listed));
+    }
     if (attachment != null && !(attachment instanceof File)) {
       return new Origin(run, settings, input, Formats.DATASET, Optional.empty());
     }

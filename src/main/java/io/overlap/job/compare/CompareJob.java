@@ -69,7 +69,10 @@ public final class CompareJob {
           SpellingHints.warn(job, other -> tally.countInAllOf(1 | (1 << other)) == 0);
           folders.ifPresent(regions -> regions.stage(outcome.result(), names));
           return new Findings(
-              Findings.keys(comparison.differenceCount()), outcome.figures().get(), comparison);
+              Findings.keys(comparison.differenceCount()),
+              outcome.figures().get(),
+              comparison,
+              null);
         });
   }
 

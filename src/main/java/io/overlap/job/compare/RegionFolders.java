@@ -20,7 +20,6 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -36,7 +35,9 @@ final class RegionFolders {
   RegionFolders(Job job, Output output) throws IOException {
     this.job = job;
     this.output = output.withPartitionColumns(List.of(REGION_COLUMN));
-    schema = withRegion(KeyTypes.sparkSchema(job.key()));
+    schema =
+        ResultRows.freeing(REGION_COLUMN, "key_", KeyTypes.sparkSchema(job.key()))
+            .add(REGION_COLUMN, DataTypes.StringType);
     layout = OutputLayout.of(this.output, schema);
     destination = OutputDestination.claim(job, this.output);
   }
@@ -74,15 +75,5 @@ final class RegionFolders {
 
   private static InternalRow row(String label) {
     return new GenericInternalRow(new Object[] {UTF8String.fromString(label)});
-  }
-
-  /** A key column that is itself called region makes way, as {@code key_region}. */
-  private static StructType withRegion(StructType keys) {
-    var columns = new StructType();
-    for (StructField column : keys.fields()) {
-      String prefix = column.name().equalsIgnoreCase(REGION_COLUMN) ? "key_" : "";
-      columns = columns.add(prefix + column.name(), column.dataType());
-    }
-    return columns.add(REGION_COLUMN, DataTypes.StringType);
   }
 }

@@ -3,14 +3,14 @@ package io.overlap.job.lifecycle;
 import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.model.Input;
+import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
-import io.overlap.store.format.FilterTerms;
 import java.util.List;
 import java.util.Objects;
 
-/** Has a job read keys in the form that a saved filter records. */
+/** Has a job read keys in the form that a saved filter or a history records. */
 public final class KeyInheritance {
   private KeyInheritance() {}
 
@@ -20,25 +20,29 @@ public final class KeyInheritance {
       return request;
     }
     var filter = HadoopFilter.open(request.engine().driverStorage(), request.filter());
-    boolean holdsIntegers = filter.keyForm().integer();
-    if (request.options().integers() && !holdsIntegers) {
+    if (request.options().integers() && !filter.keyForm().integer()) {
       throw new UsageException(
           ("The key type of the filter %s is %s, in which 007 is not 7. Leave out --integers, or"
                   + " build the filter with it.")
               .formatted(filter.name(), Printable.typeName(filter.keyForm())));
     }
-    return request.with(
-        request.inputs().stream().map(input -> inherit(input, filter.header().terms())).toList(),
-        holdsIntegers ? request.options().withIntegers() : request.options());
+    return inherit(request, filter.keyForm(), filter.header().terms().columnNames());
   }
 
-  private static Input inherit(Input input, FilterTerms terms) {
+  /**
+   * The request with {@code form}, and the {@code columns} if there are several, wherever it has
+   * none of its own.
+   */
+  public static Request inherit(Request request, KeyForm form, List<String> columns) {
+    return request.with(
+        request.inputs().stream().map(input -> inherit(input, form, columns)).toList(),
+        form.integer() ? request.options().withIntegers() : request.options());
+  }
+
+  private static Input inherit(Input input, KeyForm form, List<String> columns) {
     boolean hasOwnKey = !input.key().isEmpty() || input.keyExpression().isPresent();
-    Input keyed =
-        hasOwnKey || terms.columnNames().isEmpty() ? input : input.withKey(terms.columnNames());
-    return input.hasOwnNormalization()
-        ? keyed
-        : keyed.withNormalization(terms.keyForm().normalize());
+    Input keyed = hasOwnKey || columns.size() < 2 ? input : input.withKey(columns);
+    return input.hasOwnNormalization() ? keyed : keyed.withNormalization(form.normalize());
   }
 
   /** Opens the request's filter for tasks, and refuses it if the inputs' keys cannot be in it. */

@@ -27,6 +27,11 @@ public final class Lifecycle {
   @FunctionalInterface
   public interface Operation {
     Work plan(Job job) throws IOException;
+
+    /** The request with all that must be read from storage before its inputs are opened. */
+    default Request complete(Request request) throws IOException {
+      return request;
+    }
   }
 
   private Lifecycle(Request request) {
@@ -53,7 +58,7 @@ public final class Lifecycle {
       report.adopt(earlier.get());
       return record(Status.SKIPPED);
     }
-    try (Job job = Job.open(request, listing)) {
+    try (Job job = Job.open(operation.complete(request), listing)) {
       try {
         checkInputs(job, listing.through(job.run().storage()));
         compute(job, operation.plan(job));

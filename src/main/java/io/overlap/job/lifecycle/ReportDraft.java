@@ -50,7 +50,8 @@ final class ReportDraft {
             : new Findings(
                 earlier.result(),
                 new Figures(null, null, earlier.bloom(), 0, false),
-                earlier.regions() == null ? null : earlier.comparison());
+                earlier.regions() == null ? null : earlier.comparison(),
+                earlier.diff());
   }
 
   Report build(Status status) {
@@ -76,6 +77,7 @@ final class ReportDraft {
         compared == null ? null : compared.pairs(),
         figures.buckets(),
         figures.prefilter(),
-        figures.bloom());
+        figures.bloom(),
+        found == null ? null : found.diff());
   }
 }

@@ -3,6 +3,7 @@ package io.overlap.job.lifecycle;
 import io.overlap.model.Input;
 import io.overlap.model.Options;
 import io.overlap.model.Output;
+import io.overlap.model.UsageException;
 import io.overlap.spark.LazySession;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,6 +37,13 @@ public record Request(
   /** Whether it builds or queries a saved bitmap, which is exact under any options. */
   public boolean isOnBitmap() {
     return operation.startsWith("bitmap ");
+  }
+
+  /** Refuses options that ask for an approximate answer. */
+  public void checkIsExact() {
+    if (options.approximation().isPresent()) {
+      throw new UsageException("Only intersect and subtract have an approximate answer.");
+    }
   }
 
   public Request reading(String location) {

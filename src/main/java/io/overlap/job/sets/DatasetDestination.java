@@ -1,22 +1,25 @@
 package io.overlap.job.sets;
 
-import io.overlap.job.lifecycle.Destination;
+import io.overlap.engine.Result;
+import io.overlap.job.lifecycle.Job;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.output.format.ResultRows;
 import io.overlap.spark.Run;
+import io.overlap.spark.rows.KeyTypes;
 import io.overlap.spark.shuffle.KeyBlocks;
 import java.util.Objects;
-import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The executors' disks, from where the caller reads the result as a Dataset until it calls {@link
  * #release}.
  */
-public final class DatasetDestination implements Destination {
+public final class DatasetDestination implements ResultDestination {
   private @Nullable Run run;
   private @Nullable Dataset<Row> dataset;
   private boolean isDelivered;
@@ -30,15 +33,26 @@ public final class DatasetDestination implements Destination {
     Objects.requireNonNull(run).close();
   }
 
-  /**
-   * Computes keys or packed rows, and returns their number. Once the job is over, nothing checks
-   * that its inputs still read the same. So a lost partition is never computed again: the caller's
-   * query fails instead.
-   */
-  long stage(Run of, JavaRDD<KeyBatch> entries, Function<JavaRDD<KeyBatch>, ResultRows> decode) {
+  /** Makes this the destination of {@code job}. */
+  public DatasetDestination claim(Job job) {
+    run = job.run();
+    return job.add(this);
+  }
+
+  @Override
+  public long stageKeys(Result result, KeySchema key) {
+    return stageEntries(result.keys(), KeyTypes.sparkSchema(key), ResultRows.keyDecoder(key));
+  }
+
+  // Once the job is over, nothing checks that its inputs still read the same. So a lost partition
+  // is never computed
+  // again: the caller's query fails instead.
+  @Override
+  public long stageEntries(
+      JavaRDD<KeyBatch> entries, StructType columns, ResultRows.Decoder decoder) {
+    Run of = Objects.requireNonNull(run);
     JavaRDD<KeyBatch> kept = KeyBlocks.unpack(of.checkpoint(KeyBlocks.pack(of, entries)));
-    run = of;
-    dataset = decode.apply(kept).toFrame(of.session());
+    dataset = ResultRows.of(kept, columns, decoder).toFrame(of.session());
     return kept.map(batch -> (long) batch.size()).fold(0L, Long::sum);
   }
 

@@ -4,7 +4,6 @@ import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.plan.Outline;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
-import io.overlap.input.files.InputFiles;
 import io.overlap.input.files.Listing;
 import io.overlap.job.lifecycle.InputFindings;
 import io.overlap.job.lifecycle.Job;
@@ -24,36 +23,38 @@ public final class Explanation {
   private Explanation() {}
 
   public static Plan ofKeys(Request request, Selection selection, Output output) {
-    return explain(
+    return of(
         request,
-        selection,
         output,
-        question ->
-            question.planKeys(
-                OutputDestination.sorts(output) && selection.kind() != Selection.Kind.REGIONS),
+        job ->
+            new Question(job, selection)
+                .planKeys(
+                    OutputDestination.sorts(output) && selection.kind() != Selection.Kind.REGIONS),
         job -> mostKeyBytes(job, selection));
   }
 
   public static Plan ofRows(Request request, Selection selection, Output output) {
-    return explain(
+    return of(
         request,
-        selection,
         output,
-        question -> question.planRows(question.job().sources().get(0)::rows, true),
-        job -> {
-          Source first = job.sources().get(0);
-          return Math.max(first.estimatedBytes(), first.files().map(InputFiles::bytes).orElse(0L));
-        });
+        job ->
+            new Question(job, selection).planRows(input -> job.sources().get(input).rows(), true),
+        job ->
+            job.sources().stream()
+                .limit(selection.takesGivenCounts() ? Long.MAX_VALUE : 1)
+                .mapToLong(Source::estimatedRowBytes)
+                .sum());
   }
 
-  private static Plan explain(
+  /** The plan that {@code planner} makes of the opened job. */
+  public static Plan of(
       Request request,
-      Selection selection,
       Output output,
-      Function<Question, ExecutionPlan<?>> planner,
+      Function<Job, ExecutionPlan<?>> planner,
       ToLongFunction<Job> mostResultBytes) {
+
     try (Job job = Job.open(request, new Listing(request.engine().driverStorage()))) {
-      ExecutionPlan<?> plan = planner.apply(new Question(job, selection));
+      ExecutionPlan<?> plan = planner.apply(job);
       Outline outline = plan.outline();
       int cores = job.run().capacity().cores();
       long shuffleBytes = outline.mostShuffleBytes();

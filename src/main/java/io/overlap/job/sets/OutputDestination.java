@@ -4,7 +4,6 @@ import io.overlap.engine.Result;
 import io.overlap.engine.bitmap.IntegerResult;
 import io.overlap.engine.bitmap.ValueSort;
 import io.overlap.input.Source;
-import io.overlap.job.lifecycle.Destination;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.PathDestination;
 import io.overlap.job.lifecycle.TableDestination;
@@ -38,10 +37,11 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Where an {@link Output} says: a file, a folder, a table, a stream, or nowhere but the count. */
-public final class OutputDestination implements Destination {
+public final class OutputDestination implements ResultDestination {
   private static final Set<String> NEED_A_CATALOG = Set.of("hive", "iceberg", Formats.JDBC);
 
   private final Job job;
@@ -72,8 +72,36 @@ public final class OutputDestination implements Destination {
     return output.isSorted() && !output.onlyCounts();
   }
 
-  /** Refuses, before any work is done, a form that cannot hold such keys. */
-  void checkHolds(KeySchema key) {
+  @Override
+  public boolean sorts() {
+    return sorts(output);
+  }
+
+  @Override
+  public boolean onlyCounts() {
+    return output.onlyCounts();
+  }
+
+  /** Where a file or folder is staged. */
+  public Publication publication() {
+    return Objects.requireNonNull(publication);
+  }
+
+  @Override
+  public void checkHolds(StructType columns) {
+    OutputFormat format = OutputLayout.of(output, columns).format();
+    if (Formats.isBitmap(format)) {
+      throw new UsageException(
+          "The %s format holds a set of integers, and the result has the columns %s."
+              .formatted(format, String.join(", ", columns.fieldNames())));
+    }
+    if (table != null) {
+      table.checkHolds(columns);
+    }
+  }
+
+  @Override
+  public void checkHolds(KeySchema key) {
     OutputFormat format = OutputLayout.of(output, KeyTypes.sparkSchema(key)).format();
     if (Formats.isBitmap(format) && !key.isInteger()) {
       throw new UsageException(
@@ -85,8 +113,17 @@ public final class OutputDestination implements Destination {
     }
   }
 
-  /** Computes distinct keys, and returns their number. */
-  long stageKeys(Result result, KeySchema key) throws IOException {
+  @Override
+  public long stageEntries(
+      JavaRDD<KeyBatch> entries, StructType columns, ResultRows.Decoder decoder)
+      throws IOException {
+    return output.onlyCounts()
+        ? entries.map(batch -> (long) batch.size()).fold(0L, Long::sum)
+        : stageRows(ResultRows.of(entries, columns, decoder), OutputLayout.of(output, columns));
+  }
+
+  @Override
+  public long stageKeys(Result result, KeySchema key) throws IOException {
     OutputLayout layout = OutputLayout.of(output, KeyTypes.sparkSchema(key));
     if (output.onlyCounts()) {
       return result.count();
@@ -185,7 +222,7 @@ public final class OutputDestination implements Destination {
   }
 
   private long stageParts(ToLongFunction<Path> writeInto) throws IOException {
-    Publication place = Objects.requireNonNull(publication);
+    Publication place = publication();
     if (!output.isOneFile()) {
       return writeInto.applyAsLong(place.staged());
     }

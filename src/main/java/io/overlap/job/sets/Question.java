@@ -24,7 +24,8 @@ import io.overlap.report.FilterWarnings;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * Puts a job's set operation to the engine: exactly, by filters that it builds, or by a saved one.
@@ -42,17 +43,22 @@ public record Question(Job job, Selection selection) {
   }
 
   /**
-   * {@code rows} are those of the first input, which are asked for only if the plan is executed.
+   * {@code rows} gives those of an input by its index, and is asked only if the plan is executed.
    * They come with their keys if {@code needsKeys}.
    */
-  ExecutionPlan<RowMarks.Marked> planRows(Supplier<Source.Rows> rows, boolean needsKeys) {
-    Scan scan = job.scans().get(0);
-    var first =
-        new RowSide(
-            job.sides().get(0),
-            () -> scan.keyOfEachRow(rows.get()),
-            () -> scan.rows(rows.get()),
-            () -> needsKeys ? Optional.empty() : scan.bareRows(rows.get()));
+  ExecutionPlan<RowMarks.Marked> planRows(IntFunction<Source.Rows> rows, boolean needsKeys) {
+    if (selection.takesGivenCounts()) {
+      job.request().checkIsExact();
+      return job.planner()
+          .oneRowEach(
+              selection,
+              RowSide.concat(
+                  IntStream.range(0, job.scans().size())
+                      .mapToObj(input -> rowSide(input, rows, needsKeys))
+                      .toList()));
+    }
+    RowSide first = rowSide(0, rows, needsKeys);
+
     return filters()
         .map(filters -> job.planner().rows(first, filters))
         .orElseGet(() -> job.planner().rows(selection, first, others()));
@@ -64,7 +70,10 @@ public record Question(Job job, Selection selection) {
   public Figures conclude(ExecutionPlan<?> plan, Outcome<?> outcome) {
     Figures figures = outcome.figures().get();
     if (figures.orderChanged()) {
-      throw FilePiece.changed(job.sources().get(0).name());
+      throw FilePiece.changed(
+          selection.takesGivenCounts() && job.sources().size() > 1
+              ? "An input"
+              : job.sources().get(0).name());
     }
     if (figures.keysNotInFilter() > 0) {
       throw new UsageException(
@@ -80,6 +89,15 @@ public record Question(Job job, Selection selection) {
     return figures;
   }
 
+  private RowSide rowSide(int input, IntFunction<Source.Rows> rows, boolean needsKeys) {
+    Scan scan = job.scans().get(input);
+    return new RowSide(
+        Job.sideOf(scan),
+        () -> scan.keyOfEachRow(rows.apply(input)),
+        () -> scan.rows(rows.apply(input)),
+        () -> needsKeys ? Optional.empty() : scan.bareRows(rows.apply(input)));
+  }
+
   private Optional<Filters> filters() {
     if (job.request().filter() != null) {
       return Optional.of(
@@ -87,9 +105,10 @@ public record Question(Job job, Selection selection) {
     }
     Optional<FilterOptions> options =
         job.request().isOnBitmap() ? Optional.empty() : job.request().options().approximation();
-    if (options.isPresent() && !selection.needsFirstSide()) {
-      throw new UsageException("Only intersect and subtract have an approximate answer.");
+    if (!selection.needsFirstSide() && !job.request().isOnBitmap()) {
+      job.request().checkIsExact();
     }
+
     return options.map(
         given -> Filters.of(selection, others(), new Approximation(given, job.keyForm())));
   }

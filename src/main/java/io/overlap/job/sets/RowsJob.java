@@ -4,6 +4,8 @@ import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.rows.RowMarks;
+import io.overlap.input.PairedColumns;
+import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.job.lifecycle.Findings;
 import io.overlap.job.lifecycle.InputFindings;
@@ -26,16 +28,24 @@ import io.overlap.output.format.CsvLines;
 import io.overlap.output.format.OutputLayout;
 import io.overlap.output.format.ResultRows;
 import io.overlap.output.format.TextLines;
+import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.StructType;
 
-/** The job of {@code --rows}: whole rows of the first input instead of distinct keys. */
+/**
+ * The jobs whose result is whole rows: of the first input for {@code --rows}, and of all inputs for
+ * {@code dedupe}.
+ */
 public final class RowsJob {
   private final Job job;
+  private final Selection selection;
+  private final List<Source> sources;
   private final Source source;
 
   /** Computes the rows that match, or the others, into a destination, and returns their number. */
@@ -43,8 +53,10 @@ public final class RowsJob {
     long stage(RowMarks.Marked rows, boolean matching) throws IOException;
   }
 
-  private RowsJob(Job job) {
+  private RowsJob(Job job, Selection selection) {
     this.job = job;
+    this.selection = selection;
+    sources = dedupes() ? job.sources() : job.sources().subList(0, 1);
     source = job.sources().get(0);
   }
 
@@ -53,51 +65,56 @@ public final class RowsJob {
     Request writing = request;
     for (Output output : outputs) {
       if (output.format().filter(Formats::isBitmap).isPresent()) {
-        throw new UsageException("A bitmap holds keys, not rows. Leave out --rows.");
+        throw new UsageException(
+            "A bitmap holds keys, not rows. %s"
+                .formatted(selection.takesGivenCounts() ? "Use union." : "Leave out --rows."));
       }
       writing = writing.writing(output);
     }
-    return Lifecycle.run(writing, job -> new RowsJob(job).plan(selection, outputs));
+    return Lifecycle.run(writing, job -> new RowsJob(job, selection).plan(outputs));
   }
 
   public static Report write(Request request, Selection selection, DatasetDestination dataset) {
     return Lifecycle.run(
         request,
         job -> {
-          job.add(dataset);
-          Source.Rows rows = job.sources().get(0).rows();
+          dataset.claim(job);
+          var rowsJob = new RowsJob(job, selection);
+          List<Source.Rows> rows = rowsJob.typedRows();
+          StructType columns = rows.get(0).schema();
           Staging staging =
               (marked, matching) ->
-                  dataset.stage(
-                      job.run(),
+                  dataset.stageEntries(
                       marked.batches(matching).map(RowBatch::rows),
-                      packed -> ResultRows.ofPacked(packed, rows.schema()));
-          return new RowsJob(job).plan(selection, rows, List.of(staging), false);
+                      columns,
+                      ResultRows.packedDecoder(columns));
+          return rowsJob.plan(rows, List.of(staging), false);
         });
   }
 
-  private Work plan(Selection selection, List<Output> outputs) throws IOException {
+  private Work plan(List<Output> outputs) throws IOException {
     List<OutputDestination> destinations = new ArrayList<>();
     for (Output output : outputs) {
       destinations.add(OutputDestination.claim(job, output));
     }
-    Optional<Source.Rows> copied =
-        outputs.stream().allMatch(this::takesRecords) ? source.lines() : Optional.empty();
+    Optional<List<Source.Rows>> copied =
+        outputs.stream().allMatch(this::takesRecords) ? ofAll(Source::lines) : Optional.empty();
     List<String> partitionColumns = outputs.get(0).partitionColumns();
-    Optional<Source.Rows> json =
+    Optional<List<Source.Rows>> json =
         copied.isEmpty()
                 && outputs.stream()
                     .allMatch(
                         output ->
                             output.partitionColumns().equals(partitionColumns)
                                 && keepsFormat(output))
-            ? source.jsonLines(partitionColumns)
+            ? ofAll(one -> one.jsonLines(partitionColumns))
             : Optional.empty();
-    Source.Rows rows = copied.or(() -> json).orElseGet(source::rows);
+    List<Source.Rows> rows = copied.or(() -> json).orElseGet(this::typedRows);
     List<Staging> stagings = new ArrayList<>();
     for (Output output : outputs) {
       OutputDestination destination = destinations.get(stagings.size());
-      OutputLayout layout = json.isPresent() ? untouchedLines(output, rows) : layout(output, rows);
+      OutputLayout layout =
+          json.isPresent() ? untouchedLines(output, rows.get(0)) : layout(output, rows.get(0));
       stagings.add(
           (marked, matching) ->
               copied.isPresent()
@@ -105,14 +122,41 @@ public final class RowsJob {
                   : destination.stageRows(typed(marked, matching, rows, output), layout));
     }
 
-    return plan(selection, rows, stagings, outputs.stream().anyMatch(OutputDestination::sorts));
+    return plan(rows, stagings, outputs.stream().anyMatch(OutputDestination::sorts));
+  }
+
+  private boolean dedupes() {
+    return selection.takesGivenCounts();
+  }
+
+  /** The records of each input in some form, if all have it and write them alike. */
+  private Optional<List<Source.Rows>> ofAll(Function<Source, Optional<Source.Rows>> form) {
+    List<Source.Rows> all = new ArrayList<>();
+    for (Source one : sources) {
+      Optional<Source.Rows> rows = form.apply(one);
+      if (rows.isEmpty()
+          || !one.format().equals(source.format())
+          || !quoting(one).equals(quoting(source))
+          || (!all.isEmpty() && !rows.get().columns().isLaidOutLike(all.get(0).columns()))) {
+        return Optional.empty();
+      }
+      all.add(rows.get());
+    }
+    return Optional.of(all);
+  }
+
+  private Quoting quoting(Source of) {
+    return Quoting.of(job.request().inputs().get(sources.indexOf(of)));
+  }
+
+  private List<Source.Rows> typedRows() {
+    return dedupes() ? PairedColumns.inOrderOfFirst(sources) : List.of(source.rows());
   }
 
   /** The first of {@code stagings} gets the kept rows, and a second all others. */
-  private Work plan(
-      Selection selection, Source.Rows rows, List<Staging> stagings, boolean isSorted) {
+  private Work plan(List<Source.Rows> rows, List<Staging> stagings, boolean isSorted) {
     var question = new Question(job, selection);
-    ExecutionPlan<RowMarks.Marked> plan = question.planRows(() -> rows, isSorted);
+    ExecutionPlan<RowMarks.Marked> plan = question.planRows(rows::get, isSorted);
     boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
     return Work.of(
         plan,
@@ -131,32 +175,45 @@ public final class RowsJob {
           Figures figures = question.conclude(plan, outcome);
           long missing = subtracts ? InputFindings.keylessRows(job.scans().get(0)) : 0;
           SpellingHints.warn(job, selection, count - missing);
-          if (missing > 0) {
-            job.run()
-                .warn(
-                    "Kept %s of %s whose key is missing, as a missing key matches nothing."
-                        .formatted(Printable.counted(missing, "row"), source.name()));
+          if (subtracts || dedupes()) {
+            job.scans().subList(0, sources.size()).forEach(this::warnOfMissingKeys);
           }
+
           return new Findings(new ResultFigures(count, "row", restCount), figures);
         });
   }
 
+  private void warnOfMissingKeys(Scan scan) {
+    long missing = InputFindings.keylessRows(scan);
+    if (missing > 0) {
+      job.run()
+          .warn(
+              "Kept %s of %s whose key is missing, as a missing key matches nothing."
+                  .formatted(Printable.counted(missing, "row"), scan.source().name()));
+    }
+  }
+
   private ResultRows typed(
-      RowMarks.Marked marked, boolean matching, Source.Rows rows, Output output) {
+      RowMarks.Marked marked, boolean matching, List<Source.Rows> rows, Output output) {
+    StructType columns = rows.get(0).schema();
+    var readers = rows.stream().flatMap(one -> one.sparksOwn().stream()).toList();
     // Rows that are sorted or gathered into one file outlive their reader's batch, so they are
     // packed.
-    if (rows.sparksOwn().isEmpty() || OutputDestination.sorts(output) || output.isOneFile()) {
-      return ResultRows.ofPacked(ordered(marked.batches(matching), output), rows.schema());
+    if (readers.size() < rows.size()
+        || OutputDestination.sorts(output)
+        || output.isOneFile()
+        || !sources.stream().allMatch(Source::isRepeatable)) {
+      return ResultRows.ofPacked(ordered(marked.batches(matching), output), columns);
     }
     return new ResultRows(
         marked.each(
-            rows.sparksOwn().get().flatMap(reader -> Tasks.iterate(reader::next)), matching),
-        rows.schema());
+            Partitions.concat(readers).flatMap(reader -> Tasks.iterate(reader::next)), matching),
+        columns);
   }
 
   private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {
     return OutputDestination.sorts(output)
-        ? job.sortBy(source.key()).sortRows(rows)
+        ? job.sortBy(dedupes() ? job.key() : source.key()).sortRows(rows)
         : rows.map(RowBatch::rows);
   }
 
@@ -186,14 +243,13 @@ public final class RowsJob {
       return layout;
     }
     var header = rows.columns().areNamed() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
-    Quoting quoting = Quoting.of(job.request().inputs().get(0));
 
     return layout.withLines(
         new CsvLines(
             usual,
             rows.columns().delimiter().get(),
             header,
-            quoting,
+            quoting(source),
             rows.columns().headerCells()));
   }
 

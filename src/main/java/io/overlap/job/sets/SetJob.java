@@ -6,62 +6,60 @@ import io.overlap.engine.Result;
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.job.lifecycle.Findings;
 import io.overlap.job.lifecycle.Job;
-import io.overlap.job.lifecycle.Lifecycle;
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.lifecycle.Work;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
-import io.overlap.output.format.ResultRows;
-import java.io.IOException;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 
 /** The job of {@code intersect}, {@code subtract}, {@code union} and {@code occurs}. */
-public final class SetJob {
-  private SetJob() {}
-
-  /** Computes a result into a destination, and returns its size. */
-  private interface Staging {
-    long stage(Result result) throws IOException;
-  }
-
-  public static Report write(Request request, Selection selection, Output output) {
-    return Lifecycle.run(
-        request.writing(output),
-        job -> {
-          var destination = OutputDestination.claim(job, output);
-          destination.checkHolds(job.key());
-          return plan(
-              job,
-              selection,
-              OutputDestination.sorts(output),
-              result -> destination.stageKeys(result, job.key()));
-        });
-  }
-
-  public static Report write(Request request, Selection selection, DatasetDestination dataset) {
-    return Lifecycle.run(
+public record SetJob(Request request, Selection selection) implements PlannedJob {
+  /** The same intersect or subtract with each key as often as SQL's {@code ALL} forms give it. */
+  public SetJob withAllCopies() {
+    if (!selection.needsFirstSide() || request.filter() != null || request.isOnBitmap()) {
+      throw new UsageException("Only intersect and subtract take --all.");
+    }
+    if (request.options().approximation().isPresent()) {
+      throw new UsageException("A Bloom filter holds no counts. Leave out --all or --approx.");
+    }
+    return new SetJob(
         request,
-        job -> {
-          job.add(dataset);
-          return plan(
-              job,
-              selection,
-              false,
-              result ->
-                  dataset.stage(
-                      job.run(), result.keys(), keys -> ResultRows.ofKeys(keys, job.key())));
-        });
+        selection.kind() == Selection.Kind.INTERSECT
+            ? Selection.intersectAll(request.inputs().size())
+            : Selection.subtractAll());
   }
 
-  private static Work plan(Job job, Selection selection, boolean isSorted, Staging staging) {
+  @Override
+  public Report write(Output output) {
+    if (selection.repeatsKeys() && output.format().filter(Formats::isBitmap).isPresent()) {
+      throw new UsageException("A bitmap holds each key once. Leave out --all.");
+    }
+    return PlannedJob.super.write(output);
+  }
+
+  @Override
+  public Plan explain(Output output) {
+    return Explanation.ofKeys(request, selection, output);
+  }
+
+  @Override
+  public Work plan(Job job, ResultDestination destination) {
+
+    destination.checkHolds(job.key());
     var question = new Question(job, selection);
-    ExecutionPlan<Result> plan = question.planKeys(isSorted);
+    ExecutionPlan<Result> plan = question.planKeys(destination.sorts());
     return Work.of(
         plan,
         () -> {
           Outcome<Result> outcome = plan.execute();
           long count =
-              job.run().step("Computing the result", () -> staging.stage(outcome.result()));
+              job.run()
+                  .step(
+                      "Computing the result",
+                      () -> destination.stageKeys(outcome.result(), job.key()));
           Figures figures = question.conclude(plan, outcome);
           SpellingHints.warn(job, selection, count);
           return new Findings(Findings.keys(count), figures);

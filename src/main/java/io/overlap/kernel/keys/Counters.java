@@ -6,9 +6,9 @@ import java.io.Serializable;
  * The 64-bit counters that a set holds for each key, where a state is not enough. A key arrives
  * with a count, and its state says which counter that goes to, from 1.
  */
-public final class Counters implements Serializable {
+final class Counters implements Serializable {
   /** For the operations that need only a state. */
-  public static final Counters NONE = new Counters(Rule.SUM, 0, 0, 0);
+  static final Counters NONE = new Counters(Rule.SUM, 0, 0, 0);
 
   private static final long serialVersionUID = 1L;
 
@@ -40,12 +40,11 @@ public final class Counters implements Serializable {
   }
 
   /** How many a key has. */
-  public int size() {
+  int size() {
     return size;
   }
 
-  /** Whether keys bring their own positive counts. If not, each occurrence counts 1. */
-  public boolean takesGivenCounts() {
+  boolean takesGivenCounts() {
     return rule == Rule.LOWEST || rule == Rule.HIGHEST;
   }
 

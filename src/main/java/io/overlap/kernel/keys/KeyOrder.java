@@ -24,8 +24,10 @@ public final class KeyOrder implements Serializable {
 
   private final KeyColumn.Type[] types;
   private final boolean isByBytes;
+  private final boolean isInteger;
 
   public KeyOrder(KeySchema key) {
+    isInteger = key.isInteger();
     types = key.columns().stream().map(KeyColumn::type).toArray(KeyColumn.Type[]::new);
     isByBytes = Arrays.stream(types).allMatch(type -> type == KeyColumn.Type.STRING);
   }
@@ -33,6 +35,33 @@ public final class KeyOrder implements Serializable {
   /** Whether keys sort as their own bytes do. */
   public boolean isByBytes() {
     return isByBytes;
+  }
+
+  /**
+   * False only if one key certainly does not come before another. It is quick, and answers for text
+   * and integers.
+   */
+  public boolean mayPrecede(KeyBatch keys, int index, KeyBatch others, int otherIndex) {
+    int start = keys.offset(index);
+    int length = keys.length(index);
+    int otherStart = others.offset(otherIndex);
+    int otherLength = others.length(otherIndex);
+    if (!isByBytes) {
+      if (!isInteger || keys.bytes()[start] == '-') {
+        return true;
+      }
+      if (others.bytes()[otherStart] == '-' || length != otherLength) {
+        return others.bytes()[otherStart] != '-' && length < otherLength;
+      }
+    }
+    return Arrays.compareUnsigned(
+            keys.bytes(),
+            start,
+            start + length,
+            others.bytes(),
+            otherStart,
+            otherStart + otherLength)
+        < 0;
   }
 
   /**

@@ -135,7 +135,12 @@ public final class Selection implements Serializable {
     return kind == Kind.INTERSECT || kind == Kind.SUBTRACT;
   }
 
-  public Counters counters() {
+  /** Whether it is {@link #lowest} or {@link #highest}, whose keys bring their own counts. */
+  public boolean takesGivenCounts() {
+    return counters.takesGivenCounts();
+  }
+
+  Counters counters() {
     return counters;
   }
 

@@ -6,10 +6,15 @@ import io.overlap.spark.Run;
 import io.overlap.spark.rows.InternalRows;
 import io.overlap.spark.rows.KeyDecoder;
 import io.overlap.spark.rows.KeyTypes;
+import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.Iterator;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,8 +22,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,24 +47,42 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
 
   /** A column for each of the key's. */
   public static ResultRows ofKeys(JavaRDD<KeyBatch> keys, KeySchema key) {
-    return of(
-        keys,
-        KeyTypes.sparkSchema(key),
-        (batch, i) -> KeyDecoder.row(key, batch.bytes(), batch.offset(i), batch.length(i)));
+    return of(keys, KeyTypes.sparkSchema(key), keyDecoder(key));
+  }
+
+  public static Decoder keyDecoder(KeySchema key) {
+    return (batch, i) -> KeyDecoder.row(key, batch.bytes(), batch.offset(i), batch.length(i));
   }
 
   /** Entries that are each the bytes of an {@link UnsafeRow}. */
   public static ResultRows ofPacked(JavaRDD<KeyBatch> rows, StructType schema) {
+    return of(rows, schema, packedDecoder(schema));
+  }
+
+  public static Decoder packedDecoder(StructType schema) {
     int columns = schema.length();
-    return of(
-        rows,
-        schema,
-        (batch, i) -> {
-          var row = new UnsafeRow(columns);
-          row.pointTo(
-              batch.bytes(), Platform.BYTE_ARRAY_OFFSET + (long) batch.offset(i), batch.length(i));
-          return row;
-        });
+    return (batch, i) -> PackedRows.at(batch, i, columns);
+  }
+
+  /**
+   * {@code columns}, of which one that is called {@code taken} gets {@code prefix}, to leave that
+   * name free.
+   */
+  public static StructType freeing(String taken, String prefix, StructType columns) {
+    Set<String> names =
+        Stream.of(columns.fieldNames())
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    var renamed = new StructType();
+    for (StructField column : columns.fields()) {
+      String name = column.name();
+      while (column.name().equalsIgnoreCase(taken)
+          && names.contains(name.toLowerCase(Locale.ROOT))) {
+        name = prefix + name;
+      }
+      renamed = renamed.add(name, column.dataType(), column.nullable(), column.metadata());
+    }
+    return renamed;
   }
 
   /** The same rows, persisted on the executors' disks once computed. */
@@ -84,9 +107,7 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
     return () -> {
       batch.clear();
       while (!batch.isFull() && rows.hasNext()) {
-        UnsafeRow row = projection.apply(rows.next());
-        int start = batch.addBlank(row.getSizeInBytes());
-        row.writeToMemory(batch.bytes(), Platform.BYTE_ARRAY_OFFSET + (long) start);
+        PackedRows.add(projection.apply(rows.next()), batch);
       }
       return batch.size() == 0 ? null : batch;
     };

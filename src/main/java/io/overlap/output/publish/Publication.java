@@ -6,6 +6,9 @@ import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -41,7 +44,7 @@ public final class Publication implements AutoCloseable {
   private final WorkFolder work;
   private final Runnable discardAtShutdown = this::discard;
   private final List<Path> noWiderThan = new ArrayList<>();
-  private Runnable precondition = () -> {};
+  private IORunnable precondition = () -> {};
   private boolean hasEnded;
 
   /** Fails at once if {@code place} cannot be published to. */
@@ -71,6 +74,21 @@ public final class Publication implements AutoCloseable {
   }
 
   /**
+   * Does {@link #recover} for each folder {@code column=VALUE} in {@code parent} whose value {@code
+   * is} accepted. A live run that is swapping there is stopped. It finds values of letters, digits,
+   * '.', '_' and '-' in names of up to 60 characters.
+   */
+  public static void recoverPartitions(
+      Storage storage, Path parent, String column, Predicate<String> is) throws IOException {
+    for (Path child : Target.of(storage, parent).children(parent)) {
+      Optional<String> value = Target.partitionValueOf(child.getName(), column).filter(is);
+      if (value.isPresent()) {
+        recover(storage, Storage.child(parent, column + "=" + value.get()));
+      }
+    }
+  }
+
+  /**
    * Restricts the output, staged or published, to users who can read {@code other}. The output that
    * it replaces always restricts it in this way. Call this before writing.
    */
@@ -82,7 +100,7 @@ public final class Publication implements AutoCloseable {
   /**
    * Registers {@code check} to run just before the swap, when no other run can change the target.
    */
-  public void require(Runnable check) {
+  public void require(IORunnable check) {
     precondition = check;
   }
 

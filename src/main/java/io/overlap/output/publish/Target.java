@@ -11,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
@@ -25,7 +27,7 @@ import org.apache.hadoop.security.AccessControlException;
 record Target(FileSystem fileSystem, Path path) {
   private static final Pattern JOB_FILE =
       Pattern.compile(
-          "\\.?(part-([mr]-)?\\d+([-._].*)?|_SUCCESS|_report\\.json|_filter|_manifest\\.json|_(common_)?metadata)(\\.crc)?");
+          "\\.?(part-([mr]-)?\\d+([-._].*)?|_SUCCESS|_report\\.json|_filter|_batch\\.json|_manifest\\.json|_(common_)?metadata)(\\.crc)?");
   // A task that is outrun by a speculative attempt can create one of these after the job has
   // committed.
   private static final Pattern COMMITTERS_FOLDER = Pattern.compile("_temporary|__magic.*");
@@ -62,6 +64,16 @@ record Target(FileSystem fileSystem, Path path) {
   /** Whether a folder is renamed in one step, and only into a folder that exists. */
   boolean renamesAtomically() {
     return SCHEMES_WITH_ATOMIC_RENAME.contains(path.toUri().getScheme());
+  }
+
+  /**
+   * The value of the partition folder {@code column=VALUE} whose work area is called {@code area},
+   * if the name is short and plain.
+   */
+  static Optional<String> partitionValueOf(String area, String column) {
+    Matcher name =
+        Pattern.compile("\\.overlap-" + Pattern.quote(column) + "_(.+)-\\p{XDigit}+").matcher(area);
+    return name.matches() ? Optional.of(name.group(1)) : Optional.empty();
   }
 
   /**

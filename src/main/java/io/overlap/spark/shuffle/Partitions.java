@@ -1,6 +1,7 @@
 package io.overlap.spark.shuffle;
 
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.Partition;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.PartitionCoalescer;
@@ -12,6 +13,11 @@ import scala.reflect.OptManifest;
 /** Regroups partitions without a shuffle. */
 public final class Partitions {
   private Partitions() {}
+
+  /** The partitions of one or more {@code rdds}, in order. */
+  public static <T> JavaRDD<T> concat(List<JavaRDD<T>> rdds) {
+    return rdds.stream().reduce(JavaRDD::union).orElseThrow();
+  }
 
   /**
    * Coalesces adjacent partitions into at most {@code count}. Unlike Spark's default, it keeps

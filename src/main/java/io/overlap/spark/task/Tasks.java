@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,11 @@ public final class Tasks {
   /** Throws if Spark wants this task to stop. Long loops call it once a batch. */
   public static void checkNotKilled() {
     TaskContext.get().killTaskIfInterrupted();
+  }
+
+  /** Each of {@code elements} after {@code change}, which may hold the task's state. */
+  public static <I, O> Iterator<O> map(Iterator<I> elements, Function<I, O> change) {
+    return iterate(() -> elements.hasNext() ? change.apply(elements.next()) : null);
   }
 
   /** A lazy iterator over {@code producer}, which is not asked again after its first null. */

@@ -9,7 +9,7 @@ import java.util.List;
  *
  * <p>Ids run: the shared ones, then the first side's own, then the second side's own, and so on.
  */
-final class OutputLayout {
+final class Layout {
   /** Consecutive ids that take turns to fill {@code rows} rows, so each occurs at least once. */
   record Group(long firstId, long keys, long rows) {
     static Group distinct(long firstId, long keys) {
@@ -31,7 +31,7 @@ final class OutputLayout {
   private final long sharedRepeats;
   private final long ownRepeats;
 
-  OutputLayout(Workload workload) {
+  Layout(Workload workload) {
     this.workload = workload;
     long distinct = Math.max(1, workload.rows() - share(workload.rows(), workload.duplicates()));
     long repeats = workload.rows() - distinct;

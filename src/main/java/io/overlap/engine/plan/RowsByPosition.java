@@ -1,0 +1,46 @@
+package io.overlap.engine.plan;
+
+import io.overlap.engine.Figures;
+import io.overlap.engine.Outcome;
+import io.overlap.engine.buckets.Buckets;
+import io.overlap.engine.rows.RowMarks;
+import io.overlap.engine.rows.RowPositions;
+import io.overlap.engine.rows.RowSide;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.spark.Run;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * Marks one row for each key, and each row whose key is missing. The selection says which position
+ * wins.
+ */
+record RowsByPosition(Planner planner, Selection selection, RowSide original)
+    implements ExecutionPlan<RowMarks.Marked> {
+  @Override
+  public String method() {
+    return "buckets";
+  }
+
+  @Override
+  public Outline outline() {
+    List<String> steps =
+        List.of(
+            "Combine frequent keys, and shuffle the keys to buckets by hash, each with its row's position",
+            "Keep one position for each key in a hash table",
+            "Shuffle those positions back, read the rows, and choose by position");
+    return ByBuckets.ofAllKeys(planner, List.of(original.side()), steps).afterPersisting(original);
+  }
+
+  @Override
+  public Outcome<RowMarks.Marked> execute() {
+    Run run = planner.run();
+    var marks = new RowMarks(run, original.repeatable(run));
+    var buckets = new Buckets(run, planner.buckets(original.side().estimatedBytes()), selection);
+    JavaRDD<KeyBatch> kept = buckets.select(List.of(RowPositions.of(marks.numberedRows())));
+    return new Outcome<>(
+        marks.apply(RowPositions.marks(kept)),
+        () -> Figures.of(buckets.figures(), null).withOrderChanged(marks.orderHasChanged()));
+  }
+}

@@ -1,0 +1,53 @@
+package io.overlap.engine.sort;
+
+import io.overlap.engine.BucketOutcome;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.BlockShuffle;
+import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
+import org.apache.spark.api.java.JavaRDD;
+
+/** The Spark stages that shuffle keys to buckets, and sort each by its keys' bytes. */
+public final class SortedBuckets {
+  private final Run run;
+  private final int count;
+  private final long memoryBytes;
+  private final PartitionAccumulator<BucketOutcome> outcomes;
+
+  public SortedBuckets(Run run, int count, long memoryBytes) {
+    this.run = run;
+    this.count = count;
+    this.memoryBytes = memoryBytes;
+    outcomes = run.newAccumulator();
+  }
+
+  /** The distinct {@code keys}, each in the bucket that {@code router} gives it. */
+  public JavaRDD<KeyBatch> sort(JavaRDD<KeyBatch> keys, KeyBlocks.Router router) {
+    return sort(
+        Selection.union(), KeyBlocks.pack(run, keys, Selection.union().stateOf(0), count, router));
+  }
+
+  /** The distinct keys of {@code packed} that the selection keeps. */
+  JavaRDD<KeyBatch> sort(Selection selection, JavaRDD<Block> packed) {
+    long budgetBytes = memoryBytes;
+    PartitionAccumulator<BucketOutcome> shipped = outcomes;
+    return BlockShuffle.shuffle(run, packed, count)
+        .mapPartitionsWithIndex(
+            (bucket, blocks) -> {
+              var sort = new ExternalSort(blocks, selection, budgetBytes);
+              shipped.record(bucket, sort.outcome());
+              return Tasks.iterate(sort);
+            },
+            false);
+  }
+
+  /** How the buckets that were sorted so far went. */
+  BucketFigures figures() {
+    return BucketOutcome.figures(count, memoryBytes, outcomes.value());
+  }
+}

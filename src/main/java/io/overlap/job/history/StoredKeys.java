@@ -1,0 +1,72 @@
+package io.overlap.job.history;
+
+import io.overlap.engine.Side;
+import io.overlap.input.Scan;
+import io.overlap.input.Source;
+import io.overlap.input.Sources;
+import io.overlap.input.files.InputFiles;
+import io.overlap.input.files.Listing;
+import io.overlap.input.records.KeySource;
+import io.overlap.input.records.ReadSettings;
+import io.overlap.input.text.StoredLines;
+import io.overlap.job.lifecycle.Job;
+import io.overlap.model.Input;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
+import io.overlap.spark.Run;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.hadoop.fs.FileStatus;
+
+/** The keys of some batches of a history, as a side. */
+final class StoredKeys {
+  private final String history;
+  private final long expectedKeys;
+  private final Scan scan;
+
+  /**
+   * {@code form} is the history's, and the batches' records say that they hold {@code
+   * expectedKeys}.
+   */
+  StoredKeys(
+      Job job, History history, List<History.Batch> batches, BatchRecord form, long expectedKeys) {
+    this.history = history.name();
+    this.expectedKeys = expectedKeys;
+    List<FileStatus> parts = batches.stream().flatMap(batch -> batch.parts().stream()).toList();
+    Input input =
+        form.format().equals(Formats.TEXT) || parts.isEmpty()
+            ? Input.attached(
+                history.name(), (Function<Run, KeySource>) run -> new StoredLines(run, parts))
+            : Input.attached(
+                    history.name(),
+                    new InputFiles(batches.stream().map(History.Batch::folder).toList(), parts))
+                .withFormat(form.format());
+    // An earlier run may have allowed longer keys than this one does.
+    var settings = new ReadSettings(Integer.MAX_VALUE, Integer.MAX_VALUE, false);
+    List<Source> sources =
+        Sources.open(job.run(), new Listing(job.run().storage()), List.of(input), settings);
+    scan =
+        new Scan(
+            job.run(),
+            sources.get(0),
+            sources,
+            job.planner().buckets(sources.get(0).estimatedBytes()).splitBytes());
+  }
+
+  Side side() {
+    return Job.sideOf(scan);
+  }
+
+  /** Once they were read, throws unless they were the keys that had been published. */
+  void checkComplete() {
+    scan.checkUnchanged();
+    long rows = scan.counts().rows;
+    if (rows != expectedKeys) {
+      throw new UsageException(
+          "The history %s is damaged: batches that were published with %s now hold %s. Restore their files."
+              .formatted(
+                  history, Printable.counted(expectedKeys, "key"), Printable.counted(rows, "key")));
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal. The job of {@code unseen}, and the folder of batches that it keeps. */
+@NullMarked
+package io.overlap.job.history;
+
+import org.jspecify.annotations.NullMarked;

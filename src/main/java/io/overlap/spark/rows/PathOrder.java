@@ -1,0 +1,116 @@
+package io.overlap.spark.rows;
+
+import io.overlap.spark.task.Tasks;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.rdd.UnionPartition;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+
+/**
+ * Cuts a scan of files anew, so that its partitions follow the files' paths. Spark orders them by
+ * size.
+ */
+public final class PathOrder {
+  // Spark's default for spark.sql.files.openCostInBytes.
+  private static final long OPEN_COST_BYTES = 4 << 20;
+
+  private PathOrder() {}
+
+  /**
+   * {@code rdd} computed over such partitions; or itself, unless it only maps file scans and their
+   * unions.
+   */
+  public static <T> JavaRDD<T> of(JavaRDD<T> rdd) {
+    List<Piece> pieces = new ArrayList<>();
+    long mostBytes = 0;
+    for (Partition partition : rdd.partitions()) {
+      List<Integer> branch = new ArrayList<>();
+      Partition leaf = partition;
+      for (; leaf instanceof UnionPartition<?> union; leaf = union.parentPartition()) {
+        branch.add(union.parentRddIndex());
+      }
+      if (!(leaf instanceof FilePartition files)) {
+        return rdd;
+      }
+      Stream.of(files.files())
+          .forEach(file -> pieces.add(new Piece(file.toPath(), file, partition, branch)));
+      mostBytes = Math.max(mostBytes, Stream.of(files.files()).mapToLong(PathOrder::cost).sum());
+    }
+    pieces.sort(Comparator.comparing(Piece::path).thenComparingLong(piece -> piece.file().start()));
+    List<Split> splits = pack(pieces, mostBytes);
+    RDD<T> scan = rdd.rdd();
+    // A task can only follow the dependencies that the driver has asked for.
+    scan.toDebugString();
+    return splits.isEmpty()
+        ? rdd
+        : JavaSparkContext.fromSparkContext(rdd.context())
+            .parallelize(splits, splits.size())
+            .flatMap(split -> split.compute(scan));
+  }
+
+  private static List<Split> pack(List<Piece> pieces, long mostBytes) {
+    List<Split> splits = new ArrayList<>();
+    for (int start = 0, end = 0; start < pieces.size(); start = end) {
+      Piece first = pieces.get(start);
+      long bytes = 0;
+      while (end < pieces.size()
+          && pieces.get(end).branch().equals(first.branch())
+          && bytes + cost(pieces.get(end).file()) <= mostBytes) {
+        bytes += cost(pieces.get(end++).file());
+      }
+      splits.add(
+          new Split(
+              first.partition(),
+              pieces.subList(start, end).stream()
+                  .map(Piece::file)
+                  .toArray(PartitionedFile[]::new)));
+    }
+    return splits;
+  }
+
+  private static long cost(PartitionedFile file) {
+    return file.length() + OPEN_COST_BYTES;
+  }
+
+  /** A range of a file. Its branch says which scan of a union reads it. */
+  private record Piece(
+      Path path, PartitionedFile file, Partition partition, List<Integer> branch) {}
+
+  /** Files to read in place of those of one of the scan's own partitions. */
+  private static final class Split implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Partition original;
+    private final PartitionedFile[] files;
+
+    Split(Partition original, PartitionedFile[] files) {
+      this.original = original;
+      this.files = files;
+    }
+
+    <T> Iterator<T> compute(RDD<T> scan) {
+      scala.collection.Iterator<T> elements = scan.iterator(withFiles(original), TaskContext.get());
+      return Tasks.iterate(() -> elements.hasNext() ? elements.next() : null);
+    }
+
+    // Each task has deserialized a copy of its own, which it may change.
+    private Partition withFiles(Partition partition) {
+      if (partition instanceof UnionPartition<?> union) {
+        union.parentPartition_$eq(withFiles(union.parentPartition()));
+        return union;
+      }
+      return new FilePartition(partition.index(), files);
+    }
+  }
+}
