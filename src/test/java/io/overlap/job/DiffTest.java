@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.api.Overlap;
 import io.overlap.model.Input;
+import io.overlap.spark.rows.TextType;
 import io.overlap.testing.Cli;
 import io.overlap.testing.Tables;
 import io.overlap.testing.TestSpark;
@@ -191,6 +192,55 @@ class DiffTest {
         .contains(
             "Rows: 0 added, 0 removed, 6 changed, 2 unchanged.",
             "Changed columns: i (1), m (1), d (1), b (1), t (1), day (1), e (1).");
+  }
+
+  @Test
+  void keysPairAsTheirValuesAreCompared() {
+    Path typed =
+        Tables.parquet(
+            folder.resolve("t.parquet"),
+            "select id, 1.50 m, timestamp'2026-01-02 03:04:05Z' t, true b, 'x' v from range(3)");
+    Path text =
+        file(
+            folder,
+            "t.csv",
+            """
+        id,m,t,b,v
+        0.0,1.50,2026-01-02 03:04:05,True,x
+        1.0,1.50,2026-01-02 03:04:05,True,y
+        02,1.50,2026-01-02 03:04:05,True,x
+        """);
+    for (String key : List.of("id", "id,m,t,b")) {
+      assertThat(ok("diff", typed, text, "--key", key, "--sort").err())
+          .contains("1 added, 1 removed, 1 changed, 1 unchanged");
+    }
+    Path old = file(folder, "o.jsonl", "{\"k\":{\"n\":1.50},\"v\":1}\n{\"v\":2}\n");
+    Path next = file(folder, "n.jsonl", "{\"k\":{\"n\":1.5},\"v\":1}\n{\"v\":3}\n");
+    assertThat(ok("diff", old, next, "--key", "k.n").err())
+        .contains("1 added, 1 removed, 0 changed, 1 unchanged");
+  }
+
+  @Test
+  void textEqualsTimesInNanosecondsAndInfinities() {
+    Dataset<Row> rows =
+        Tables.sql("select '2026-01-02T03:04:05.500Z' t, double('-Infinity') d, float('NaN') f")
+            .withMetadata("t", TextType.NANOS.metadata());
+    Input text =
+        Input.of(file(folder, "t.csv", "t,d,f\n2026-01-02 03:04:05.5,-inf,nan\n").toString());
+    assertThat(
+            Overlap.on(TestSpark.session())
+                .diff(Overlap.input("old", rows), text.withKey(List.of("t")))
+                .count())
+        .isZero();
+  }
+
+  @Test
+  void takesTablesWithNoHeader() {
+    Path old = file(folder, "old.csv", "1,a\n2,b\n");
+    Path next = file(folder, "new.csv", "1,x\n3,b\n");
+    assertThat(fails(2, "diff", old, next)).contains("--no-header");
+    assertThat(ok("diff", old, next, "--no-header", "--key", 1, "--ignore", 2, "--sort").out())
+        .isEqualTo("change,c1\nremoved,2\nadded,3\n");
   }
 
   @Test

@@ -93,8 +93,7 @@ record CommonType(DataType type, Change ofOld, Change ofNew) {
       for (int i = 0; i < oldIndexes.length; i++) {
         StructField one = old.fields()[oldIndexes[i]];
         StructField other = next.fields()[newIndexes[i]];
-        CommonType common =
-            adjust.apply(CommonType.of(prefix + one.name(), one.dataType(), other.dataType()));
+        CommonType common = adjust.apply(ofFields(prefix + one.name(), one, other));
         boolean isAlike =
             one.metadata().equals(other.metadata())
                 && one.dataType().catalogString().equals(other.dataType().catalogString());
@@ -108,6 +107,15 @@ record CommonType(DataType type, Change ofOld, Change ofNew) {
           new RowConversion(old, oldIndexes, ofOld, schema),
           new RowConversion(next, newIndexes, ofNew, schema));
     }
+  }
+
+  private static CommonType ofFields(String name, StructField old, StructField next) {
+    DataType text = DataTypes.StringType;
+    DataType oldType = ValueTexts.typeOf(old);
+    DataType newType = ValueTexts.typeOf(next);
+    return old.dataType().equals(text) && next.dataType().equals(text) && !oldType.equals(newType)
+        ? new CommonType(text, ValueTexts.of(text, newType), ValueTexts.of(text, oldType))
+        : of(name, old.dataType(), next.dataType());
   }
 
   private static CommonType ofScalars(String name, DataType old, DataType next) {

@@ -29,7 +29,7 @@ record ComparedRows(StructType columns, Side old, Side next) {
   private static final Set<String> WITHOUT_NULLS = Set.of(Formats.CSV, Formats.TSV, Formats.TEXT);
 
   /** Refuses columns that cannot be paired. If not {@code isKeyed}, every row's key is left out. */
-  static ComparedRows of(Job job, List<String> ignored, boolean isKeyed) {
+  static ComparedRows of(Job job, List<String> given, boolean isKeyed) {
     Source oldSource = job.sources().get(0);
     Source newSource = job.sources().get(1);
     Source.Rows oldRows = oldSource.rows();
@@ -37,6 +37,13 @@ record ComparedRows(StructType columns, Side old, Side next) {
     StructType old = oldSource.hasColumns() ? oldRows.schema() : newRows.schema();
     StructType next =
         newSource.hasColumns() ? withOldKeyNames(newRows.schema(), old, newSource, oldSource) : old;
+    boolean takesPositions = !oldRows.columns().areNamed() && !newRows.columns().areNamed();
+    List<String> ignored =
+        given.stream()
+            .map(
+                name ->
+                    takesPositions && name.matches("[0-9]+") ? ColumnNames.POSITIONAL + name : name)
+            .toList();
     checkExist(ignored, old, next);
     int[] oldIndexes = without(ignored, old);
     int[] newKept = without(ignored, next);
@@ -46,7 +53,7 @@ record ComparedRows(StructType columns, Side old, Side next) {
             oldSource.name(),
             select(next, newKept),
             newSource.name(),
-            "To compare the others, name those in --ignore.");
+            "To compare the others, name those in --ignore." + (isKeyed ? "" : headerHint(job)));
     if (paired.length == 0) {
       throw new UsageException("--ignore leaves no column to compare.");
     }
@@ -60,10 +67,16 @@ record ComparedRows(StructType columns, Side old, Side next) {
             IntStream.of(paired).map(i -> newKept[i]).toArray(),
             hasNulls ? UnaryOperator.identity() : CommonType::withEmptyAsNull,
             "");
+    PairingKeys oldKeys = PairingKeys.AS_READ;
+    PairingKeys newKeys = PairingKeys.AS_READ;
+    if (job.request().inputs().stream().allMatch(input -> input.keyExpression().isEmpty())) {
+      oldKeys = PairingKeys.of(oldSource, oldRows.schema(), newSource, newRows.schema());
+      newKeys = PairingKeys.of(newSource, newRows.schema(), oldSource, oldRows.schema());
+    }
     return new ComparedRows(
         fields.schema(),
-        side(job.scans().get(0), oldRows, fields.ofOld(), isKeyed),
-        side(job.scans().get(1), newRows, fields.ofNew(), isKeyed));
+        side(job.scans().get(0), oldRows, fields.ofOld(), oldKeys, isKeyed),
+        side(job.scans().get(1), newRows, fields.ofNew(), newKeys, isKeyed));
   }
 
   /**
@@ -74,16 +87,27 @@ record ComparedRows(StructType columns, Side old, Side next) {
     return EXPANSION * source.estimatedRowBytes();
   }
 
-  private static Side side(Scan scan, Source.Rows rows, RowConversion conversion, boolean isKeyed) {
+  private static Side side(
+      Scan scan, Source.Rows rows, RowConversion conversion, PairingKeys keys, boolean isKeyed) {
     return new Side(
         estimatedBytes(scan.source()),
         Side.Rereading.UNSAFE,
         () -> {
           JavaRDD<RowBatch> read = scan.rows(rows);
+          JavaRDD<RowBatch> keyed = keys.changesNothing() ? read : read.map(keys::apply);
           JavaRDD<RowBatch> compared =
-              conversion.changesNothing() ? read : read.map(conversion::apply);
+              conversion.changesNothing() ? keyed : keyed.map(conversion::apply);
           return RowChanges.entries(isKeyed ? compared : compared.map(ComparedRows::withoutKeys));
         });
+  }
+
+  // With no key to find it by, the header is the first line, whatever that holds.
+  private static String headerHint(Job job) {
+    return job.sources().stream()
+            .map(Source::format)
+            .anyMatch(Set.of(Formats.CSV, Formats.TSV)::contains)
+        ? " If a first line is data or a title, give --no-header or --skip-lines."
+        : "";
   }
 
   private static RowBatch withoutKeys(RowBatch rows) {

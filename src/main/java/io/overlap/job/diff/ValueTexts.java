@@ -3,6 +3,7 @@ package io.overlap.job.diff;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.rows.RowConversion.Change;
+import io.overlap.spark.rows.TextType;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -16,10 +17,14 @@ import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -45,6 +50,14 @@ final class ValueTexts {
         || type instanceof DateType
         || isTimestamp(type)
         || type instanceof BinaryType;
+  }
+
+  /** The field's type, or a timestamp for one in nanoseconds, which rows hold as text. */
+  static DataType typeOf(StructField field) {
+    boolean isNanos =
+        field.dataType() instanceof StringType
+            && TextType.of(field.metadata()).filter(type -> type != TextType.UUID).isPresent();
+    return isNanos ? DataTypes.TimestampType : field.dataType();
   }
 
   /**
@@ -86,6 +99,14 @@ final class ValueTexts {
   private static String respelled(String text, DataType type) {
     if (type instanceof NumericType && NUMBER.matcher(text).matches()) {
       return new BigDecimal(text).stripTrailingZeros().toPlainString();
+    }
+    if (type instanceof DoubleType || type instanceof FloatType) {
+      return switch (text.toLowerCase(Locale.ROOT)) {
+        case "nan" -> "NaN";
+        case "inf", "infinity" -> "Infinity";
+        case "-inf", "-infinity" -> "-Infinity";
+        default -> text;
+      };
     }
     if (type instanceof BooleanType
         && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))) {
