@@ -142,6 +142,26 @@ class UnseenTest {
   }
 
   @Test
+  void aFirstBatchWithNoColumnsMustNameThem() {
+    Path empty = file(folder, "1.csv", "");
+    assertThat(fails(2, unseen(empty, "x"))).contains("1.csv is empty", "--key");
+    ok(unseen(empty, "x"), "--key", "name,city");
+    ok(unseen(empty, "y"));
+    assertThat(ok(unseen(file(folder, "2.csv", "name,city\nCy,Oslo\n"), "z")).out())
+        .isEqualTo("name,city\nCy,Oslo\n");
+  }
+
+  @Test
+  void aHistoryOfLinesRefusesALineBreakInAnyOutputFormat() {
+    ok(unseen(file(folder, "1.txt", ""), "x"));
+    Path later = file(folder, "2.csv", "q\n\"a\nb\"\n");
+    assertThat(fails(2, unseen(later, "y"), "--output-format", "csv"))
+        .contains("line break", "keeps a key a line")
+        .doesNotContain("--output-format");
+    assertThat(history().resolve("batch=y")).doesNotExist();
+  }
+
+  @Test
   void onlyTheHistorysPossibleMatchesAreShuffled() {
     ok(
         unseen(

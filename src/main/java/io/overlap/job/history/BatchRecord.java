@@ -3,6 +3,7 @@ package io.overlap.job.history;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.job.lifecycle.Job;
+import io.overlap.model.Input;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
@@ -42,11 +43,16 @@ record BatchRecord(
    */
   static BatchRecord ofFirst(Job job) {
     KeyForm form = job.keyForm();
-    boolean areLines =
-        form.integer()
-            || (job.sources().get(0).format().equals(Formats.TEXT)
-                && form.columns() == 1
-                && job.request().inputs().get(0).keyExpression().isEmpty());
+    boolean areLines = hasLinesForKeys(job);
+    Input input = job.request().inputs().get(0);
+    if (!areLines
+        && !job.sources().get(0).hasColumns()
+        && input.key().isEmpty()
+        && input.keyExpression().isEmpty()) {
+      throw new UsageException(
+          "%s is empty, and a history takes its key's columns from its first batch. Name them with --key."
+              .formatted(input.location()));
+    }
     return new BatchRecord(
         VERSION,
         areLines ? Formats.TEXT : Formats.PARQUET,
@@ -54,6 +60,14 @@ record BatchRecord(
         form.integer(),
         form.normalize(),
         0);
+  }
+
+  /** Whether no key of {@code job} can hold a line break. */
+  static boolean hasLinesForKeys(Job job) {
+    return job.keyForm().integer()
+        || (job.sources().get(0).format().equals(Formats.TEXT)
+            && job.keyForm().columns() == 1
+            && job.request().inputs().get(0).keyExpression().isEmpty());
   }
 
   static BatchRecord read(Storage storage, Path file) throws IOException {

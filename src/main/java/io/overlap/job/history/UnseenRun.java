@@ -18,7 +18,9 @@ import io.overlap.kernel.keys.Selection;
 import io.overlap.model.KeyForm;
 import io.overlap.model.Output;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
+import io.overlap.output.format.TextLines;
 import io.overlap.output.publish.Publication;
 import io.overlap.report.Json;
 import io.overlap.spark.Run;
@@ -83,7 +85,7 @@ final class UnseenRun {
                       () ->
                           toBatch == null
                               ? repeat(job, form, outcome.result())
-                              : stage(toBatch, form, outcome.result()));
+                              : stage(toBatch, form, storable(job, form, outcome.result())));
           seen.checkComplete();
           if (!destination.onlyCounts()) {
             job.run()
@@ -144,6 +146,16 @@ final class UnseenRun {
         OutputDestination.claim(job, overwrites ? output.withOverwrite() : output);
     destination.publication().require(() -> history.checkUnchanged(batch));
     return destination;
+  }
+
+  private Result storable(Job job, BatchRecord form, Result unseen) {
+    if (!form.format().equals(Formats.TEXT) || BatchRecord.hasLinesForKeys(job)) {
+      return unseen;
+    }
+    String wayOut =
+        "The history %s began with text, and keeps a key a line. Leave such keys out with --where, or start a new history."
+            .formatted(history.name());
+    return () -> TextLines.checked(unseen.keys(), wayOut);
   }
 
   private static long stage(OutputDestination toBatch, BatchRecord form, Result unseen)

@@ -13,6 +13,8 @@ import org.apache.spark.api.java.JavaRDD;
 /** The text format: the bytes of a key or of a row's one cell, then a line feed. */
 public final class TextLines implements LineFormat {
   private static final long serialVersionUID = 1L;
+  private static final String OTHER_FORMATS =
+      "Write it with --output-format csv, jsonl or parquet.";
 
   private final String suffix;
 
@@ -28,10 +30,15 @@ public final class TextLines implements LineFormat {
 
   /** The same keys, or a failure at the first that holds a line break. */
   public static JavaRDD<KeyBatch> checked(JavaRDD<KeyBatch> batches) {
+    return checked(batches, OTHER_FORMATS);
+  }
+
+  /** The same, where the failure advises {@code wayOut}. */
+  public static JavaRDD<KeyBatch> checked(JavaRDD<KeyBatch> batches, String wayOut) {
     return batches.map(
         keys -> {
           for (int i = 0; i < keys.size(); i++) {
-            checkOneLine(keys.bytes(), keys.offset(i), keys.offset(i) + keys.length(i));
+            checkOneLine(keys.bytes(), keys.offset(i), keys.offset(i) + keys.length(i), wayOut);
           }
           return keys;
         });
@@ -48,18 +55,18 @@ public final class TextLines implements LineFormat {
   }
 
   private static void appendLine(byte[] bytes, int start, int end, KeyBuffer out) {
-    checkOneLine(bytes, start, end);
+    checkOneLine(bytes, start, end, OTHER_FORMATS);
     out.append(bytes, start, end - start);
     out.append((byte) '\n');
   }
 
-  private static void checkOneLine(byte[] bytes, int start, int end) {
+  private static void checkOneLine(byte[] bytes, int start, int end, String wayOut) {
     for (int at = start; at < end; at++) {
       if (bytes[at] == '\n' || bytes[at] == '\r') {
         throw new UsageException(
-            ("Text cannot hold %s, which has a line break."
-                    + " Write it with --output-format csv, jsonl or parquet.")
-                .formatted(Printable.excerpt(new String(bytes, start, end - start, UTF_8))));
+            "Text cannot hold %s, which has a line break. %s"
+                .formatted(
+                    Printable.excerpt(new String(bytes, start, end - start, UTF_8)), wayOut));
       }
     }
   }
