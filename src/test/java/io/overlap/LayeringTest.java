@@ -20,7 +20,7 @@ class LayeringTest {
           Set.of("cli.commands"),
           Set.of("cli.options"),
           Set.of("cli.console"),
-          Set.of("generator"),
+          Set.of("generator", "sql"),
           Set.of("api"),
           Set.of("job.compare", "job.filters", "job.diff", "job.history"),
           Set.of("job.sets"),
