@@ -1,6 +1,7 @@
 package io.overlap.engine;
 
 import io.overlap.model.Report.BucketFigures;
+import io.overlap.spark.task.Meter;
 import java.io.Serializable;
 import java.util.List;
 
@@ -15,6 +16,12 @@ public final class BucketOutcome implements Serializable {
   public BucketOutcome(int depth, long peakBytes) {
     this.depth = depth;
     this.peakBytes = peakBytes;
+  }
+
+  /** Tells {@code meter} of this outcome, and returns it. */
+  public BucketOutcome toldTo(Meter meter) {
+    meter.reduced(depth, peakBytes);
+    return this;
   }
 
   /** The report's figures for so many buckets, of which {@code all} were reduced. */

@@ -3,6 +3,7 @@ package io.overlap.spark;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.storage.Storage;
 import io.overlap.spark.task.IdempotentAccumulator;
+import io.overlap.spark.task.Meter;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.PersistedUpdates;
 import io.overlap.spark.task.ScratchFiles;
@@ -24,6 +25,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
 import org.apache.spark.util.AccumulatorV2;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The driver's side of one operation: its use of a borrowed session, and its warnings. Closing it
@@ -38,21 +40,29 @@ public final class Run implements AutoCloseable {
   private final SparkSession session;
   private final JavaSparkContext spark;
   private final Capacity capacity;
-  private final Storage storage;
+  private final Meter meter;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private final List<PartitionSum> shuffleTotals = new ArrayList<>();
   private final List<IdempotentAccumulator> accumulators = new ArrayList<>();
-  private final long hashSeed = new SecureRandom().nextLong();
+  private final long hashSeed;
   private final Set<String> warnings = new LinkedHashSet<>();
 
   private final Set<String> notes = new LinkedHashSet<>();
+  private @Nullable Storage storage;
 
   public Run(SparkSession session) {
+    this(session, new SecureRandom().nextLong(), Meter.NONE);
+    storage = Storage.shared(this);
+  }
+
+  /** A run that puts each key in the same partition as every other run with this seed does. */
+  public Run(SparkSession session, long hashSeed, Meter meter) {
     this.session = session;
+    this.hashSeed = hashSeed;
+    this.meter = meter;
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     capacity = Capacity.of(spark);
     ScratchFiles.closeDriversFolders(spark);
-    storage = Storage.shared(this);
   }
 
   /** Work that starts Spark jobs. */
@@ -74,12 +84,19 @@ public final class Run implements AutoCloseable {
   }
 
   public Storage storage() {
+    if (storage == null) {
+      storage = Storage.shared(this);
+    }
     return storage;
+  }
+
+  public Meter meter() {
+    return meter;
   }
 
   /**
    * The seed of the hashes that route keys and place them in tables. Every attempt of a task gets
-   * the same one, and no input can be made to collide under the next run's.
+   * the same one, and no input can be made to collide under one that is drawn at random.
    */
   public long hashSeed() {
     return hashSeed;

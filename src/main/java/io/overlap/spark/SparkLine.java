@@ -14,12 +14,12 @@ import scala.util.Properties$;
  * @param spark a version, such as 3.5.5
  * @param scala Scala's binary version, such as 2.12
  */
-record SparkLine(String spark, String scala) {
+public record SparkLine(String spark, String scala) {
   // The Hadoop of Spark 3 calls Subject.getSubject, which throws from this release on.
   private static final int JAVA_WITHOUT_GET_SUBJECT = 23;
 
   /** Refuses a Spark on which this jar would fail to link, at some point in the middle of a job. */
-  static void checkRunning() {
+  public static void checkRunning() {
     String scala = Properties$.MODULE$.versionNumberString();
     var build = new Properties();
     try (InputStream in = SparkLine.class.getResourceAsStream("build.properties")) {

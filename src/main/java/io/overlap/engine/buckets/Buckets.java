@@ -9,6 +9,7 @@ import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
 import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.Meter;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
 import java.io.IOException;
@@ -71,7 +72,9 @@ public final class Buckets {
   }
 
   private JavaRDD<KeyBatch> reduce(JavaRDD<Block> shuffled) {
-    var task = new ReduceTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
+    var task =
+        new ReduceTask(
+            selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes, run.meter());
     return shuffled.mapPartitionsWithIndex(
         (bucket, blocks) -> task.reduce(bucket, blocks, Collections.emptyIterator()), false);
   }
@@ -81,7 +84,9 @@ public final class Buckets {
    * of {@code others} are only looked up and take no memory.
    */
   public JavaRDD<KeyBatch> reduce(JavaRDD<Block> candidates, JavaRDD<Block> others) {
-    var task = new ReduceTask(selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes);
+    var task =
+        new ReduceTask(
+            selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes, run.meter());
     return candidates
         .zipPartitions(others, (first, second) -> List.of(List.of(first, second)).iterator())
         .mapPartitionsWithIndex(
@@ -105,18 +110,21 @@ public final class Buckets {
     private final long routingSeed;
     private final long budgetBytes;
     private final PartitionAccumulator<BucketOutcome> outcomes;
+    private final Meter meter;
 
     ReduceTask(
         Selection selection,
         KeyHash keyHash,
         long routingSeed,
         long budgetBytes,
-        PartitionAccumulator<BucketOutcome> outcomes) {
+        PartitionAccumulator<BucketOutcome> outcomes,
+        Meter meter) {
       this.selection = selection;
       this.keyHash = keyHash;
       this.routingSeed = routingSeed;
       this.budgetBytes = budgetBytes;
       this.outcomes = outcomes;
+      this.meter = meter;
     }
 
     Iterator<KeyBatch> reduce(int bucket, Iterator<Block> candidates, Iterator<Block> others)
@@ -127,7 +135,7 @@ public final class Buckets {
           () -> {
             KeyBatch keys = reducer.next();
             if (keys == null) {
-              outcomes.record(bucket, reducer.outcome());
+              outcomes.record(bucket, reducer.outcome().toldTo(meter));
             }
             return keys;
           });

@@ -13,6 +13,7 @@ import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
 import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.task.Meter;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.ScratchFiles;
 import io.overlap.spark.task.ScratchFiles.BlockFile;
@@ -66,11 +67,12 @@ public final class KeyLookup {
     long budgetBytes = plan.memoryBytes();
     long seed = run.hashSeed() + 1;
     PartitionAccumulator<BucketOutcome> ledger = outcomes;
+    Meter meter = run.meter();
     return BlockShuffle.shuffle(run, packWith(ANY_STATE, members), plan.buckets())
         .zipPartitions(
             shuffled,
             (ofMembers, ofRows) ->
-                Tasks.iterate(new Bucket(ofMembers, ofRows, seed, budgetBytes, ledger)));
+                Tasks.iterate(new Bucket(ofMembers, ofRows, seed, budgetBytes, ledger, meter)));
   }
 
   /** How the buckets went. */
@@ -96,6 +98,7 @@ public final class KeyLookup {
     private final TaskMemory memory;
     private final KeySet set;
     private final PartitionAccumulator<BucketOutcome> outcomes;
+    private final Meter meter;
     private final ScratchFiles scratch = ScratchFiles.open();
     private final boolean[] found = new boolean[KeyBatch.CAPACITY];
     private @Nullable KeyBatch unloaded;
@@ -111,10 +114,12 @@ public final class KeyLookup {
         Iterator<Block> ofRows,
         long seed,
         long budgetBytes,
-        PartitionAccumulator<BucketOutcome> outcomes)
+        PartitionAccumulator<BucketOutcome> outcomes,
+        Meter meter)
         throws IOException {
       this.ofRows = ofRows;
       this.outcomes = outcomes;
+      this.meter = meter;
       members = new KeyUnpacker(ofMembers);
       memory = TaskMemory.open(budgetBytes);
       set = new KeySet(Selection.union(), KeyHash.FAST, seed, memory);
@@ -129,7 +134,7 @@ public final class KeyLookup {
         set.close();
         outcomes.record(
             TaskContext.getPartitionId(),
-            new BucketOutcome(hasSpilled ? 1 : 0, memory.peakBytes()));
+            new BucketOutcome(hasSpilled ? 1 : 0, memory.peakBytes()).toldTo(meter));
         return null;
       }
       set.findAll(keys, found);

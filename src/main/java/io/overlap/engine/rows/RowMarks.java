@@ -5,6 +5,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyHash;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.Words;
+import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
@@ -44,7 +45,22 @@ public final class RowMarks {
 
     /** The side's rows that matched, or else the others. */
     public JavaRDD<RowBatch> batches(boolean matching) {
-      return inPartitionsOfKeys(number(bareRows.orElseGet(side.rows()), RowBatch::keys))
+      return batches(matching, Map.of());
+    }
+
+    /**
+     * The same for a caller that cannot ask {@link #orderHasChanged} before the rows are used. It
+     * computes the marks now, and a task fails at its end if its keys came in another order.
+     */
+    public JavaRDD<RowBatch> checkedBatches(boolean matching) {
+      // Asking for one partition has Spark write all shuffles before it.
+      run.step(
+          "Looking up keys", () -> returned.mapPartitions(blocks -> List.of(0).iterator()).first());
+      return batches(matching, orders.byPartition());
+    }
+
+    private JavaRDD<RowBatch> batches(boolean matching, Map<Integer, Long> checksums) {
+      return inPartitionsOfKeys(number(bareRows.orElseGet(side.rows()), RowBatch::keys, checksums))
           .zipPartitions(returned, (all, blocks) -> choose(all, indexes(blocks), matching));
     }
 
@@ -92,7 +108,7 @@ public final class RowMarks {
 
   /** The same with an empty key for each that is missing. */
   public JavaRDD<KeyBatch> numberedRows() {
-    return number(side.keyOfEachRow().get(), keys -> keys);
+    return number(side.keyOfEachRow().get(), keys -> keys, Map.of());
   }
 
   /** The marks for all of {@code numbered}, which are still in the partitions of their rows. */
@@ -131,8 +147,11 @@ public final class RowMarks {
 
   private interface KeysOf<B> extends Function<B, KeyBatch>, Serializable {}
 
-  /** Gives each key its row's index, and records a checksum of their sequence. */
-  private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf) {
+  /**
+   * Gives each key its row's index, and records a checksum of their sequence, which must be any
+   * that is {@code expected}.
+   */
+  private <B> JavaRDD<B> number(JavaRDD<B> batches, KeysOf<B> keysOf, Map<Integer, Long> expected) {
     PartitionAccumulator<Long> checksums = orders;
     PartitionAccumulator<Integer> counts = rowCounts;
     long seed = run.hashSeed();
@@ -143,6 +162,10 @@ public final class RowMarks {
           return Tasks.iterate(
               () -> {
                 if (!all.hasNext()) {
+                  if (expected.getOrDefault(partition, sequence.checksum) != sequence.checksum) {
+                    throw new OverlapException(
+                        "An input changed between two readings. Run the query again.");
+                  }
                   checksums.record(partition, sequence.checksum);
                   counts.record(partition, sequence.rowIndex);
                   return null;

@@ -1,5 +1,7 @@
 package io.overlap.spark.rows;
 
+import static io.overlap.spark.rows.Seqs.stream;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -43,11 +45,13 @@ public final class FileScans {
 
   /** The rows as Spark's vectorized reader gives them, if the plan does nothing to them after. */
   public static Optional<JavaRDD<ColumnarBatch>> batches(Dataset<?> frame) {
-    return StrictReads.plan(frame.sparkSession(), () -> planBatches(frame));
+    return StrictReads.plan(
+        frame.sparkSession(), () -> batches(frame.queryExecution().executedPlan()));
   }
 
-  private static Optional<JavaRDD<ColumnarBatch>> planBatches(Dataset<?> frame) {
-    SparkPlan plan = frame.queryExecution().executedPlan();
+  /** The same for a plan that is ready to be executed. */
+  public static Optional<JavaRDD<ColumnarBatch>> batches(SparkPlan executed) {
+    SparkPlan plan = executed;
     while (plan instanceof WholeStageCodegenExec
         || plan instanceof ColumnarToRowExec
         || plan instanceof InputAdapter) {
@@ -83,13 +87,5 @@ public final class FileScans {
                         && logical.relation() instanceof HadoopFsRelation files
                     ? Stream.of(files.location())
                     : Stream.empty());
-  }
-
-  static <T> Stream<T> stream(scala.collection.Iterable<T> elements) {
-    Stream.Builder<T> all = Stream.builder();
-    for (scala.collection.Iterator<T> rest = elements.iterator(); rest.hasNext(); ) {
-      all.add(rest.next());
-    }
-    return all.build();
   }
 }

@@ -60,9 +60,7 @@ public final class InternalRows {
     LogicalPlan plan = underFilters(frame.queryExecution().optimizedPlan());
     // Files whose schemas differ are one source, read by several scans.
     return plan instanceof Union
-        ? FileScans.stream(plan.children())
-            .map(InternalRows::underFilters)
-            .allMatch(FileScans::isListed)
+        ? Seqs.stream(plan.children()).map(InternalRows::underFilters).allMatch(FileScans::isListed)
         : plan.children().isEmpty();
   }
 

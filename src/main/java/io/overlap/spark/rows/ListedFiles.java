@@ -130,7 +130,7 @@ public final class ListedFiles implements FileIndex {
   // Spark does not apply the filters on partition columns itself.
   private scala.collection.immutable.List<PartitionDirectory> matching(
       scala.collection.Iterable<Expression> filters) {
-    List<BasePredicate> tests = FileScans.stream(filters).map(this::compile).toList();
+    List<BasePredicate> tests = Seqs.stream(filters).map(this::compile).toList();
     return scalaList(
         folders.entrySet().stream()
             .filter(folder -> tests.stream().allMatch(test -> test.eval(folder.getKey())))
@@ -140,8 +140,7 @@ public final class ListedFiles implements FileIndex {
 
   private BasePredicate compile(Expression filter) {
     Map<String, Attribute> used = new HashMap<>();
-    FileScans.stream(filter.references())
-        .forEach(attribute -> used.put(attribute.name(), attribute));
+    Seqs.stream(filter.references()).forEach(attribute -> used.put(attribute.name(), attribute));
     List<Attribute> row =
         Stream.of(partitionSchema.fields())
             .map(field -> used.getOrDefault(field.name(), DataTypeUtils.toAttribute(field)))

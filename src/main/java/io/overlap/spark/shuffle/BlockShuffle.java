@@ -3,6 +3,7 @@ package io.overlap.spark.shuffle;
 import io.overlap.kernel.keys.Block;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
+import io.overlap.spark.task.Meter;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -21,13 +22,18 @@ public final class BlockShuffle {
    * {@code blocks} sends the same content to each bucket, so routing may not depend on chance.
    */
   public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
+    Meter meter = run.meter();
     JavaPairRDD<Integer, Block> addressed =
         run.stage(
             "Reading and routing to " + Printable.counted(buckets, "bucket"),
             () ->
                 run.newShuffleTotal()
                     .over(blocks, Block::streamBytes)
-                    .mapToPair(block -> new Tuple2<>(block.bucket(), block)));
+                    .mapToPair(
+                        block -> {
+                          meter.shuffled(block.streamBytes());
+                          return new Tuple2<>(block.bucket(), block);
+                        }));
     ClassTag<Integer> keyType = ClassTag$.MODULE$.apply(Integer.class);
     ClassTag<Block> blockType = ClassTag$.MODULE$.apply(Block.class);
     // An Integer's hash code is itself, so this partitioner is the identity.

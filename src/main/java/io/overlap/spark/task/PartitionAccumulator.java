@@ -37,6 +37,11 @@ public final class PartitionAccumulator<V extends Serializable>
     return List.copyOf(values.values());
   }
 
+  /** The same by partition. */
+  public synchronized Map<Integer, V> byPartition() {
+    return new HashMap<>(values);
+  }
+
   @Override
   public synchronized Serializable updates() {
     return new HashMap<>(values);

@@ -1,0 +1,40 @@
+package io.overlap.sql;
+
+import io.overlap.kernel.keys.Selection;
+
+/** What an {@link OverlapExec} computes. */
+public enum Operator {
+  INTERSECT("OverlapIntersect"),
+  EXCEPT("OverlapExcept"),
+  UNION("OverlapUnion"),
+  SEMI_JOIN("OverlapSemiJoin"),
+  ANTI_JOIN("OverlapAntiJoin");
+
+  private final String nodeName;
+
+  Operator(String nodeName) {
+    this.nodeName = nodeName;
+  }
+
+  /** Its name in plans and in the Spark UI. */
+  String nodeName() {
+    return nodeName;
+  }
+
+  String sql() {
+    return name().replace('_', ' ');
+  }
+
+  /** Whether it gives whole rows of its first child, rather than keys. */
+  boolean isJoin() {
+    return this == SEMI_JOIN || this == ANTI_JOIN;
+  }
+
+  Selection selection() {
+    return switch (this) {
+      case INTERSECT, SEMI_JOIN -> Selection.intersect(2);
+      case EXCEPT, ANTI_JOIN -> Selection.subtract();
+      case UNION -> Selection.union();
+    };
+  }
+}

@@ -1,0 +1,64 @@
+package io.overlap.sql;
+
+import io.overlap.model.UsageException;
+import io.overlap.spark.rows.Seqs;
+import java.util.Optional;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * Plans set operators onto the engine. By now the optimizer has rewritten them as joins, unions and
+ * aggregates, and has pruned their columns and pushed filters down. Adaptive execution calls this
+ * again after each stage.
+ */
+final class SetStrategy extends SparkStrategy {
+  static final String ENABLED = "spark.overlap.sql.enabled";
+
+  private static final Logger LOG = LogManager.getLogger("io.overlap.sql");
+
+  @Override
+  public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
+    Optional<Match> match = Optional.empty();
+    if (!plan.isStreaming() && isEnabled()) {
+      match = match(plan).filter(SetStrategy::hasSupportedTypes);
+    }
+    return Seqs.toScala(match.map(Match::toPlan).stream().toList());
+  }
+
+  /** Logs why Spark keeps an operator, and returns no match. */
+  static Optional<Match> leftToSpark(String operator, String reason) {
+    LOG.info("Left {} to Spark: {}.", operator, reason);
+    return Optional.empty();
+  }
+
+  private static Optional<Match> match(LogicalPlan plan) {
+    if (plan instanceof Aggregate aggregate) {
+      return Distincts.match(aggregate);
+    }
+    return plan instanceof Join join ? Joins.match(join) : Optional.empty();
+  }
+
+  private static boolean hasSupportedTypes(Match match) {
+    Optional<DataType> type = match.unsupportedType();
+    type.ifPresent(
+        other ->
+            leftToSpark(
+                match.operator().sql(), "the engine cannot compare values of type " + other.sql()));
+    return type.isEmpty();
+  }
+
+  private static boolean isEnabled() {
+    String value = SQLConf.get().getConfString(ENABLED, "true").trim();
+    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+      throw new UsageException("%s is '%s'. Set it to true or false.".formatted(ENABLED, value));
+    }
+    return Boolean.parseBoolean(value);
+  }
+}
