@@ -464,6 +464,27 @@
               <outputFile>${project.build.directory}/spark.classpath</outputFile>
             </configuration>
           </execution>
+          <execution>
+            <!-- Spark's own queries and answers, for the plug-in. Both builds use those of Spark 4. -->
+            <id>spark-queries</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>4.3.0</version>
+                  <classifier>tests</classifier>
+                </artifactItem>
+              </artifactItems>
+              <includes>sql-tests/results/**/*.sql.out,test-data/postgresql/tenk.data,tpcds/*.sql</includes>
+              <outputDirectory>${project.basedir}/target/spark-queries</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -3,7 +3,6 @@ package io.overlap.sql;
 import io.overlap.spark.rows.Seqs;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -30,37 +29,19 @@ final class Distincts {
     List<NamedExpression> result = Seqs.toJava(parts._3());
     LogicalPlan child = aggregate.child();
     if (child instanceof Union union) {
-      return Optional.of(new Match(Operator.UNION, children(union, output), output, result));
+      List<Match.Child> children =
+          Seqs.stream(union.children())
+              .map(part -> Match.Child.of(part, Columns.inChild(output, union, part)))
+              .toList();
+      return Optional.of(new Match(Operator.UNION, children, output, result));
     }
     if (child instanceof Project project && project.child() instanceof Join join) {
-      List<Expression> values = output.stream().map(column -> valueOf(column, project)).toList();
+      List<Expression> values =
+          output.stream().map(column -> Columns.valueOf(column, project)).toList();
       return Joins.matchDistinct(join, values, output, result);
     }
     return child instanceof Join join
         ? Joins.matchDistinct(join, List.copyOf(output), output, result)
         : Optional.empty();
-  }
-
-  /** The children of {@code union}, each with its own of the union's {@code columns} as the key. */
-  static List<Match.Child> children(Union union, List<Attribute> columns) {
-    return Seqs.stream(union.children())
-        .map(
-            child ->
-                new Match.Child(
-                    child,
-                    columns.stream()
-                        .<Expression>map(column -> child.output().apply(indexIn(union, column)))
-                        .toList()))
-        .toList();
-  }
-
-  /** What {@code project} computes for one of its columns. */
-  static Expression valueOf(Attribute column, Project project) {
-    NamedExpression value = project.projectList().apply(indexIn(project, column));
-    return value instanceof Alias alias ? alias.child() : (Expression) value;
-  }
-
-  static int indexIn(LogicalPlan plan, Attribute column) {
-    return Seqs.stream(plan.output()).map(Attribute::exprId).toList().indexOf(column.exprId());
   }
 }

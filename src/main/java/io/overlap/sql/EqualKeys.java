@@ -1,6 +1,5 @@
 package io.overlap.sql;
 
-import io.overlap.spark.rows.Seqs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,11 +11,11 @@ import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** A join's condition, where all that it says is that the keys of the two sides are equal. */
@@ -58,6 +57,11 @@ record EqualKeys(List<Column> columns) {
     return NormalizeFloatingNumbers$.MODULE$.normalize(value);
   }
 
+  /** A form in which two expressions are equal if they are the same key. */
+  static Expression canonical(Expression value) {
+    return normalized(value).canonicalized();
+  }
+
   static Stream<Expression> conjuncts(Expression condition) {
     return condition instanceof And and
         ? Stream.concat(conjuncts(and.left()), conjuncts(and.right()))
@@ -86,25 +90,24 @@ record EqualKeys(List<Column> columns) {
   // If any column holds floating-point numbers, Spark writes each "a <=> b" as
   // "coalesce(a, default) = coalesce(b, default) AND isnull(a) = isnull(b)".
   private static boolean isRewrittenNullSafe(Column values, Column nulls) {
-    return nulls.left instanceof IsNull left
-        && nulls.right instanceof IsNull right
-        && KeyLayout.supports(left.child().dataType())
-        && KeyLayout.supports(right.child().dataType())
-        && values.left.semanticEquals(orDefault(left.child()))
-        && values.right.semanticEquals(orDefault(right.child()));
-  }
-
-  private static Expression orDefault(Expression value) {
-    return normalized(new Coalesce(Seqs.toScala(List.of(value, defaultOf(value.dataType())))));
-  }
-
-  private static Expression defaultOf(DataType type) {
-    try {
-      // The method's name is a keyword in Java.
-      return (Expression)
-          Literal$.class.getMethod("default", DataType.class).invoke(Literal$.MODULE$, type);
-    } catch (ReflectiveOperationException failure) {
-      throw new IllegalStateException("Spark has no default value for " + type, failure);
+    if (!(nulls.left instanceof IsNull left) || !(nulls.right instanceof IsNull right)) {
+      return false;
     }
+    Expression ofLeft = defaultIn(values.left, left.child());
+    Expression ofRight = defaultIn(values.right, right.child());
+    return ofLeft != null && ofRight != null && ofLeft.semanticEquals(ofRight);
+  }
+
+  /** The constant, if {@code key} is "coalesce(value, constant)" but for normalizing. */
+  private static @Nullable Expression defaultIn(Expression key, Expression value) {
+    if (key instanceof KnownFloatingPointNormalized || key instanceof NormalizeNaNAndZero) {
+      return defaultIn(key.children().head(), value);
+    }
+    return key instanceof Coalesce
+            && key.children().size() == 2
+            && canonical(key.children().head()).equals(canonical(value))
+            && key.children().last().references().isEmpty()
+        ? key.children().last()
+        : null;
   }
 }

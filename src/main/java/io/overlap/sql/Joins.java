@@ -53,7 +53,8 @@ final class Joins {
       }
     }
     Operator operator = isSemi(join) ? Operator.SEMI_JOIN : Operator.ANTI_JOIN;
-    var rows = new Match(operator, children(join, keys.get()), columns, columns);
+    var left = new Match.Child(join.left(), keys.get().left(), List.of());
+    var rows = new Match(operator, List.of(left, right(join, keys.get())), columns, columns);
     return rows.unsupportedType().isPresent() || Estimate.of(join.left()).isFileScan()
         ? Optional.of(rows)
         : leftToSpark(join, "it keeps whole rows, and its left side is not a plain scan of files");
@@ -81,10 +82,10 @@ final class Joins {
       List<Expression> values,
       List<Attribute> output,
       List<? extends NamedExpression> result) {
-    List<Expression> compared = values.stream().map(Joins::canonical).toList();
+    List<Expression> compared = values.stream().map(EqualKeys::canonical).toList();
     List<Attribute> columns = new ArrayList<>();
     for (Expression key : keys.left()) {
-      int index = compared.indexOf(canonical(key));
+      int index = compared.indexOf(EqualKeys.canonical(key));
       if (index < 0) {
         return Optional.empty();
       }
@@ -92,21 +93,23 @@ final class Joins {
       columns.add(columns.contains(column) ? column.newInstance() : column);
     }
     Operator operator = isSemi(join) ? Operator.INTERSECT : Operator.EXCEPT;
+    List<Match.Child> children =
+        List.of(Match.Child.of(join.left(), keys.left()), right(join, keys));
     return columns.containsAll(output)
-        ? Optional.of(new Match(operator, children(join, keys), columns, result))
+        ? Optional.of(new Match(operator, children, columns, result))
         : Optional.empty();
   }
 
   // To the engine, null equals null. Under "=", a null finds no match once the right side has none.
-  private static List<Match.Child> children(Join join, EqualKeys keys) {
+  private static Match.Child right(Join join, EqualKeys keys) {
     List<Expression> notNull =
         keys.columns().stream()
             .filter(column -> !column.isNullSafe())
             .map(EqualKeys.Column::right)
             .toList();
-    return List.of(
-        new Match.Child(join.left(), keys.left()),
-        new Match.Child(join.right(), keys.right(), notNull));
+    return notNull.isEmpty()
+        ? Match.Child.of(join.right(), keys.right())
+        : new Match.Child(join.right(), keys.right(), notNull);
   }
 
   /** Why Spark may be the faster, or must keep the join. */
@@ -142,10 +145,6 @@ final class Joins {
 
   private static boolean hasDistinctRows(Join join) {
     return join.getTagValue(HAS_DISTINCT_ROWS).isDefined() || !join.left().distinctKeys().isEmpty();
-  }
-
-  private static Expression canonical(Expression value) {
-    return normalized(value).canonicalized();
   }
 
   private static boolean isSemi(Join join) {

@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -27,8 +28,25 @@ record Match(
     List<? extends NamedExpression> result) {
   /** One input with its key. A row is dropped first if any of {@code notNull} is null in it. */
   record Child(LogicalPlan plan, List<Expression> key, List<Expression> notNull) {
-    Child(LogicalPlan plan, List<Expression> key) {
-      this(plan, key, List.of());
+    /**
+     * An input of which only the key is needed. A projection that renames or reorders its columns,
+     * or adds a constant, is left out, since the engine reads a bare scan's columnar batches.
+     */
+    static Child of(LogicalPlan plan, List<Expression> key) {
+      List<Expression> values = key.stream().map(column -> Columns.valueOf(column, plan)).toList();
+      if (!(plan instanceof Project project)
+          || !values.stream().allMatch(value -> value instanceof Attribute)) {
+        return new Child(plan, key, List.of());
+      }
+      List<Attribute> read =
+          Seqs.stream(project.child().output())
+              .filter(column -> values.stream().anyMatch(column::semanticEquals))
+              .toList();
+      boolean readsAll = read.size() == project.child().output().size();
+      return new Child(
+          readsAll ? project.child() : new Project(Seqs.toScala(read), project.child()),
+          values,
+          List.of());
     }
 
     private SparkPlan toPlan() {

@@ -6,6 +6,8 @@ import io.overlap.kernel.keys.Selection;
 public enum Operator {
   INTERSECT("OverlapIntersect"),
   EXCEPT("OverlapExcept"),
+  INTERSECT_ALL("OverlapIntersectAll"),
+  EXCEPT_ALL("OverlapExceptAll"),
   UNION("OverlapUnion"),
   SEMI_JOIN("OverlapSemiJoin"),
   ANTI_JOIN("OverlapAntiJoin");
@@ -34,6 +36,8 @@ public enum Operator {
     return switch (this) {
       case INTERSECT, SEMI_JOIN -> Selection.intersect(2);
       case EXCEPT, ANTI_JOIN -> Selection.subtract();
+      case INTERSECT_ALL -> Selection.intersectAll(2);
+      case EXCEPT_ALL -> Selection.subtractAll();
       case UNION -> Selection.union();
     };
   }

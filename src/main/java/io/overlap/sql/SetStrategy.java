@@ -6,8 +6,10 @@ import java.util.Optional;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.internal.SQLConf;
@@ -25,10 +27,7 @@ final class SetStrategy extends SparkStrategy {
 
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
-    Optional<Match> match = Optional.empty();
-    if (!plan.isStreaming() && isEnabled()) {
-      match = match(plan).filter(SetStrategy::hasSupportedTypes);
-    }
+    Optional<Match> match = match(plan).filter(SetStrategy::hasSupportedTypes);
     return Seqs.toScala(match.map(Match::toPlan).stream().toList());
   }
 
@@ -39,10 +38,18 @@ final class SetStrategy extends SparkStrategy {
   }
 
   private static Optional<Match> match(LogicalPlan plan) {
-    if (plan instanceof Aggregate aggregate) {
+    if (plan instanceof Aggregate aggregate && isEnabledFor(plan)) {
       return Distincts.match(aggregate);
     }
-    return plan instanceof Join join ? Joins.match(join) : Optional.empty();
+    if (plan instanceof Join join && isEnabledFor(plan)) {
+      return Joins.match(join);
+    }
+    if (plan instanceof Project project
+        && project.child() instanceof Generate generate
+        && isEnabledFor(plan)) {
+      return AllForms.match(generate, Seqs.toJava(project.projectList()));
+    }
+    return Optional.empty();
   }
 
   private static boolean hasSupportedTypes(Match match) {
@@ -54,11 +61,11 @@ final class SetStrategy extends SparkStrategy {
     return type.isEmpty();
   }
 
-  private static boolean isEnabled() {
+  private static boolean isEnabledFor(LogicalPlan plan) {
     String value = SQLConf.get().getConfString(ENABLED, "true").trim();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new UsageException("%s is '%s'. Set it to true or false.".formatted(ENABLED, value));
     }
-    return Boolean.parseBoolean(value);
+    return Boolean.parseBoolean(value) && !plan.isStreaming();
   }
 }

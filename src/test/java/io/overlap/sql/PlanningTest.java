@@ -1,0 +1,240 @@
+package io.overlap.sql;
+
+import static io.overlap.sql.PluginSession.BROADCAST_BYTES;
+import static io.overlap.sql.PluginSession.operators;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which plans the engine gets, and which stay with Spark. */
+class PlanningTest {
+  @TempDir static Path folder;
+
+  private final PluginSession session = new PluginSession();
+  private final SparkSession spark = session.spark;
+
+  @BeforeAll
+  static void write() {
+    for (int first : new int[] {0, 20}) {
+      new PluginSession()
+          .spark
+          .range(first, first + 40, 1, 1)
+          .selectExpr("id", "concat('u', nullif(id % 30, 25)) AS email", "id % 2 AS day")
+          .write()
+          .partitionBy("day")
+          .parquet(folder + "/" + first);
+    }
+  }
+
+  @BeforeEach
+  void read() {
+    spark.read().parquet(folder + "/0").createOrReplaceTempView("a");
+    spark.read().parquet(folder + "/20").createOrReplaceTempView("b");
+  }
+
+  @Test
+  void theDataFrameMethodsRunOnTheEngine() {
+    Dataset<Row> a = spark.table("a");
+    Dataset<Row> b = spark.table("b");
+
+    assertThat(
+            List.of(
+                a.intersect(b),
+                a.except(b),
+                a.intersectAll(b),
+                a.exceptAll(b),
+                a.union(b).distinct(),
+                a.join(b, "email", "left_semi"),
+                a.join(b, "email", "left_anti")))
+        .flatMap(PluginSession::operators)
+        .containsExactly(Operator.values());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          INTERSECT | SELECT count(*) FROM (SELECT id, id FROM a INTERSECT SELECT id, day FROM b)
+          EXCEPT | SELECT email FROM a GROUP BY email EXCEPT SELECT email FROM b WHERE id < 40
+          EXCEPT | SELECT DISTINCT email FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE a.email = b.email)
+          EXCEPT | SELECT -double(id), id FROM range(30) EXCEPT SELECT double(day), id - 20 FROM b
+          EXCEPT_ALL | SELECT day FROM a UNION ALL SELECT id FROM a EXCEPT ALL SELECT day FROM b
+          EXCEPT_ALL | SELECT count(*) FROM (SELECT email FROM a EXCEPT ALL SELECT email FROM b)
+          INTERSECT_ALL | SELECT count(*) FROM a GROUP BY email INTERSECT ALL SELECT id % 3 FROM b
+          SEMI_JOIN | SELECT *, map(id, day) FROM a WHERE id + 1 IN (SELECT id * 2 FROM b)
+          ANTI_JOIN | SELECT * FROM (SELECT * FROM a WHERE day = 7) ANTI JOIN b USING (email)
+          UNION | SELECT (SELECT sum(id) FROM (SELECT id FROM a UNION SELECT id FROM b))
+          """)
+  void soDoTheShapesThatTheOptimizerMakesOfThem(Operator operator, String query) {
+    assertThat(session.agreesWithSpark(query)).containsExactly(operator);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          is more than equal keys | SELECT * FROM a SEMI JOIN b ON a.email = b.email AND a.id < b.id
+          is more than equal keys | SELECT * FROM a WHERE email NOT IN (SELECT email FROM b)
+          has a join hint | SELECT /*+ MERGE(b) */ * FROM a ANTI JOIN b USING (email)
+          not a plain scan of files | SELECT * FROM range(30) ANTI JOIN b USING (id)
+          not a plain scan of files | SELECT * FROM (SELECT *, rand(1) FROM a) ANTI JOIN b USING (id)
+          values of type VOID | SELECT id, null FROM a UNION SELECT id, null FROM b
+          has merged it | SELECT * FROM VALUES 1, 1, 2 EXCEPT ALL SELECT 1
+          """)
+  void theLogSaysWhyAnOperatorIsLeftToSpark(String reason, String query) {
+    assertThat(logOfLeaving(query)).contains("to Spark: ", reason);
+  }
+
+  @Test
+  void whatSparkCanBroadcastIsLeftToIt() {
+    spark.conf().set(BROADCAST_BYTES, "10m");
+
+    assertThat(logOfLeaving("SELECT id FROM a INTERSECT SELECT DISTINCT id FROM b"))
+        .contains("Left INTERSECT or SEMI JOIN to Spark: its right side is small enough");
+  }
+
+  @Test
+  void soIsABucketedTable() {
+    spark.table("b").write().option("path", folder + "/c").bucketBy(2, "id").saveAsTable("c");
+    try {
+      assertThat(logOfLeaving("SELECT * FROM a SEMI JOIN c USING (id)")).contains("bucketed");
+    } finally {
+      spark.sql("DROP TABLE c");
+    }
+  }
+
+  @Test
+  void aSideThatTurnsOutSmallIsStillBroadcast() {
+    spark.conf().set(BROADCAST_BYTES, 200);
+    String query = "SELECT * FROM a ANTI JOIN (SELECT DISTINCT id FROM b WHERE id < 23) USING (id)";
+
+    assertThat(operators(spark.sql(query))).containsExactly(Operator.ANTI_JOIN);
+    assertThat(session.agreesWithSpark(query)).isEmpty();
+  }
+
+  @Test
+  void adaptiveExecutionStillImprovesTheRestOfAQuery() {
+    spark.conf().set(BROADCAST_BYTES, 200);
+    Dataset<Row> result =
+        spark.sql(
+            """
+            SELECT b.id FROM (SELECT id FROM a WHERE id < 3) few JOIN b ON b.id = few.id + 20
+            UNION ALL (SELECT DISTINCT id FROM a EXCEPT SELECT id FROM b)
+            """);
+
+    assertThat(result.collectAsList()).hasSize(3 + 20);
+    assertThat(plan(result).toString().split("Initial Plan", -1))
+        .satisfiesExactly(
+            last -> assertThat(last).contains("BroadcastHashJoin", "OverlapExcept"),
+            first -> assertThat(first).contains("SortMergeJoin"));
+  }
+
+  @Test
+  void aStreamIsLeftToSpark() throws Exception {
+    Dataset<Row> stream =
+        spark.readStream().schema(spark.table("a").schema()).parquet(folder + "/0");
+    var query =
+        stream.union(stream).distinct().writeStream().format("memory").queryName("seen").start();
+    try {
+      query.processAllAvailable();
+      assertThat(spark.table("seen").count()).isEqualTo(40);
+      assertThat(query.lastProgress().stateOperators()).hasSize(1);
+    } finally {
+      query.stop();
+    }
+  }
+
+  @Test
+  void scansArePrunedAndExplainingStartsNoJob() {
+    int jobsBefore = spark.sparkContext().dagScheduler().numTotalJobs();
+    String query =
+        "SELECT * FROM (SELECT id, day FROM a EXCEPT SELECT id, day FROM b) WHERE day = 1 AND id > 5";
+    String explained = spark.sql("EXPLAIN FORMATTED " + query).collectAsList().get(0).getString(0);
+
+    assertThat(explained)
+        .contains("OverlapExcept", "GreaterThan(id,5)", "ReadSchema: struct<id:bigint>")
+        .containsPattern("PartitionFilters: .*day#\\d+ = 1")
+        .doesNotContain("email");
+    assertThat(plan(spark.sql(query)).toJSON()).contains("OverlapExec");
+    assertThat(spark.sparkContext().dagScheduler().numTotalJobs()).isEqualTo(jobsBefore);
+  }
+
+  @Test
+  void plansHaveTheSameResultOnlyIfTheirOperatorsAndKeysAgree() {
+    String query = "SELECT id, id + 1 FROM a %s SELECT %s FROM b";
+    SparkPlan plan = plan(spark.sql(query.formatted("EXCEPT", "id, -id")));
+
+    assertThat(plan.sameResult(plan(spark.sql(query.formatted("EXCEPT", "id, -id"))))).isTrue();
+    assertThat(plan.sameResult(plan(spark.sql(query.formatted("EXCEPT", "-id, id"))))).isFalse();
+    assertThat(plan.sameResult(plan(spark.sql(query.formatted("INTERSECT", "id, -id"))))).isFalse();
+  }
+
+  @Test
+  void theSettingIsTrueOrFalse() {
+    spark.conf().set(SetStrategy.ENABLED, "off");
+
+    assertThatThrownBy(() -> spark.sql("SELECT id FROM a UNION SELECT id FROM b").count())
+        .hasMessage("spark.overlap.sql.enabled is 'off'. Set it to true or false.");
+    spark.sql("SET spark.overlap.sql.enabled = false");
+    assertThat(spark.sql("SELECT id FROM a UNION SELECT id FROM b").count()).isEqualTo(60);
+  }
+
+  @Test
+  void theManualsExamplesGiveWhatItShows() throws IOException {
+    var examples =
+        Pattern.compile("(?s)```sql\n(.*?)```\n\n```text\n(.*?)```")
+            .matcher(Files.readString(Path.of("docs/sql.md")));
+    spark.conf().unset(BROADCAST_BYTES);
+
+    assertThat(examples.results().toList())
+        .isNotEmpty()
+        .allSatisfy(
+            example ->
+                assertThat(
+                        String.join("\n", PluginSession.sortedRows(spark.sql(example.group(1))))
+                            .replaceAll("#\\d+L?", ""))
+                    .isEqualToIgnoringWhitespace(example.group(2)));
+  }
+
+  private String logOfLeaving(String query) {
+    var log = new StringWriter();
+    var appender = WriterAppender.newBuilder().setName("test").setTarget(log).build();
+    var logger = (Logger) LogManager.getLogger("io.overlap.sql");
+    appender.start();
+    logger.addAppender(appender);
+    logger.setAdditive(false);
+    logger.setLevel(Level.INFO);
+    try {
+      assertThat(session.agreesWithSpark(query)).isEmpty();
+    } finally {
+      logger.removeAppender(appender);
+    }
+    return log.toString();
+  }
+
+  private static SparkPlan plan(Dataset<?> frame) {
+    return frame.queryExecution().executedPlan();
+  }
+}
