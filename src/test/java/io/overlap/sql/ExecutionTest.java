@@ -25,6 +25,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
@@ -95,7 +97,7 @@ class ExecutionTest {
   }
 
   @Test
-  void failedTasksAndLostShuffleFilesChangeNoRow() throws TimeoutException {
+  void failedTasksAndALostShuffleChangeNoRow() throws TimeoutException {
     MapFunction<Long, Long> failsOnce =
         id -> {
           if (id % 1000 == 500 && TaskContext.get().attemptNumber() == 0) {
@@ -107,7 +109,9 @@ class ExecutionTest {
         left.map(failsOnce, Encoders.LONG()).exceptAll(right).map(failsOnce, Encoders.LONG());
 
     assertThat(rest.collectAsList()).containsExactlyInAnyOrderElementsOf(ids(0, 1000));
-    assertThat(newShuffleFiles()).isNotEmpty().allMatch(File::delete);
+    int shuffle = Integer.parseInt(newShuffleFiles().get(0).getName().split("_", -1)[1]);
+    ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker())
+        .unregisterAllMapAndMergeOutput(shuffle);
     assertThat(rest.collectAsList()).containsExactlyInAnyOrderElementsOf(ids(0, 1000));
     assertThat(operators(rest)).containsExactly(Operator.EXCEPT_ALL);
   }
