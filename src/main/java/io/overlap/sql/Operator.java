@@ -38,7 +38,8 @@ public enum Operator {
       case EXCEPT, ANTI_JOIN -> Selection.subtract();
       case INTERSECT_ALL -> Selection.intersectAll(2);
       case EXCEPT_ALL -> Selection.subtractAll();
-      case UNION -> Selection.union();
+      // Only a selection that counts combines repeated keys before the shuffle, as Spark does.
+      case UNION -> Selection.count(1, Long.MAX_VALUE);
     };
   }
 }

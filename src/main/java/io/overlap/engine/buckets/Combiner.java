@@ -27,6 +27,8 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
   private final int state;
   private final long seed;
   private final KeySet set;
+  private final TaskMemory firstKeysMemory = TaskMemory.open(FirstKeys.mostBytes());
+  private final FirstKeys firstKeys = new FirstKeys(firstKeysMemory);
   private final int[] recent = new int[RECENT_HASHES];
   private final long[] hashes = new long[KeyBatch.CAPACITY];
   private final KeyBatch repeated = new KeyBatch();
@@ -60,8 +62,12 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
         set.clear();
       }
       if (hasEnded) {
-        set.close();
-        return null;
+        KeyBatch counted = firstKeys.drain(repeated);
+        if (counted == null) {
+          set.close();
+          firstKeysMemory.close();
+        }
+        return counted;
       }
       // These are slices of the last batch, so they are added before the next is asked for.
       firstNotAdded = set.addAll(repeated, firstNotAdded);
@@ -75,6 +81,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
 
   private KeyBatch withoutRepeated(KeyBatch keys) {
     if (!selection.takesGivenCounts()) {
+      firstKeys.absorb(keys);
       Arrays.fill(keys.withCounts(), 0, keys.size(), 1);
     }
     KeyHash.FAST.hash(keys, seed, hashes);
