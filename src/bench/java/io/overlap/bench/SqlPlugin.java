@@ -46,7 +46,6 @@ final class SqlPlugin {
       large-intersect-few: SELECT text FROM a INTERSECT SELECT text FROM few
       filtered-intersect: SELECT text FROM a INTERSECT SELECT text FROM b WHERE id % 10000 = 1
       filtered-anti-join: SELECT * FROM a ANTI JOIN (SELECT * FROM b WHERE id % 10000 = 1) USING (text)
-      filtered-left-join: SELECT * FROM (SELECT * FROM a WHERE id % 10000 = 1) ANTI JOIN b USING (id)
       repeated-distinct: SELECT DISTINCT code FROM a
       repeated-union-string: SELECT code FROM a UNION SELECT code FROM b
       repeated-union-date: SELECT day FROM a UNION SELECT day FROM b

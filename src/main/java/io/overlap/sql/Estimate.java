@@ -3,20 +3,15 @@ package io.overlap.sql;
 import io.overlap.spark.rows.Seqs;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * What the logical plan says about one child of an operator.
  *
  * @param storedBytes Spark's estimate of its size, which is huge where it has none
- * @param isFileScan whether it only filters and projects files, so that each partition gives the
- *     same rows in the same order whenever it is computed
+ * @param isRepeatable whether each reading gives the same rows in the same order
  */
-public record Estimate(double storedBytes, boolean isFileScan) implements Serializable {
+public record Estimate(double storedBytes, boolean isRepeatable) implements Serializable {
   private static final int ASSUMED_COMPRESSION_RATIO = 2;
   private static final double LARGEST_BELIEVABLE_BYTES = 1e17;
   private static final long ASSUMED_PARTITION_BYTES = 32 << 20;
@@ -25,7 +20,7 @@ public record Estimate(double storedBytes, boolean isFileScan) implements Serial
     // Spark estimates a join as the product of its sides.
     List<LogicalPlan> leaves = Seqs.toJava(plan.collectLeaves());
     double readBytes = leaves.stream().mapToDouble(Estimate::bytesOf).sum();
-    return new Estimate(Math.min(bytesOf(plan), readBytes), plan.deterministic() && scans(plan));
+    return new Estimate(Math.min(bytesOf(plan), readBytes), Scans.isRepeatable(plan));
   }
 
   /** About what the keys of so many partitions take. */
@@ -37,13 +32,5 @@ public record Estimate(double storedBytes, boolean isFileScan) implements Serial
 
   private static double bytesOf(LogicalPlan plan) {
     return plan.stats().sizeInBytes().doubleValue();
-  }
-
-  private static boolean scans(LogicalPlan plan) {
-    if (plan instanceof Project || plan instanceof Filter) {
-      return scans(plan.children().head());
-    }
-    return plan instanceof LogicalRelation logical
-        && logical.relation() instanceof HadoopFsRelation;
   }
 }

@@ -84,7 +84,7 @@ record Execution(Run run, Metrics metrics, Operator operator, List<Operand> oper
     long first = operands.get(0).bytes();
     long last = operands.get(operands.size() - 1).bytes();
     return Math.max(first, last) / PREFILTER_RATIO >= Math.min(first, last)
-        && operands.stream().allMatch(operand -> operand.estimate().isFileScan());
+        && operands.stream().allMatch(operand -> operand.estimate().isRepeatable());
   }
 
   private static UnsafeRow pointed(UnsafeRow row, KeyBatch rows, int index) {

@@ -16,8 +16,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Matches semi and anti joins, which is also how Spark writes INTERSECT and EXCEPT. */
@@ -55,9 +53,10 @@ final class Joins {
     Operator operator = isSemi(join) ? Operator.SEMI_JOIN : Operator.ANTI_JOIN;
     var left = new Match.Child(join.left(), keys.get().left(), List.of());
     var rows = new Match(operator, List.of(left, right(join, keys.get())), columns, columns);
-    return rows.unsupportedType().isPresent() || Estimate.of(join.left()).isFileScan()
+    return rows.unsupportedType().isPresent() || Scans.isCheapToReadTwice(join.left())
         ? Optional.of(rows)
-        : leftToSpark(join, "it keeps whole rows, and its left side is not a plain scan of files");
+        : leftToSpark(
+            join, "it keeps whole rows, and its left side is more than a scan of Parquet or ORC");
   }
 
   /** The distinct {@code values} of the join's rows, which become the columns {@code output}. */
@@ -120,7 +119,7 @@ final class Joins {
     if (isBroadcast(join.left()) || isBroadcast(join.right()) || canBroadcast(join.right())) {
       return Optional.of("its right side is small enough to broadcast");
     }
-    return isBucketed(join.left()) || isBucketed(join.right())
+    return Scans.readsBucketedTable(join.left()) || Scans.readsBucketedTable(join.right())
         ? Optional.of("it reads a bucketed table, which Spark may not need to shuffle")
         : Optional.empty();
   }
@@ -132,15 +131,6 @@ final class Joins {
   private static boolean isBroadcast(LogicalPlan plan) {
     return plan instanceof LogicalQueryStage stage
         && stage.physicalPlan() instanceof BroadcastQueryStageExec;
-  }
-
-  private static boolean isBucketed(LogicalPlan plan) {
-    return Seqs.stream(plan.collectLeaves())
-        .anyMatch(
-            leaf ->
-                leaf instanceof LogicalRelation logical
-                    && logical.relation() instanceof HadoopFsRelation files
-                    && files.bucketSpec().isDefined());
   }
 
   private static boolean hasDistinctRows(Join join) {

@@ -53,10 +53,12 @@ final class KeyLayout implements Serializable {
 
   private final int[] widths;
   private final int nullBytes;
+  private final int mostFixedBytes;
 
   KeyLayout(List<Expression> columns) {
     widths = columns.stream().map(Expression::dataType).mapToInt(KeyLayout::width).toArray();
     nullBytes = (widths.length + Byte.SIZE - 1) / Byte.SIZE;
+    mostFixedBytes = nullBytes + widths.length * Long.BYTES;
   }
 
   /** Whether equal values have equal bytes. A string with a collation is another type. */
@@ -81,23 +83,31 @@ final class KeyLayout implements Serializable {
 
   /** Appends the key of the fields of {@code row} at {@code ordinals}. */
   void encode(InternalRow row, int[] ordinals, KeyBuffer key) {
-    int start = key.extend(nullBytes);
+    int start = key.extend(mostFixedBytes);
+    byte[] bytes = key.bytes();
+    int at = start + nullBytes;
+    int nulls = 0;
     for (int column = 0; column < widths.length; column++) {
-      if (column % Byte.SIZE == 0) {
-        key.bytes()[start + column / Byte.SIZE] = 0;
-      }
-      if (row.isNullAt(ordinals[column])) {
-        key.bytes()[start + column / Byte.SIZE] |= nullBit(column);
+      int ordinal = ordinals[column];
+      nulls = (column & 7) == 0 ? 0 : nulls;
+      if (row.isNullAt(ordinal)) {
+        nulls |= nullBit(column);
       } else if (widths[column] == Long.BYTES) {
-        int at = key.extend(Long.BYTES);
-        Words.putLong(key.bytes(), at, row.getLong(ordinals[column]));
+        Words.putLong(bytes, at, row.getLong(ordinal));
+        at += Long.BYTES;
       } else if (widths[column] == Integer.BYTES) {
-        int at = key.extend(Integer.BYTES);
-        Words.putInt(key.bytes(), at, row.getInt(ordinals[column]));
+        Words.putInt(bytes, at, row.getInt(ordinal));
+        at += Integer.BYTES;
       } else {
-        append(row.getUTF8String(ordinals[column]), key);
+        // An UnsafeRow gives the bytes of any variable-length field as a string.
+        UTF8String value = row.getUTF8String(ordinal);
+        key.extend(value.numBytes());
+        bytes = key.bytes();
+        at = put(value, bytes, at);
       }
+      bytes[start + (column >> 3)] = (byte) nulls;
     }
+    key.truncate(at);
   }
 
   /** The row of one key, valid until {@code writer} is used again. */
@@ -108,7 +118,7 @@ final class KeyLayout implements Serializable {
     writer.reset();
     writer.zeroOutNullBytes();
     for (int column = 0; column < widths.length; column++) {
-      if ((bytes[start + column / Byte.SIZE] & nullBit(column)) != 0) {
+      if ((bytes[start + (column >> 3)] & nullBit(column)) != 0) {
         writer.setNullAt(column);
       } else if (widths[column] == Long.BYTES) {
         writer.write(column, Words.getLong(bytes, at));
@@ -133,20 +143,20 @@ final class KeyLayout implements Serializable {
     return new UnsafeRowWriter(widths.length);
   }
 
-  // An UnsafeRow gives the bytes of any variable-length field as a string.
-  private static void append(UTF8String value, KeyBuffer key) {
+  /** Returns where the value ends. */
+  private static int put(UTF8String value, byte[] bytes, int at) {
     int length = value.numBytes();
-    key.append((byte) Math.min(length, LONG_LENGTH));
+    bytes[at++] = (byte) Math.min(length, LONG_LENGTH);
     if (length >= LONG_LENGTH) {
-      int at = key.extend(Integer.BYTES);
-      Words.putInt(key.bytes(), at, length);
+      Words.putInt(bytes, at, length);
+      at += Integer.BYTES;
     }
-    int at = key.extend(length);
-    value.writeToMemory(key.bytes(), Platform.BYTE_ARRAY_OFFSET + (long) at);
+    value.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET + (long) at);
+    return at + length;
   }
 
   private static byte nullBit(int column) {
-    return (byte) (1 << (column % Byte.SIZE));
+    return (byte) (1 << (column & 7));
   }
 
   // An UnsafeRow fills the rest of a narrow value's word with zeros.

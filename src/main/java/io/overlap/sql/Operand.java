@@ -52,12 +52,12 @@ record Operand(
     return estimate.keyBytes(chunks.getNumPartitions());
   }
 
-  /** Only a scan of files is sampled, and nothing is read twice in full. */
+  /** Only a scan of files is sampled. The keys that a prefilter is built from are persisted. */
   Side side() {
     List<Expression> shipped = key;
     JavaRDD<KeyBatch> keys =
         chunks.mapPartitions(all -> Tasks.iterate(new KeyReader(all, shipped)::nextKeys));
-    return estimate.isFileScan()
+    return estimate.isRepeatable()
         ? new Side(bytes(), Side.Rereading.COSTLY, () -> keys).withSample(() -> keys)
         : new Side(bytes(), Side.Rereading.UNSAFE, () -> keys);
   }
@@ -72,7 +72,6 @@ record Operand(
               return Tasks.iterate(() -> reader.nextRows(ofRows));
             });
     Side side = side();
-    if (Boolean.getBoolean("persist")) side = new Side(bytes(), Side.Rereading.UNSAFE, side::keys);
     return new RowSide(side, side::keys, () -> rows, Optional::empty);
   }
 

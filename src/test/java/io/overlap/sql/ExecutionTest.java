@@ -17,6 +17,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -137,15 +138,12 @@ class ExecutionTest {
 
   @Test
   void aJoinFailsIfItsFileChangesBetweenTheTwoReadings() throws IOException {
-    Path file = Files.writeString(folder.resolve("a.txt"), "1\n2\n");
-    Dataset<Row> kept =
-        spark
-            .read()
-            .text(file.toString())
-            .join(spark.sql("SELECT string(id) AS value FROM range(2)"), "value", "anti");
+    Path file = part("VALUES 1L, 2L, 3L, 4L", "first");
+    Path reordered = part("VALUES 1L, 3L, 2L, 4L", "second");
+    Dataset<Row> kept = spark.read().parquet(file.toString()).join(spark.range(3), "id", "anti");
     var rows = kept.queryExecution().toRdd();
-    assertThat(rows.count()).isEqualTo(1);
-    Files.writeString(file, "2\n1\n");
+    assertThat(rows.count()).isEqualTo(2);
+    Files.copy(reordered, file, StandardCopyOption.REPLACE_EXISTING);
 
     assertThatThrownBy(rows::count).hasMessageContaining("An input changed between two readings.");
   }
@@ -224,6 +222,20 @@ class ExecutionTest {
     }
 
     assertThat(newShuffleFiles()).isEmpty();
+  }
+
+  private Path part(String values, String name) throws IOException {
+    Path written = folder.resolve(name);
+    spark
+        .sql(values)
+        .toDF("id")
+        .coalesce(1)
+        .write()
+        .option("compression", "none")
+        .parquet(written.toString());
+    try (var parts = Files.newDirectoryStream(written, "part-*")) {
+      return Files.move(parts.iterator().next(), folder.resolve(name + ".parquet"));
+    }
   }
 
   private void collectTwice() throws TimeoutException {

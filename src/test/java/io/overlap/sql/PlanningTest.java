@@ -82,7 +82,7 @@ class PlanningTest {
           EXCEPT_ALL | SELECT day FROM a UNION ALL SELECT id FROM a EXCEPT ALL SELECT day FROM b
           EXCEPT_ALL | SELECT count(*) FROM (SELECT email FROM a EXCEPT ALL SELECT email FROM b)
           INTERSECT_ALL | SELECT count(*) FROM a GROUP BY email INTERSECT ALL SELECT id % 3 FROM b
-          SEMI_JOIN | SELECT *, map(id, day) FROM a WHERE id + 1 IN (SELECT id * 2 FROM b)
+          SEMI_JOIN | SELECT * FROM a WHERE day = 1 AND id + 1 IN (SELECT id * 2 FROM b)
           ANTI_JOIN | SELECT * FROM (SELECT * FROM a WHERE day = 7) ANTI JOIN b USING (email)
           UNION | SELECT (SELECT sum(id) FROM (SELECT id FROM a UNION SELECT id FROM b))
           """)
@@ -98,8 +98,9 @@ class PlanningTest {
           is more than equal keys | SELECT * FROM a SEMI JOIN b ON a.email = b.email AND a.id < b.id
           is more than equal keys | SELECT * FROM a WHERE email NOT IN (SELECT email FROM b)
           has a join hint | SELECT /*+ MERGE(b) */ * FROM a ANTI JOIN b USING (email)
-          not a plain scan of files | SELECT * FROM range(30) ANTI JOIN b USING (id)
-          not a plain scan of files | SELECT * FROM (SELECT *, rand(1) FROM a) ANTI JOIN b USING (id)
+          more than a scan of Parquet | SELECT * FROM range(30) ANTI JOIN b USING (id)
+          more than a scan of Parquet | SELECT * FROM (SELECT *, rand(1) FROM a) ANTI JOIN b USING (id)
+          more than a scan of Parquet | SELECT * FROM (SELECT * FROM a WHERE id < 9) ANTI JOIN b USING (id)
           values of type VOID | SELECT id, null FROM a UNION SELECT id, null FROM b
           has merged it | SELECT * FROM VALUES 1, 1, 2 EXCEPT ALL SELECT 1
           """)

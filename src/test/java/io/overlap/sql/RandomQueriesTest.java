@@ -124,7 +124,7 @@ class RandomQueriesTest {
       return "SELECT %s FROM %s l %s JOIN %s r ON %s"
           .formatted(
               pick("*", "*", "DISTINCT " + String.join(", ", key)),
-              rows(),
+              pick("t0", "t1"),
               pick("SEMI", "ANTI"),
               rows(),
               condition);

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link Combiner}'s shortcut for a task with few distinct keys: it counts the first keys that
- * the task reads, at a fraction of a {@code KeySet}'s cost. It never evicts a key, and stops looking
- * once it is full and most keys are not in it. Without it, the engine is slower on such input than
- * Spark's partial aggregate.
+ * the task reads, at a fraction of a {@code KeySet}'s cost. It never evicts a key, and stops
+ * looking once it is full and most keys are not in it. Without it, the engine is slower on such
+ * input than Spark's partial aggregate.
  */
 final class FirstKeys {
   private static final int SLOT_BITS = 17;
@@ -78,7 +78,8 @@ final class FirstKeys {
     for (int at = start + Long.BYTES; at < end; at += Long.BYTES) {
       hash = (Long.rotateLeft(hash, Integer.SIZE) ^ word(bytes, at, end)) * GOLDEN_GAMMA;
     }
-    int home = (int) (((hash ^ (hash >>> Integer.SIZE)) * GOLDEN_GAMMA) >>> (Long.SIZE - SLOT_BITS));
+    int home =
+        (int) (((hash ^ (hash >>> Integer.SIZE)) * GOLDEN_GAMMA) >>> (Long.SIZE - SLOT_BITS));
     for (int probe = 0; probe < MAX_PROBES; probe++) {
       int slot = (home + probe) & (slots.length - 1);
       int key = slots[slot];

@@ -29,8 +29,8 @@ public record TablePlaces(List<String> names, List<Path> folders) {
   public static TablePlaces of(Dataset<?> frame) {
     var places = new TablePlaces(new ArrayList<>(), new ArrayList<>());
     LogicalPlan plan = frame.queryExecution().analyzed();
-    Stream.concat(Stream.of(plan), FileScans.stream(plan.subqueriesAll()))
-        .flatMap(query -> FileScans.stream(query.collectLeaves()))
+    Stream.concat(Stream.of(plan), Seqs.stream(plan.subqueriesAll()))
+        .flatMap(query -> Seqs.stream(query.collectLeaves()))
         .forEach(places::add);
     return places;
   }

@@ -1,0 +1,74 @@
+package io.overlap.sql;
+
+import io.overlap.spark.rows.Seqs;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+
+/** How a logical plan reads files. */
+final class Scans {
+  private Scans() {}
+
+  /**
+   * Whether it only filters and projects files, so that each reading gives the same rows in order.
+   */
+  static boolean isRepeatable(LogicalPlan plan) {
+    return plan.deterministic() && files(plan).isPresent();
+  }
+
+  /**
+   * Whether reading it twice costs much less than shuffling its rows. That is not so for text that
+   * must be parsed, for computed columns, or under a filter that may leave few rows to shuffle.
+   */
+  static boolean isCheapToReadTwice(LogicalPlan plan) {
+    return plan.deterministic()
+        && files(plan)
+            .filter(
+                files ->
+                    files.fileFormat() instanceof ParquetFileFormat
+                        || files.fileFormat() instanceof OrcFileFormat)
+            .filter(files -> onlySelects(plan, List.of(files.partitionSchema().fieldNames())))
+            .isPresent();
+  }
+
+  static boolean readsBucketedTable(LogicalPlan plan) {
+    return Seqs.stream(plan.collectLeaves())
+        .flatMap(leaf -> files(leaf).stream())
+        .anyMatch(files -> files.bucketSpec().isDefined());
+  }
+
+  private static Optional<HadoopFsRelation> files(LogicalPlan plan) {
+    if (plan instanceof Project || plan instanceof Filter) {
+      return files(plan.children().head());
+    }
+    return plan instanceof LogicalRelation logical
+            && logical.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files)
+        : Optional.empty();
+  }
+
+  private static boolean onlySelects(LogicalPlan plan, List<String> partitionColumns) {
+    if (plan instanceof Project project) {
+      return Seqs.stream(project.output())
+              .allMatch(column -> Columns.valueOf(column, project) instanceof Attribute)
+          && onlySelects(project.child(), partitionColumns);
+    }
+    return !(plan instanceof Filter filter)
+        || (EqualKeys.conjuncts(filter.condition())
+                .allMatch(test -> test instanceof IsNotNull || isOn(partitionColumns, test))
+            && onlySelects(filter.child(), partitionColumns));
+  }
+
+  private static boolean isOn(List<String> columns, Expression test) {
+    return Seqs.stream(test.references()).map(Attribute::name).allMatch(columns::contains);
+  }
+}
