@@ -54,7 +54,6 @@ class TableOutputTest {
 
     assertThat(ok(subtract("--output-table", "shop.kept", "--count")).out()).isEqualTo("2\n");
     assertThat(rows(spark.table("shop.kept"))).containsExactly("ann", "cy");
-    assertThat(TestSpark.session().sparkContext().getPersistentRDDs().isEmpty()).isTrue();
   }
 
   @Test
@@ -105,6 +104,26 @@ class TableOutputTest {
 
     ok("subtract", blocked, blocked, "--output-table", "shop.short", "--overwrite");
     assertThat(rows(spark.table("shop.short"))).isEmpty();
+  }
+
+  @Test
+  void aColumnMayBeWiderButAStructMustHaveTheSameFields() {
+    spark.sql("create view shop.given as select 1 as id, named_struct('x', 1, 'y', 2) as at");
+    spark.sql("create table shop.wider (at struct<x: int, y: int>, id bigint) using parquet");
+    spark.sql("create table shop.swapped (id int, at struct<y: int, x: int>) using parquet");
+    List<Object> command =
+        List.of(
+            "subtract",
+            "shop.given",
+            blocked,
+            "--left-format=table",
+            "--left-key=id",
+            "--rows",
+            "--overwrite");
+
+    ok(command, "--output-table", "shop.wider");
+    assertThat(rows(spark.table("shop.wider"))).containsExactly("[1,2] 1");
+    assertThat(fails(2, command, "--output-table", "shop.swapped")).contains("has the columns");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 import io.overlap.model.UsageException;
 import io.overlap.output.format.Partitioning;
 import io.overlap.spark.LazySession;
+import io.overlap.spark.rows.Seqs;
 import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Optional;
@@ -115,7 +116,7 @@ public final class NamedTable implements OutputTable {
     source.ifPresent(writer::using);
     List<Column> by = partitionColumns.stream().map(Partitioning::column).toList();
     if (!by.isEmpty()) {
-      writer.partitionedBy(by.get(0), by.stream().skip(1).toArray(Column[]::new));
+      writer.partitionedBy(by.get(0), Seqs.toScala(by.subList(1, by.size())));
     }
     try {
       writer.create();

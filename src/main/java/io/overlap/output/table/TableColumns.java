@@ -6,6 +6,8 @@ import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.rtrim;
 
 import io.overlap.model.UsageException;
+import io.overlap.spark.rows.RowText;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -36,7 +38,10 @@ public record TableColumns(String table, StructType columns) {
     boolean holds =
         columns.length() == result.length()
             && Stream.of(columns.fields())
-                .allMatch(to -> sourceOf(to, result).filter(from -> widens(from, to)).isPresent());
+                    .flatMap(to -> sourceOf(to, result).filter(from -> widens(from, to)).stream())
+                    .distinct()
+                    .count()
+                == columns.length();
     if (!holds) {
       throw new UsageException(
           "%s has the columns %s, and the result has %s. Write to another table, or drop this one first."
@@ -75,12 +80,16 @@ public record TableColumns(String table, StructType columns) {
   private Optional<StructField> sourceOf(StructField wanted, StructType result) {
     return Stream.of(result.fields())
         .filter(field -> result.length() == 1 || field.name().equalsIgnoreCase(wanted.name()))
-        .findFirst();
+        .min(Comparator.comparing(field -> !field.name().equals(wanted.name())));
   }
 
   private static boolean widens(StructField source, StructField target) {
     DataType from = source.dataType().asNullable();
     DataType to = target.dataType().asNullable();
+    if (RowText.isNested(to)) {
+      // Spark would pair the fields of structs by position.
+      return DataType.equalsIgnoreCaseAndNullability(from, to);
+    }
     return Cast.canUpCast(from, to)
         && Cast.canANSIStoreAssign(from, to)
         && (INEXACT.contains(from) || !INEXACT.contains(to));
