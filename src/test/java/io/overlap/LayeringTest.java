@@ -21,7 +21,7 @@ class LayeringTest {
           Set.of("cli.options"),
           Set.of("cli.console"),
           Set.of("generator", "sql"),
-          Set.of("api"),
+          Set.of("api", "sql.functions"),
           Set.of("job.compare", "job.filters", "job.diff", "job.history"),
           Set.of("job.sets"),
           Set.of("job.lifecycle"),

@@ -24,9 +24,21 @@ public interface SavedShards extends Serializable {
     return ShardedFilter.of(run, shape(), this::readShard);
   }
 
+  /** Every shard in order, read by this process. They take {@link #memoryBytes}. */
+  default List<FilterShard> readAll() throws IOException {
+    List<FilterShard> shards = new ArrayList<>();
+    for (int index = 0; index < shape().shards(); index++) {
+      shards.add(readShard(index));
+    }
+    return shards;
+  }
+
+  default long memoryBytes() {
+    return shape().bytes() + info().exceptions() * FilterExceptions.ENTRY_WORDS * Long.BYTES;
+  }
+
   default boolean fitsBroadcast(Run run) {
-    long exceptionBytes = info().exceptions() * FilterExceptions.ENTRY_WORDS * Long.BYTES;
-    return shape().bytes() + exceptionBytes <= FilterRoom.of(run).broadcastBytes();
+    return memoryBytes() <= FilterRoom.of(run).broadcastBytes();
   }
 
   /** The filter broadcast where it fits, and otherwise its {@link #shards}. */
@@ -34,14 +46,6 @@ public interface SavedShards extends Serializable {
     if (!fitsBroadcast(run)) {
       return shards(run);
     }
-    return run.step(
-        "Loading the filter",
-        () -> {
-          List<FilterShard> shards = new ArrayList<>();
-          for (int index = 0; index < shape().shards(); index++) {
-            shards.add(readShard(index));
-          }
-          return BroadcastFilter.of(run, shards);
-        });
+    return run.step("Loading the filter", () -> BroadcastFilter.of(run, readAll()));
   }
 }

@@ -1,20 +1,14 @@
 package io.overlap.job.filters;
 
-import static io.overlap.model.internal.Printable.counted;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.udf;
 
 import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.FilterRoom;
 import io.overlap.job.lifecycle.HadoopFilter;
-import io.overlap.kernel.filter.FilterProbe;
-import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
-import io.overlap.kernel.keys.KeyForms;
-import io.overlap.model.KeyForm;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
-import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
 import io.overlap.spark.LazySession;
 import io.overlap.spark.Run;
@@ -26,7 +20,6 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.broadcast.Broadcast;
@@ -38,19 +31,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Membership in a broadcast filter or bitmap, as a Spark SQL function of a key's columns. */
 public final class KeyPredicate implements AutoCloseable {
-  private static final long MAX_BITMAP_BYTES = 1 << 30;
-
   private final Run run;
-  private final KeyForm form;
-  private final Tests tests;
+  private final Members members;
 
-  /** Makes a task's test of a key that is not missing. */
-  private interface Tests extends Supplier<Predicate<KeyBuffer>>, Serializable {}
-
-  private KeyPredicate(Run run, KeyForm form, Tests tests) {
+  private KeyPredicate(Run run, Members members) {
     this.run = run;
-    this.form = form;
-    this.tests = tests;
+    this.members = members;
   }
 
   public static KeyPredicate ofFilter(LazySession engine, String location) {
@@ -60,8 +46,7 @@ public final class KeyPredicate implements AutoCloseable {
       if (!(stored.forProbing(run) instanceof BroadcastFilter filter)) {
         throw tooLarge(run, stored.name(), stored.header().shape().bytes());
       }
-      KeyForm form = stored.keyForm();
-      return new KeyPredicate(run, form, () -> filterTest(filter.newProbe(), form));
+      return new KeyPredicate(run, Members.ofFilter(stored.keyForm(), filter::newProbe));
     } catch (RuntimeException failure) {
       throw abandon(run, location, failure);
     }
@@ -74,19 +59,15 @@ public final class KeyPredicate implements AutoCloseable {
       var saved = new SavedBitmap(Storage.display(path), read(run, path), format);
       saved.values();
       Broadcast<SavedBitmap> bitmap = run.broadcast(saved);
-      return new KeyPredicate(run, KeyForm.INTEGER, () -> bitmapTest(bitmap.value().values()));
+      return new KeyPredicate(run, Members.ofBitmap(() -> bitmap.value().values()));
     } catch (IOException | RuntimeException failure) {
       throw abandon(run, location, failure);
     }
   }
 
   public Column test(Column... key) {
-    if (key.length != form.columns()) {
-      throw new UsageException(
-          "The saved keys have %s, and this key has %d."
-              .formatted(counted(form.columns(), "column"), key.length));
-    }
-    return udf(new Function(form, tests), DataTypes.BooleanType)
+    members.checkColumns(key.length);
+    return udf(new Function(members), DataTypes.BooleanType)
         .asNonNullable()
         .withName("overlap_matches")
         .apply(struct(key));
@@ -100,28 +81,12 @@ public final class KeyPredicate implements AutoCloseable {
   private static byte[] read(Run run, Path path) throws IOException {
     FileSystem fileSystem = run.storage().fileSystem(path);
     long bytes = fileSystem.getFileStatus(path).getLen();
-    if (bytes > Math.min(MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes())) {
+    if (bytes > Math.min(Members.MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes())) {
       throw tooLarge(run, Storage.display(path), bytes);
     }
     try (InputStream in = fileSystem.open(path)) {
       return in.readAllBytes();
     }
-  }
-
-  private static Predicate<KeyBuffer> filterTest(FilterProbe probe, KeyForm form) {
-    var one = new KeyBatch();
-    return key -> {
-      byte[] bytes = form.integer() ? KeyForms.shortestDecimal(key.toByteArray()) : key.bytes();
-      one.borrow(bytes);
-      one.addSlice(0, form.integer() ? bytes.length : key.length());
-      return one.length(0) > 0 && probe.probe(one) == 1;
-    };
-  }
-
-  private static Predicate<KeyBuffer> bitmapTest(IntegerSet values) {
-    long[] value = new long[1];
-    return key ->
-        KeyForms.parseInteger(key.bytes(), key.length(), value) && values.contains(value[0]);
   }
 
   private static UsageException tooLarge(Run run, String name, long bytes) {
@@ -131,7 +96,8 @@ public final class KeyPredicate implements AutoCloseable {
             .formatted(
                 name,
                 Sizes.format(bytes),
-                Sizes.format(Math.min(MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes()))));
+                Sizes.format(
+                    Math.min(Members.MAX_BITMAP_BYTES, FilterRoom.of(run).broadcastBytes()))));
   }
 
   private static RuntimeException abandon(Run run, String location, Exception failure) {
@@ -139,8 +105,7 @@ public final class KeyPredicate implements AutoCloseable {
     return failure instanceof RuntimeException unchecked
             && !(failure instanceof UncheckedIOException)
         ? unchecked
-        : new UsageException(
-            Printable.withoutCredentials("Cannot read " + location + ": " + failure.getMessage()));
+        : Members.unreadable(location, failure);
   }
 
   /** Travels as the file's bytes, whichever Roaring library Spark's serializers know. */
@@ -170,21 +135,19 @@ public final class KeyPredicate implements AutoCloseable {
   private static final class Function implements UDF1<Row, Boolean> {
     private static final long serialVersionUID = 1L;
 
-    private final KeyForm form;
-    private final Tests tests;
+    private final Members members;
     private transient @Nullable StructKeys keys;
     private transient @Nullable Predicate<KeyBuffer> test;
 
-    Function(KeyForm form, Tests tests) {
-      this.form = form;
-      this.tests = tests;
+    Function(Members members) {
+      this.members = members;
     }
 
     @Override
     public synchronized Boolean call(Row struct) {
       if (keys == null || test == null) {
-        keys = new StructKeys(form.normalize());
-        test = tests.get();
+        keys = new StructKeys(members.form().normalize());
+        test = members.newTest();
       }
       KeyBuffer key = keys.keyOf(struct);
       return key.length() > 0 && test.test(key);
