@@ -713,7 +713,7 @@
     <profile>
       <id>cluster</id>
       <properties>
-        <cluster.checks>Jar|LocalMode|Table|TableOutput|Spark3|Spark4|Hadoop</cluster.checks>
+        <cluster.checks>Jar|LocalMode|Table|TableOutput|PySpark|Spark3|Spark4|Hadoop</cluster.checks>
       </properties>
       <dependencies>
         <dependency>

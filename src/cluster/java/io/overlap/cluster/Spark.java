@@ -1,5 +1,6 @@
 package io.overlap.cluster;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -36,7 +37,29 @@ enum Spark {
     if (given != null && isOfThisLine(Path.of(given))) {
       return Path.of(given).toAbsolutePath();
     }
-    var command = new ProcessBuilder(Path.of("scripts/fetch-spark").toAbsolutePath() + "", version);
+    return fetch(version);
+  }
+
+  /** PYSPARK_PYTHON, or else a Python with all that PySpark needs, installed on demand. */
+  static Path interpreter() throws Exception {
+    String given = System.getenv("PYSPARK_PYTHON");
+    return given != null ? Path.of(given) : fetch("python");
+  }
+
+  /** Plain Python, which can import this Spark's {@code pyspark}. */
+  ProcessBuilder python(String... arguments) throws Exception {
+    ProcessBuilder builder =
+        process(
+            Stream.concat(Stream.of(interpreter() + ""), Stream.of(arguments))
+                .toArray(String[]::new));
+    try (Stream<Path> archives = Files.list(home().resolve("python/lib"))) {
+      builder.environment().put("PYTHONPATH", archives.map(Path::toString).collect(joining(":")));
+    }
+    return builder;
+  }
+
+  private static Path fetch(String what) throws Exception {
+    var command = new ProcessBuilder(Path.of("scripts/fetch-spark").toAbsolutePath() + "", what);
     try (var fetch = new Child(command, Child.folder("fetch"))) {
       assertThat(fetch.exitCode()).as(fetch::tail).isZero();
       return Path.of(fetch.log().lines().reduce((first, last) -> last).orElseThrow());

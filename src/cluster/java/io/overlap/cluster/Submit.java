@@ -94,6 +94,11 @@ final class Submit {
     return start(List.of(), arguments);
   }
 
+  /** Runs one of Spark's own main classes. */
+  Child server(String mainClass) throws Exception {
+    return withJar(Path.of("spark-internal")).start(List.of("--class", mainClass));
+  }
+
   /** Starts an application that takes commands until it is closed. */
   Application application() throws Exception {
     Path mailbox = Files.createTempDirectory(folder, "mailbox-");
