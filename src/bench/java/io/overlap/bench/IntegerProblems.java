@@ -126,16 +126,16 @@ final class IntegerProblems {
     System.out.printf("shuffled: %.2f bytes a row%n", (double) report.shuffleBytes() / rows);
   }
 
-  private static Input unwritten(Rows rows) {
+  static Input unwritten(Rows rows) {
     return Input.attached(rows.name(), (Function<Run, KeySource>) rows::source);
   }
 
   /** With the shuffle settings of the command line. */
-  private static SparkSession session(Path scratch) {
+  static SparkSession session(Path scratch) {
     return SparkSession.builder()
         .config("spark.local.dir", scratch.toString())
         .config("spark.shuffle.sort.bypassMergeThreshold", "1")
-        .config("spark.shuffle.compress", "false")
+        .config("spark.shuffle.compress", "false").config("spark.rdd.compress", "false")
         .config("spark.shuffle.checksum.enabled", "false")
         .config("spark.shuffle.file.buffer", "512k")
         .getOrCreate();

@@ -27,6 +27,19 @@ public record Figures(
     return new Figures(buckets, prefilter, null, 0, false);
   }
 
+  /** The figures of one operation's {@code passes} together. */
+  public static Figures ofPasses(List<? extends Outcome<?>> passes) {
+    return passes.stream().map(pass -> pass.figures().get()).reduce(Figures::plus).orElse(NONE);
+  }
+
+  private Figures plus(Figures later) {
+    BucketFigures other = later.buckets;
+    return buckets == null || other == null ? later : of(
+        new BucketFigures(buckets.count() + other.count(), buckets.memoryBytes(), buckets.split() + other.split(),
+            Math.max(buckets.maxDepth(), other.maxDepth()), Math.max(buckets.peakTaskMemoryBytes(), other.peakTaskMemoryBytes())),
+        later.prefilter);
+  }
+
   public Figures withBloom(BloomFigures filters, long lacking) {
     return new Figures(buckets, prefilter, filters, lacking, orderChanged);
   }

@@ -1,6 +1,10 @@
 package io.overlap.engine;
 
+import io.overlap.kernel.keys.Block;
+
 import io.overlap.kernel.keys.KeyBatch;
+import java.io.IOException;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -14,6 +18,30 @@ public interface Result {
   /** Whether the keys come in the order of their bytes already. */
   default boolean isSorted() {
     return false;
+  }
+
+  /** Computes a result, or a part of it, and returns its size. */
+  @FunctionalInterface
+  interface Stager {
+    long stage(Result part) throws IOException;
+  }
+
+  /** Has {@code stager} compute the whole result or, if it takes several {@link Passes}, that of each. Sums what it returns. */
+  default long stageEach(Stager stager) throws IOException {
+    return stager.stage(this);
+  }
+
+  /**
+   * The result for a caller that needs all of it at once, and will put so many copies on scratch disk. If it takes several
+   * passes, they run now and their results are persisted.
+   */
+  default Result whole(int furtherCopies) {
+    return this;
+  }
+
+  /** Blocks that {@code shrink} makes of the keys. They are persisted after each pass, if there are several. */
+  default JavaRDD<Block> blocks(Function<JavaRDD<KeyBatch>, JavaRDD<Block>> shrink) {
+    return shrink.apply(keys());
   }
 
   /** Runs Spark jobs. */

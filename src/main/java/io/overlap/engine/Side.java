@@ -22,6 +22,8 @@ public final class Side {
   public enum Rereading {
     CHEAP,
     COSTLY,
+    /** It is costly, and gives the same keys in another order. */
+    UNORDERED,
     /** It may give other keys. */
     UNSAFE
   }
@@ -86,6 +88,11 @@ public final class Side {
     return rereading != Rereading.UNSAFE;
   }
 
+  /** Whether each reading gives the same keys in the same partitions and order. */
+  public boolean isInOrder() {
+    return rereading == Rereading.CHEAP || rereading == Rereading.COSTLY;
+  }
+
   public JavaRDD<KeyBatch> keys() {
     return keys.get();
   }
@@ -110,7 +117,7 @@ public final class Side {
   public Side filtered(long bytes, UnaryOperator<JavaRDD<KeyBatch>> filter) {
     JavaRDD<KeyBatch> left = filter.apply(keys());
     return isRepeatable()
-        ? new Side(bytes, Rereading.COSTLY, () -> left).withSample(() -> left)
+        ? new Side(bytes, Rereading.UNORDERED, () -> left).withSample(() -> left)
         : new Side(bytes, Rereading.UNSAFE, () -> left);
   }
 
@@ -121,7 +128,8 @@ public final class Side {
 
   /** These keys, persisted on the executors' disks at their first reading. */
   public Side persisted(Run run) {
-    JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, keys())));
+    run.scratch().checkRoomToCopy(estimatedBytes);
+    JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.scratch().persist(KeyBlocks.pack(run, keys())));
     return new Side(estimatedBytes, Rereading.CHEAP, () -> copy).withSample(() -> copy);
   }
 

@@ -18,7 +18,8 @@ public final class Options implements Cloneable {
   private OptionalInt buckets = OptionalInt.empty();
   private OptionalLong bucketMemoryBytes = OptionalLong.empty();
   private OptionalLong splitBytes = OptionalLong.empty();
-  private int maxKeyBytes = 1 << 20;
+  private OptionalLong maxScratchBytes = OptionalLong.empty();
+ private int maxKeyBytes = 1 << 20;
   private int maxRecordBytes = 16 << 20;
   private boolean integers;
   private PrefilterMode prefilter = PrefilterMode.AUTO;
@@ -54,6 +55,15 @@ public final class Options implements Cloneable {
   public Options withSplitBytes(long bytes) {
     checkSize("--split-size", bytes, 1, 1L << 40);
     return with(copy -> copy.splitBytes = OptionalLong.of(bytes));
+  }
+
+  /**
+   * Limits the scratch disk of all executors together. A job that would need more reads its inputs in several passes. By
+   * default it is two thirds of the free space in local mode, and there is no limit on a cluster.
+   */
+  public Options withMaxScratchBytes(long bytes) {
+    checkSize("--max-scratch", bytes, 1, 1L << 60);
+    return with(copy -> copy.maxScratchBytes = OptionalLong.of(bytes));
   }
 
   /** Makes a longer key a bad record. The default is 1 MiB. */
@@ -139,6 +149,11 @@ public final class Options implements Cloneable {
   /** The size of a split, if it was set. */
   public OptionalLong splitBytes() {
     return splitBytes;
+  }
+
+  /** The limit on scratch disk, if it was set. */
+  public OptionalLong maxScratchBytes() {
+    return maxScratchBytes;
   }
 
   /** The longest key allowed. */

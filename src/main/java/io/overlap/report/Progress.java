@@ -1,5 +1,7 @@
 package io.overlap.report;
 
+import io.overlap.spark.ScratchDisk;
+
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.io.PrintStream;
@@ -37,7 +39,11 @@ public final class Progress extends SparkListener implements AutoCloseable {
   private String label = "Starting Spark";
   private int tasks;
   private int finishedTasks;
-  private boolean barIsShown;
+  private int pass;
+ private int passes;
+ private long passNanos;
+ private long firstPassNanos;
+ private boolean barIsShown;
   private boolean closed;
 
   private Progress(PrintStream err, Style style) {
@@ -66,6 +72,14 @@ public final class Progress extends SparkListener implements AutoCloseable {
     label = properties == null ? "" : properties.getProperty(Run.JOB_DESCRIPTION, "Working");
     tasks = 0;
     finishedTasks = 0;
+    String[] ofPass = (properties == null ? "" : properties.getProperty(ScratchDisk.PASS, "")).split("/", -1);
+    int earlierPass = pass;
+    pass = ofPass.length == 2 ? Integer.parseInt(ofPass[0]) : 0;
+    passes = ofPass.length == 2 ? Integer.parseInt(ofPass[1]) : 0;
+    if (pass != earlierPass) {
+      passNanos = System.nanoTime();
+      firstPassNanos = pass == 1 ? passNanos : firstPassNanos;
+    }
   }
 
   // A job also lists stages that Spark skips, so only those that are submitted can be counted.
@@ -91,7 +105,7 @@ public final class Progress extends SparkListener implements AutoCloseable {
       }
       return;
     }
-    String figures = String.format(Locale.ROOT, "%d/%d tasks, %d s", finishedTasks, tasks, seconds);
+    String figures = String.format(Locale.ROOT, "%d/%d tasks, %d s%s", finishedTasks, tasks, seconds, pass == 0 ? "" : passFigures());
     if (style == Style.LINES) {
       err.println(name + ": " + figures);
       return;
@@ -100,6 +114,18 @@ public final class Progress extends SparkListener implements AutoCloseable {
     draw(
         "%s [%s%s] %s"
             .formatted(shortened(name), "=".repeat(done), " ".repeat(BAR_WIDTH - done), figures));
+  }
+
+  /** The time left is of these passes. It goes by those that are done or, in the first, by its tasks. */
+  private String passFigures() {
+    long now = System.nanoTime();
+    String which = ", pass " + pass + "/" + passes;
+    if (pass == 1 && finishedTasks == 0) {
+      return which;
+    }
+    double nanosEach = pass > 1 ? (passNanos - firstPassNanos) / (pass - 1.0) : (double) (now - passNanos) * tasks / finishedTasks;
+    double leftNanos = Math.max(0, nanosEach - (double) (now - passNanos)) + nanosEach * (passes - pass);
+    return which + ", " + (long) Math.ceil(leftNanos / 60e9) + " min left";
   }
 
   private static String shortened(String name) {

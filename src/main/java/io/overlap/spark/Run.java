@@ -42,7 +42,7 @@ public final class Run implements AutoCloseable {
   private final Capacity capacity;
   private final Meter meter;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
-  private final List<PartitionSum> shuffleTotals = new ArrayList<>();
+  private final ScratchDisk scratch = new ScratchDisk(this);
   private final List<IdempotentAccumulator> accumulators = new ArrayList<>();
   private final long hashSeed;
   private final Set<String> warnings = new LinkedHashSet<>();
@@ -105,6 +105,11 @@ public final class Run implements AutoCloseable {
   /** The same for prefilters, whose hashes must say nothing about a key's bucket. */
   public long filterSeed() {
     return hashSeed - 1;
+  }
+
+  /** The same for dividing keys among passes. */
+  public long sliceSeed() {
+    return hashSeed - 2;
   }
 
   /** Runs {@code step} with its jobs labelled for the progress bar and the Spark UI. */
@@ -178,12 +183,11 @@ public final class Run implements AutoCloseable {
     return register(new PartitionAccumulator<V>());
   }
 
-  /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */
-  public long shuffleBytes() {
-    return shuffleTotals.stream().mapToLong(PartitionSum::value).sum();
-  }
+  public ScratchDisk scratch() {
+ return scratch;
+ }
 
-  public void warn(String warning) {
+public void warn(String warning) {
     warnings.add(Printable.withoutCredentials(warning));
   }
 
@@ -205,31 +209,20 @@ public final class Run implements AutoCloseable {
     cleanUps.push(cleanUp);
   }
 
-  public void removeShuffleAtEnd(ShuffleDependency<?, ?, ?> shuffle) {
-    atEnd(
-        () -> {
-          if (spark.sc().cleaner().isDefined()) {
-            spark.sc().cleaner().get().doCleanupShuffle(shuffle.shuffleId(), waitsForCleanUps());
-          }
-        });
-  }
+  
 
-  // Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
+// Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
   // instead fail a finished job for an executor that has gone.
   private boolean waitsForCleanUps() {
     return spark.isLocal();
   }
 
-  public PartitionSum newShuffleTotal() {
-    var total = new PartitionSum(this);
-    shuffleTotals.add(total);
-    return total;
-  }
+  
 
-  @Override
+@Override
   public void close() {
     while (!cleanUps.isEmpty() && !spark.sc().isStopped()) {
-      cleanUps.pop().run();
-    }
+      cleanUps.pop().run(); }
+ scratch.removeAll(waitsForCleanUps());
   }
 }

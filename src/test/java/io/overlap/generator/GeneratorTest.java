@@ -286,4 +286,13 @@ class GeneratorTest {
         counts.stream().filter(count -> count == 2).count(),
         counts.stream().filter(count -> count > 2).count());
   }
+
+@Test
+  void aQueryTellsWhetherItIsShared() {
+    var generator = new Generator(Preset.QUERIES_10B.workload());
+    for (long row = 0; row < 800_000_000; row += 4_000_037) {
+      assertThat(generator.isShared().test(generator.intersect().key(row))).isTrue();
+      assertThat(generator.isShared().test(generator.subtract().key(row))).isFalse();
+    }
+  }
 }

@@ -2,7 +2,9 @@ package io.overlap.generator;
 
 import io.overlap.generator.Layout.Group;
 import io.overlap.model.UsageException;
+import java.io.Serializable;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.Objects;
 
 /** The rows of a workload and its true answers. Nothing is computed until rows are read. */
@@ -55,6 +57,16 @@ public final class Generator {
   public Rows firstOnce() {
     return rows("once", layout.firstOnce());
   }
+
+  /** Tells whether a generated query is in every side. Tasks can use it. */
+  public QueryTest isShared() {
+    Values shipped = values;
+    long sharedIds = manifest.intersect();
+    return key -> shipped.idOf(QueryText.read(key)) < sharedIds;
+  }
+
+  /** A test of a key. */
+  public interface QueryTest extends Predicate<String>, Serializable {}
 
   /** Refuses a format that cannot hold these keys. */
   public void checkFits(Format format) {

@@ -3,7 +3,9 @@ package io.overlap.generator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.keys.Words;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Search queries: an optional opening, three words of the vocabulary and an optional ending.
@@ -21,7 +23,29 @@ final class QueryText {
   private static final byte[] OPENINGS = pieces(Vocabulary.OPENINGS);
   private static final byte[] ENDINGS = pieces(Vocabulary.ENDINGS);
 
+  private static final Map<String, Integer> DIGITS = new HashMap<>();
+
+  static {
+    Vocabulary.words(1 << WORD_BITS).forEach(word -> DIGITS.put(word, DIGITS.size()));
+  }
+
   private QueryText() {}
+
+  /** The value that {@link #write} spells as {@code key}. */
+  static long read(String key) {
+    long value = 0;
+    for (int start = 0, shift = 0; shift < BITS; ) {
+      int space = key.indexOf(' ', start);
+      int end = space < 0 ? key.length() : space;
+      Integer digit = DIGITS.get(key.substring(start, end));
+      if (digit != null) {
+        value |= (long) digit << shift;
+        shift += WORD_BITS;
+      }
+      start = end + 1;
+    }
+    return value;
+  }
 
   static int write(long value, byte[] bytes, int start) {
     long extras = (value * 0x9E3779B97F4A7C15L) >>> 48;

@@ -1,10 +1,16 @@
 package io.overlap.generator;
 
 import java.io.Serializable;
+import java.math.BigInteger;
 
 /** A keyed permutation of the numbers of a given width in bits. */
 final class Scramble implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final long FIRST_FACTOR = 0x9E3779B97F4A7C15L;
+  private static final long SECOND_FACTOR = 0xD6E8FEB86659FD93L;
+  private static final long FIRST_INVERSE = inverse(FIRST_FACTOR);
+  private static final long SECOND_INVERSE = inverse(SECOND_FACTOR);
 
   private final long mask;
   private final int halfBits;
@@ -20,9 +26,19 @@ final class Scramble implements Serializable {
 
   /** Each step can be undone: adding, toggling, an odd factor, folding the high half down. */
   long apply(long number) {
-    long x = ((number + addend) * 0x9E3779B97F4A7C15L) & mask;
-    x = ((x ^ (x >>> halfBits) ^ toggle) * 0xD6E8FEB86659FD93L) & mask;
+    long x = ((number + addend) * FIRST_FACTOR) & mask;
+    x = ((x ^ (x >>> halfBits) ^ toggle) * SECOND_FACTOR) & mask;
     return x ^ (x >>> halfBits);
+  }
+
+  /** The number that {@link #apply} turns into {@code scrambled}. */
+  long undo(long scrambled) {
+    long x = (((scrambled ^ (scrambled >>> halfBits)) * SECOND_INVERSE) & mask) ^ (toggle & mask);
+    return ((x ^ (x >>> halfBits)) * FIRST_INVERSE - addend) & mask;
+  }
+
+  private static long inverse(long odd) {
+    return BigInteger.valueOf(odd).modInverse(BigInteger.ONE.shiftLeft(Long.SIZE)).longValue();
   }
 
   /**

@@ -44,6 +44,11 @@ final class Values implements Serializable {
     return lowest == 0 && bits <= Integer.SIZE;
   }
 
+  /** The id of a value that is not dense. */
+  long idOf(long value) {
+    return scramble.undo(value - lowest);
+  }
+
   /** Replaces the first {@code count} ids by their values. */
   void replace(long[] ids, int count) {
     if (denseCount > 0) {

@@ -37,8 +37,11 @@ public final class JobOptions {
       description = "Input for one task. Default: planned.")
   @Nullable Long splitSize;
 
-  @Option(
-      names = "--max-key-size",
+  @Option(names = "--max-scratch", paramLabel = "SIZE", converter = SizeConverter.class,
+      description = "Scratch disk; a larger job takes several passes. Default: by the free space, in local mode.")
+  @Nullable Long maxScratch;
+
+  @Option(names = "--max-key-size",
       paramLabel = "SIZE",
       converter = SizeConverter.class,
       description = "A longer key is a bad record. Default: 1m.")
@@ -60,7 +63,8 @@ public final class JobOptions {
     options = buckets == null ? options : options.withBuckets(buckets);
     options = bucketMemory == null ? options : options.withBucketMemoryBytes(bucketMemory);
     options = splitSize == null ? options : options.withSplitBytes(splitSize);
-    options = maxKeySize == null ? options : options.withMaxKeyBytes(maxKeySize);
+    options = maxScratch == null ? options : options.withMaxScratchBytes(maxScratch);
+ options = maxKeySize == null ? options : options.withMaxKeyBytes(maxKeySize);
     return maxRecordSize == null ? options : options.withMaxRecordBytes(maxRecordSize);
   }
 }

@@ -33,7 +33,7 @@ public final class RerunOption {
           "--conf",
           "--buckets",
           "--bucket-memory",
-          "--split-size",
+          "--split-size", "--max-scratch",
           "--prefilter");
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
   private static final Pattern OF_SQL =

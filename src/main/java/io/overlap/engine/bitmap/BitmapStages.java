@@ -1,5 +1,7 @@
 package io.overlap.engine.bitmap;
 
+import java.util.stream.IntStream;
+
 import io.overlap.engine.BucketOutcome;
 import io.overlap.engine.Side;
 import io.overlap.kernel.integers.ValueChunk;
@@ -33,12 +35,20 @@ public final class BitmapStages {
 
   /** The distinct values of {@code sides} that the selection keeps. */
   public IntegerResult select(List<Side> sides) {
-    @SuppressWarnings("unchecked") // Java cannot make an array of a generic type.
-    JavaRDD<Block>[] packed = (JavaRDD<Block>[]) new JavaRDD<?>[sides.size()];
-    Arrays.setAll(packed, side -> pack(side, sides.get(side).values()));
-    JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, run.spark().union(packed), plan.buckets());
-    return new IntegerResult(
-        reduce(shuffled, selection, sides.size(), plan.memoryBytes(), outcomes),
+    return select(pack(sides), sides.size());
+  }
+
+  /** The values of all {@code sides} in blocks, each addressed to its bucket. */
+  public JavaRDD<Block> pack(List<Side> sides) {
+    return Partitions.concat(IntStream.range(0, sides.size()).mapToObj(side -> pack(side, sides.get(side).values())).toList());
+  }
+
+  /** The distinct values that the selection keeps, of some or all buckets of so many {@code sides}. */
+  public IntegerResult select(JavaRDD<Block> packed, int sides) {
+    JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, packed, plan.buckets());
+
+return new IntegerResult(
+        reduce(shuffled, selection, sides, plan.memoryBytes(), outcomes),
         selection.kind() == Selection.Kind.REGIONS
             ? IntegerResult.States.NEEDED
             : IntegerResult.States.UNDEFINED);

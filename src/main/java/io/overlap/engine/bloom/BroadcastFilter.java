@@ -1,5 +1,8 @@
 package io.overlap.engine.bloom;
 
+import java.util.Optional;
+import io.overlap.engine.Side;
+
 import io.overlap.kernel.filter.FilterProbe;
 import io.overlap.kernel.filter.FilterShape;
 import io.overlap.kernel.filter.FilterShard;
@@ -36,6 +39,11 @@ public final class BroadcastFilter implements DistributedFilter, Serializable {
   /** A probe for the calling task. */
   public FilterProbe newProbe() {
     return new FilterProbe(List.of(shards.value()));
+  }
+
+  @Override
+  public Optional<JavaRDD<KeyBatch>> selectInPlace(Side rows, JavaRDD<KeyBatch> keys) {
+    return Optional.of(select(keys, Keep.POSSIBLE));
   }
 
   @Override

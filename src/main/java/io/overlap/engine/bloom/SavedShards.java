@@ -21,7 +21,7 @@ public interface SavedShards extends Serializable {
   /** Its shards, each read by a task. */
   default ShardedFilter shards(Run run) {
     FilterRoom.of(run).requireShardsFit(shape(), 1);
-    return ShardedFilter.of(run, shape(), this::readShard);
+    return ShardedFilter.of(run, shape(), info().exceptions() > 0, this::readShard);
   }
 
   /** Every shard in order, read by this process. They take {@link #memoryBytes}. */

@@ -1,5 +1,13 @@
 package io.overlap.engine.bloom;
 
+import io.overlap.spark.shuffle.Partitions;
+import io.overlap.engine.roundtrip.RoundTrip;
+import io.overlap.engine.roundtrip.HashRouting;
+import java.util.Optional;
+import io.overlap.engine.roundtrip.HashBlocks;
+import java.util.Arrays;
+import io.overlap.engine.Side;
+
 import com.dynatrace.hash4j.hashing.Hasher64;
 import io.overlap.kernel.filter.FilterExceptions;
 import io.overlap.kernel.filter.FilterFill;
@@ -26,8 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A filter of any size, as a dataset with one shard in each partition. No process holds more than
- * the shards of its running tasks. Shards are never cached: each job makes them anew from files and
- * shuffles, so tasks may change them in place, and a retry cannot count a key twice.
+ * the shards of its running tasks. Shards are never cached in memory: each job makes them anew from files and shuffles, so tasks may change them in place, and a retry cannot count a key twice.
  */
 public final class ShardedFilter implements DistributedFilter {
   private static final int ANY_STATE = 1;
@@ -35,13 +42,15 @@ public final class ShardedFilter implements DistributedFilter {
   private final Run run;
   private final FilterShape shape;
   private final JavaRDD<FilterShard> shards;
+ private final boolean mayHaveExceptions;
 
   /** Changes a shard in place, by what was sent to it. */
   public interface Change<T> extends Serializable {
     void apply(FilterShard shard, T with);
   }
 
-  private ShardedFilter(Run run, FilterShape shape, JavaRDD<FilterShard> shards) {
+  private ShardedFilter(Run run, FilterShape shape, JavaRDD<FilterShard> shards, boolean mayHaveExceptions) {
+ this.mayHaveExceptions = mayHaveExceptions;
     this.run = run;
     this.shape = shape;
     this.shards = shards;
@@ -50,13 +59,40 @@ public final class ShardedFilter implements DistributedFilter {
   /** A filter of {@code keys}. A counting filter counts each occurrence. */
   public static ShardedFilter build(Run run, JavaRDD<KeyBatch> keys, FilterShape shape) {
     if (PartialFilters.canBuild(shape, FilterRoom.of(run))) {
-      return new ShardedFilter(run, shape, PartialFilters.mergeInOneTask(run, keys, shape));
+      return new ShardedFilter(run, shape, PartialFilters.mergeInOneTask(run, keys, shape), false);
     }
-    return of(run, shape, index -> FilterShard.empty(shape, index)).plus(keys);
+    return of(run, shape, false, index -> FilterShard.empty(shape, index)).plus(keys);
+  }
+
+  /**
+   * The same for about so many {@code rows}. If their hashes would take much of scratch disk, the shards are built now in
+   * passes, and persisted.
+   */
+  static ShardedFilter build(Run run, Side members, long rows, FilterShape shape) {
+    long hashBytes = rows * Long.BYTES;
+    if (hashBytes < run.scratch().roomBytes() / 2 || PartialFilters.canBuild(shape, FilterRoom.of(run))) {
+      return build(run, members.keys(), shape);
+    }
+    int passes = run.scratch().passesFor(hashBytes, shape.bytes(), shape.shards());
+    JavaRDD<KeyBatch> keys = Partitions.forShuffle(run, members.keys(), hashBytes / passes);
+    List<JavaRDD<FilterShard>> built = new ArrayList<>();
+    for (int pass = 0; pass < passes; pass++) {
+      int from = shape.shards() * pass / passes;
+      int to = shape.shards() * (pass + 1) / passes;
+      built.add(run.scratch().pass(pass, passes, 0, () -> {
+        JavaRDD<FilterShard> filled = shuffleHashes(run, keys, shape, from, to).mapPartitionsWithIndex(
+            (index, blocks) -> List.of(add(emptyInTask(shape, from + index), blocks)).iterator(), false);
+        JavaRDD<FilterShard> kept = run.scratch().persist(filled, shard -> shard.shape().shardBytes());
+        kept.foreachPartition(persisted -> {});
+        return kept;
+      }));
+    }
+    run.scratch().notePasses("Building the filter", passes);
+    return new ShardedFilter(run, shape, Partitions.concat(built), false);
   }
 
   /** A filter whose shards tasks make from their numbers. */
-  static ShardedFilter of(Run run, FilterShape shape, Function<Integer, FilterShard> shardAt) {
+  static ShardedFilter of(Run run, FilterShape shape, boolean mayHaveExceptions, Function<Integer, FilterShard> shardAt) {
     List<Integer> indexes = IntStream.range(0, shape.shards()).boxed().toList();
     JavaRDD<FilterShard> shards =
         run.spark()
@@ -66,7 +102,7 @@ public final class ShardedFilter implements DistributedFilter {
                   reserve(shape);
                   return shardAt.call(index);
                 });
-    return new ShardedFilter(run, shape, shards);
+    return new ShardedFilter(run, shape, shards, mayHaveExceptions);
   }
 
   static FilterShard emptyInTask(FilterShape shape, int index) {
@@ -80,38 +116,29 @@ public final class ShardedFilter implements DistributedFilter {
 
   /** This filter with {@code keys} added. A counting filter counts each occurrence. */
   public ShardedFilter plus(JavaRDD<KeyBatch> keys) {
-    return change(
-        HashBlocks.shuffle(run, keys, shape),
-        (shard, blocks) -> {
-          long[] loaded = new long[HashBlocks.MAX_BLOCK_HASHES];
-          HashBlocks.forEach(blocks, (hashes, count) -> shard.addAll(hashes, count, loaded));
-        });
-  }
+    return change(shuffleHashes(run, keys, shape, 0, shape.shards()), ShardedFilter::add);
+ }
 
-  /** This counting filter with one addition taken back for each occurrence in {@code keys}. */
+/** This counting filter with one addition taken back for each occurrence in {@code keys}. */
   public ShardedFilter minus(JavaRDD<KeyBatch> keys) {
-    return change(
-        HashBlocks.shuffle(run, keys, shape),
-        (shard, blocks) ->
-            HashBlocks.forEach(
-                blocks,
-                (hashes, count) -> {
-                  for (int i = 0; i < count; i++) {
-                    shard.remove(hashes[i]);
-                  }
-                }));
+    return change(shuffleHashes(run, keys, shape, 0, shape.shards()),
+        (shard, blocks) -> forEach(blocks, (hashes, count, start) -> Arrays.stream(hashes, 0, count).forEach(shard::remove)));
   }
 
-  /** This filter, combined shard by shard with another of the same shape. */
+/** This filter, combined shard by shard with another of the same shape. */
   public ShardedFilter combine(ShardedFilter other, Change<FilterShard> operation) {
     // Taking a shard from its task's iterator lazily, and dropping it at once, keeps a chain of
     // combinations at two shards in memory.
-    return change(other.shards, (shard, others) -> operation.apply(shard, others.next()));
+    return change(other.shards, (shard, others) -> operation.apply(shard, others.next())).withAnyExceptions();
   }
 
   /** This filter, whose only exceptions are the distinct keys {@code nonMembers}. */
   public ShardedFilter withExceptions(JavaRDD<KeyBatch> nonMembers) {
-    return change(route(nonMembers), ShardedFilter::setExceptions);
+    return change(route(nonMembers), ShardedFilter::setExceptions).withAnyExceptions();
+  }
+
+  private ShardedFilter withAnyExceptions() {
+    return new ShardedFilter(run, shape, shards, true);
   }
 
   /** Sends every key to its shard, so the result has a partition for each shard. */
@@ -124,6 +151,31 @@ public final class ShardedFilter implements DistributedFilter {
                 Tasks.iterate(new KeyUnpacker(blocks)::next),
                 new FilterProbe(List.of(shard.next())),
                 tally));
+  }
+
+  /** Sends only each key's hash to its shard, if it can, and gets a bit back. */
+  @Override
+  public Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
+    return side.filtered(bytes, keys -> takesHashesOf(side) ? ask(side, keys, false, keep, tally) : select(keys, keep, tally));
+  }
+
+  @Override
+  public Optional<JavaRDD<KeyBatch>> selectInPlace(Side rows, JavaRDD<KeyBatch> keys) {
+    return takesHashesOf(rows) ? Optional.of(ask(rows, keys, true, Keep.POSSIBLE, null)) : Optional.empty();
+  }
+
+  // Only its key tells an exception from a member with the same hash.
+  private boolean takesHashesOf(Side side) {
+    return side.isInOrder() && !mayHaveExceptions;
+  }
+
+  private JavaRDD<KeyBatch> ask(Side side, JavaRDD<KeyBatch> all, boolean keepsPartitions, Keep keep, @Nullable KeyTally tally) {
+    long rows = KeySample.orEmpty(run, side).estimatedRows(side.estimatedBytes());
+    RoundTrip.Asker keys = RoundTrip.Asker.of(run, side, all, rows, keepsPartitions);
+
+RoundTrip trip = RoundTrip.make(run, "Probing the filter", new ByShard(shape), List.of(keys),
+        (hashes, first) -> Partitions.range(shards, first, first + hashes.get(0).getNumPartitions()).zipPartitions(hashes.get(0), ShardedFilter::answer));
+    return trip.select(0, keep == Keep.POSSIBLE, tally == null ? (hashes, count) -> {} : tally::addHashes);
   }
 
   /** Runs a job over all shards. */
@@ -144,7 +196,7 @@ public final class ShardedFilter implements DistributedFilter {
               change.apply(shard, items);
               return List.of(shard).iterator();
             });
-    return new ShardedFilter(run, shape, changed);
+    return new ShardedFilter(run, shape, changed, mayHaveExceptions);
   }
 
   private JavaRDD<Block> route(JavaRDD<KeyBatch> keys) {
@@ -154,15 +206,62 @@ public final class ShardedFilter implements DistributedFilter {
 
   private static KeyBlocks.Router router(FilterShape shape) {
     long[] hashes = new long[KeyBatch.CAPACITY];
-    return (keys, buckets) -> {
-      shape.hash(keys, hashes);
-      for (int i = 0; i < keys.size(); i++) {
-        buckets[i] = shape.shardOf(hashes[i]);
-      }
-    };
+    var byShard = new ByShard(shape);
+    return (keys, buckets) -> byShard.route(keys, hashes, buckets);
   }
 
-  private static void setExceptions(FilterShard shard, Iterator<Block> blocks) {
+  private static JavaRDD<Block> shuffleHashes(Run run, JavaRDD<KeyBatch> keys, FilterShape shape, int from, int to) {
+    return BlockShuffle.shuffle(run, HashBlocks.pack(run, keys, new ByShard(shape), from, to), to - from);
+  }
+
+  private static FilterShard add(FilterShard shard, Iterator<Block> blocks) {
+    long[] loaded = new long[KeyBatch.CAPACITY];
+    forEach(blocks, (hashes, count, start) -> shard.addAll(hashes, count, loaded));
+    return shard;
+  }
+
+  private static void forEach(Iterator<Block> blocks, HashBlocks.Chunks chunks) {
+    long[] buffer = new long[KeyBatch.CAPACITY];
+    blocks.forEachRemaining(block -> HashBlocks.read(block, Long.SIZE, buffer, chunks));
+  }
+
+  // A persisted shard's block is released only once its iterator has ended.
+  private static Iterator<Block> answer(Iterator<FilterShard> one, Iterator<Block> blocks) {
+    FilterShard shard = one.next();
+    one.forEachRemaining(none -> {});
+    long[] loaded = new long[KeyBatch.CAPACITY];
+    return RoundTrip.answer(blocks, shard.index(), Long.SIZE, (hashes, count, hits) -> shard.cellsPass(hashes, count, hits, loaded));
+  }
+
+  private static final class ByShard implements HashRouting {
+    private static final long serialVersionUID = 1L;
+
+    private final FilterShape shape;
+
+    ByShard(FilterShape shape) {
+      this.shape = shape;
+    }
+
+    @Override
+    public int ranges() {
+      return shape.shards();
+    }
+
+    @Override
+    public int bits() {
+      return Long.SIZE;
+    }
+
+    @Override
+    public void route(KeyBatch keys, long[] hashes, int[] ranges) {
+      shape.hash(keys, hashes);
+      for (int i = 0; i < keys.size(); i++) {
+        ranges[i] = shape.shardOf(hashes[i]);
+      }
+    }
+  }
+
+private static void setExceptions(FilterShard shard, Iterator<Block> blocks) {
     Hasher64 hasher = shard.shape().hasher();
     List<long[]> entries = new ArrayList<>();
     var unpacker = new KeyUnpacker(blocks);

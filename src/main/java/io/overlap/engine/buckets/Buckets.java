@@ -1,5 +1,8 @@
 package io.overlap.engine.buckets;
 
+import io.overlap.spark.shuffle.Partitions;
+import io.overlap.engine.Passes;
+
 import io.overlap.engine.BucketOutcome;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
@@ -52,11 +55,21 @@ public final class Buckets {
 
   /** One side's keys in blocks, each addressed to its bucket. */
   public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
-    KeyBlocks.Router router = KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets());
+    return pack(run, selection, side, keys, plan.buckets(), KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets()));
+  }
+
+  /** Reads {@code sides} now, to learn what each slice of them takes in a shuffle. */
+  public static Passes measure(Run run, Selection selection, List<JavaRDD<KeyBatch>> sides) {
+    List<JavaRDD<Block>> packed = IntStream.range(0, sides.size())
+        .mapToObj(side -> pack(run, selection, side, sides.get(side), Passes.SLICES, Passes.router(run))).toList();
+    return Passes.measure(run, Partitions.concat(packed), Passes.SLICES);
+  }
+
+  private static JavaRDD<Block> pack(Run run, Selection selection, int side, JavaRDD<KeyBatch> keys, int buckets, KeyBlocks.Router router) {
     JavaRDD<KeyBatch> sent =
         selection.counts() ? Combiner.over(keys, selection, side, run.hashSeed()) : keys;
     return KeyBlocks.pack(
-        run, sent, selection.stateOf(side), selection.layout(), plan.buckets(), router);
+        run, sent, selection.stateOf(side), selection.layout(), buckets, router);
   }
 
   /** The keys of blocks that {@link #pack} made. */
@@ -87,9 +100,9 @@ public final class Buckets {
     var task =
         new ReduceTask(
             selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes, run.meter());
-    return candidates
-        .zipPartitions(others, (first, second) -> List.of(List.of(first, second)).iterator())
-        .mapPartitionsWithIndex(
+    return Partitions.zip(List.of(candidates, others))
+
+.mapPartitionsWithIndex(
             (bucket, pair) -> {
               List<Iterator<Block>> both = pair.next();
               return task.reduce(bucket, both.get(0), both.get(1));

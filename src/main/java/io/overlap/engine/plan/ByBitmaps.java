@@ -1,5 +1,10 @@
 package io.overlap.engine.plan;
 
+import io.overlap.kernel.keys.Block;
+import io.overlap.spark.Run;
+import org.apache.spark.api.java.JavaRDD;
+import io.overlap.engine.Passes;
+
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
@@ -48,7 +53,21 @@ record ByBitmaps(Planner planner, Selection selection, List<Side> sides, BitmapP
 
   @Override
   public Outcome<Result> execute() {
-    var stages = new BitmapStages(planner.run(), sizes, selection);
-    return new Outcome<>(stages.select(sides), () -> Figures.of(stages.figures(), null));
+    Run run = planner.run();
+    var stages = new BitmapStages(run, sizes, selection);
+    if (!Passes.mayBeNeeded(run, sides)) {
+      return new Outcome<>(stages.select(sides), () -> Figures.of(stages.figures(), null));
+    }
+    JavaRDD<Block> packed = stages.pack(sides);
+    Passes passes = sides.stream().allMatch(Side::isRepeatable) ? Passes.measure(run, packed, sizes.buckets()) : null;
+    // Values that lie close together share a bucket, which no pass can divide.
+    if (passes == null || !passes.isFineEnough()) {
+      return planner.keysAsBytes(selection, sides).execute();
+    }
+    return ResultInPasses.of(run, selection, passes, pass -> {
+      var ofPass = new BitmapStages(run, sizes, selection);
+      return new Outcome<>(ofPass.select(pass.of(packed, sizes.buckets()), sides.size()), () -> Figures.of(ofPass.figures(), null));
+    });
   }
+
 }

@@ -1,5 +1,7 @@
 package io.overlap.engine.plan;
 
+import io.overlap.engine.Passes;
+
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.RepeatedKeys;
@@ -66,12 +68,17 @@ record ByBuckets(
   @Override
   public Outcome<Result> execute() {
     Run run = planner.run();
-    if (prefilter.isEmpty()) {
+    Prefilter filter = prefilter.map(plan -> Prefilter.build(run, plan, side -> false)).orElse(null);
+    List<Side> left = filter == null ? sides : filter.sides();
+    if (Passes.mayBeNeeded(run, left)) {
+      return inPasses(left, filter == null ? null : filter.figures());
+    }
+    if (filter == null) {
       var buckets = new Buckets(run, planner.buckets(Side.bytesOf(sides)), selection);
       return outcome(buckets.select(sides.stream().map(Side::keys).toList()), buckets, null);
     }
-    Prefilter filter = Prefilter.build(run, prefilter.get());
-    BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
+
+BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
     var buckets = new Buckets(run, sizes, selection);
     Prefilter.Narrowed first =
         filter.narrow(run, sizes.buckets(), buckets::pack, buckets::unpack).orElse(null);
@@ -87,6 +94,15 @@ record ByBuckets(
             .toList();
     return outcome(
         buckets.reduce(first.blocks(), buckets.shuffle(others)), buckets, first.rest().figures());
+  }
+
+  private Outcome<Result> inPasses(List<Side> left, @Nullable PrefilterFigures figures) {
+    Run run = planner.run();
+    List<JavaRDD<KeyBatch>> keys = left.stream().map(side -> side.repeatable(run).keys()).toList();
+    return ResultInPasses.of(run, selection, Buckets.measure(run, selection, keys), pass -> {
+      var buckets = new Buckets(run, planner.buckets(pass.bytes()), selection);
+      return outcome(buckets.select(keys.stream().map(pass::coalesced).toList()), buckets, figures);
+    });
   }
 
   private Outcome<Result> outcome(

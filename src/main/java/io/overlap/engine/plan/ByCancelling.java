@@ -44,7 +44,7 @@ record ByCancelling(Planner planner, ExecutionPlan<Result> difference, BucketPla
     JavaRDD<KeyBatch> grouped =
         new SortedBuckets(planner.run(), count, ofAllRows.memoryBytes())
             .sort(
-                CountedEntries.of(unequal.result().keys()),
+                CountedEntries.of(unequal.result().whole(1).keys()),
                 RowChanges.byKey(planner.run().hashSeed(), count));
     return new Outcome<>(RowChanges.pair(grouped), unequal.figures());
   }

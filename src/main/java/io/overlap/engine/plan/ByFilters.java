@@ -50,8 +50,7 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
   }
 
   /**
-   * {@code later}, after the filters are ready and probed. Those too large to broadcast have every
-   * key shuffled to their shards.
+   * {@code later}, after the filters are ready and probed. Those too large to broadcast have the hash of every key shuffled to their shards, which is taken to be a third of its size.
    */
   static Outline withFilters(Planner planner, Side first, Filters filters, Outline later) {
     long filterBytes = filters.estimateBytes(planner.run());
@@ -60,10 +59,10 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
         filters instanceof Filters.ToBuild built
             ? built.sides()
             : filters.members().stream().toList();
-    long routedBytes = isSharded ? first.estimatedBytes() + Side.bytesOf(others) : 0;
+    long routedBytes = isSharded ? (first.estimatedBytes() + Side.bytesOf(others)) / 3 : 0;
     String probe =
         isSharded
-            ? "Shuffle the keys of input 1 to the filter's shards, and probe there"
+            ? "Shuffle the hashes of input 1 to the filter's shards, and get a bit back for each"
             : "Broadcast, and probe with the keys of input 1";
     return later.afterFilters(List.of(filters.step(), probe), routedBytes, filterBytes);
   }
@@ -91,20 +90,17 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
                 bytes,
                 of.sides().get(i).estimatedBytes() + (long) (bytes * next.info().expectedFpp()));
       }
-      left =
-          left.filtered(
-              bytes, keys -> next.filter().select(keys, keep, estimates ? dropped : null));
+      left = next.filter().select(left, bytes, keep, estimates ? dropped : null);
     }
     Outcome<Result> distinct = planner.keysAsBytes(Selection.union(), List.of(left)).execute();
-    var count = new PartitionSum(run);
-    JavaRDD<KeyBatch> keys = count.over(distinct.result().keys(), KeyBatch::size);
-    List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
+    var counted = new CountedResult(run, distinct.result());
+
+List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
     return new Outcome<>(
-        () -> keys,
-        () -> {
+        counted, () -> {
           Long matches =
               estimates
-                  ? trueMatches(infos.get(0).expectedFpp(), count.value(), dropped.value())
+                  ? trueMatches(infos.get(0).expectedFpp(), counted.size(), dropped.value())
                   : null;
           return distinct
               .figures()
@@ -126,16 +122,14 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
   private Outcome<Result> verify(Approximation.Built saved, Side members) {
     KeyTally lacking = KeyTally.open(planner.run());
     Side held =
-        members.filtered(
-            members.estimatedBytes(), keys -> saved.filter().select(keys, Keep.POSSIBLE, lacking));
+        saved.filter().select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);
     ExecutionPlan<Result> exact =
         keep == Keep.ABSENT
             ? planner.keysAsBytes(Selection.subtract(), List.of(first, held))
             : planner.keysAsBytes(
                 Selection.intersect(2),
                 List.of(
-                    first.filtered(
-                        first.estimatedBytes(), keys -> saved.filter().select(keys, keep)),
+                    saved.filter().select(first, first.estimatedBytes(), keep, null),
                     held));
     Outcome<Result> checked = exact.execute();
     return new Outcome<>(

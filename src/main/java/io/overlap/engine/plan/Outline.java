@@ -46,9 +46,7 @@ public record Outline(
         Stream.concat(filter.steps(names).stream(), steps.stream()).toList(),
         planner.buckets(leastBytes),
         filter.summary(names),
-        leastBytes,
-        allBytes,
-        filter.filterBytes(),
+        leastBytes + filter.fingerprintBytes(), allBytes + filter.fingerprintBytes(), filter.filterBytes(),
         filter.persistedBytes());
   }
 

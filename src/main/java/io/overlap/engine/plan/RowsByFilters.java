@@ -1,5 +1,7 @@
 package io.overlap.engine.plan;
 
+import java.util.Optional;
+
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Side;
@@ -56,40 +58,37 @@ record RowsByFilters(Planner planner, RowSide first, Filters filters)
     RowSide rows = first.repeatable(run);
     List<Approximation.Built> built = filters.prepare(run);
     List<DistributedFilter> all = built.stream().map(Approximation.Built::filter).toList();
-    // A sharded filter moves keys out of their rows' partitions, so the keys that pass it are
-    // looked up.
-    List<DistributedFilter> broadcast =
-        all.stream().filter(BroadcastFilter.class::isInstance).toList();
     KeyTally lacking = KeyTally.open(run);
     Outcome<RowMarks.Marked> marked;
     if (isExact()) {
       Side members = filters.members().orElseThrow();
-      Side held =
-          members.filtered(
-              members.estimatedBytes(), keys -> all.get(0).select(keys, Keep.POSSIBLE, lacking));
-      marked = RowsByLookup.lookUp(planner, rows, held, keys -> passing(keys, broadcast));
-    } else if (broadcast.size() < all.size()) {
-      Side passing = rows.side().filtered(rows.side().estimatedBytes(), keys -> passing(keys, all));
-      marked = RowsByLookup.lookUp(planner, rows, passing, keys -> keys);
+      Side held = all.get(0).select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);
+      marked = RowsByLookup.lookUp(planner, rows, held, keys -> all.get(0) instanceof BroadcastFilter filter ? filter.select(keys, Keep.POSSIBLE) : keys);
     } else {
-      var marks = new RowMarks(run, rows);
-      marked =
-          new Outcome<>(
-              marks.apply(RowMarks.marksOf(passing(marks.numberedKeys(), all))),
-              () -> Figures.NONE.withOrderChanged(marks.orderHasChanged()));
+      marked = probe(rows, all);
     }
-    var figures =
+
+var figures =
         new BloomFigures(built.stream().map(Approximation.Built::info).toList(), null, null, null);
     return new Outcome<>(
         marked.result(), () -> marked.figures().get().withBloom(figures, lacking.value()));
   }
 
-  private static JavaRDD<KeyBatch> passing(
-      JavaRDD<KeyBatch> keys, List<DistributedFilter> filters) {
-    JavaRDD<KeyBatch> left = keys;
-    for (DistributedFilter filter : filters) {
-      left = filter.select(left, Keep.POSSIBLE);
+  private Outcome<RowMarks.Marked> probe(RowSide rows, List<DistributedFilter> all) {
+    var marks = new RowMarks(planner.run(), rows);
+    Optional<JavaRDD<KeyBatch>> passing = Optional.of(marks.numberedKeys());
+    for (DistributedFilter filter : all) {
+      passing = passing.flatMap(keys -> filter.selectInPlace(rows.side(), keys));
     }
-    return left;
+    if (passing.isPresent()) {
+      return new Outcome<>(marks.apply(RowMarks.marksOf(passing.get())), () -> Figures.NONE.withOrderChanged(marks.orderHasChanged()));
+    }
+    // The keys that pass have left their rows' partitions, so the rows' keys are looked up among them.
+    Side left = rows.side();
+    for (DistributedFilter filter : all) {
+      left = filter.select(left, left.estimatedBytes(), Keep.POSSIBLE, null);
+    }
+    return RowsByLookup.lookUp(planner, rows, left, keys -> keys);
   }
+
 }

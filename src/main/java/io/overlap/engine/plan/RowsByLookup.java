@@ -1,5 +1,9 @@
 package io.overlap.engine.plan;
 
+import java.util.function.Function;
+import io.overlap.engine.Passes;
+import java.util.ArrayList;
+
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
@@ -104,7 +108,7 @@ record RowsByLookup(
       return lookUp(planner, rows, given.prefilter(), keys -> keys);
     }
     JavaRDD<KeyBatch> keys = ((Computed) members).plan().execute().result().keys();
-    Side found = new Side(memberBytes, Side.Rereading.COSTLY, () -> keys).withSample(() -> keys);
+    Side found = new Side(memberBytes, Side.Rereading.UNORDERED, () -> keys).withSample(() -> keys);
     return lookUp(planner, rows, found, all -> all);
   }
 
@@ -119,7 +123,10 @@ record RowsByLookup(
     Run run = planner.run();
     var marks = new RowMarks(run, rows);
     Prefilter filter =
-        Prefilter.build(run, plan.withKeys(ROWS, () -> thin.apply(marks.numberedKeys())));
+        Prefilter.build(run, plan.withKeys(ROWS, () -> thin.apply(marks.numberedKeys())), side -> side == ROWS);
+    if (Passes.mayBeNeeded(run, filter.sides())) {
+      return inPasses(planner, marks, filter);
+    }
     BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
     var lookup = new KeyLookup(run, sizes);
     Optional<Prefilter.Narrowed> first =
@@ -131,5 +138,21 @@ record RowsByLookup(
         marks.apply(lookup.marks(shuffled, last.keysOf(MEMBERS))),
         () ->
             Figures.of(lookup.figures(), last.figures()).withOrderChanged(marks.orderHasChanged()));
+  }
+
+private static Outcome<RowMarks.Marked> inPasses(Planner planner, RowMarks marks, Prefilter filter) {
+    Run run = planner.run();
+    JavaRDD<KeyBatch> rows = filter.keysOf(ROWS);
+    JavaRDD<KeyBatch> members = filter.sides().get(MEMBERS).repeatable(run).keys();
+    Passes passes = KeyLookup.measure(run, rows, members);
+    List<Outcome<JavaRDD<Block>>> done = new ArrayList<>();
+    Function<Passes.Pass, JavaRDD<Block>> lookUp = pass -> {
+      var lookup = new KeyLookup(run, planner.buckets(pass.bytes()));
+      JavaRDD<Block> found = lookup.marks(lookup.shuffle(pass.of(rows)), pass.coalesced(members));
+      done.add(new Outcome<>(found, () -> Figures.of(lookup.figures(), filter.figures())));
+      return found;
+    };
+    JavaRDD<Block> found = passes.blocks(lookUp);
+    return new Outcome<>(marks.apply(found), () -> Figures.ofPasses(done).withOrderChanged(marks.orderHasChanged()));
   }
 }

@@ -1,5 +1,8 @@
 package io.overlap.engine.plan;
 
+import io.overlap.engine.Result;
+import io.overlap.engine.Side;
+
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.buckets.Buckets;
@@ -37,10 +40,10 @@ record RowsByPosition(Planner planner, Selection selection, RowSide original)
   public Outcome<RowMarks.Marked> execute() {
     Run run = planner.run();
     var marks = new RowMarks(run, original.repeatable(run));
-    var buckets = new Buckets(run, planner.buckets(original.side().estimatedBytes()), selection);
-    JavaRDD<KeyBatch> kept = buckets.select(List.of(RowPositions.of(marks.numberedRows())));
+    var positions = new Side(original.side().estimatedBytes(), Side.Rereading.COSTLY, () -> RowPositions.of(marks.numberedRows()));
+    Outcome<Result> kept = planner.keysAsBytes(selection, List.of(positions)).execute();
     return new Outcome<>(
-        marks.apply(RowPositions.marks(kept)),
-        () -> Figures.of(buckets.figures(), null).withOrderChanged(marks.orderHasChanged()));
+        marks.apply(kept.result().blocks(RowPositions::marks)),
+        () -> kept.figures().get().withOrderChanged(marks.orderHasChanged()));
   }
 }

@@ -1,5 +1,10 @@
 package io.overlap.engine.prefilter;
 
+import io.overlap.engine.roundtrip.RoundTrip;
+import java.util.stream.IntStream;
+import io.overlap.kernel.keys.Selection;
+import java.util.ArrayList;
+
 import io.overlap.engine.Side;
 import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.Keep;
@@ -18,11 +23,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link PrefilterPlan} carried out: its sides, less the keys that a broadcast filter rules out.
+ * A {@link PrefilterPlan} carried out: its sides, less the keys that cannot match.
  */
 public final class Prefilter {
   private final PrefilterPlan plan;
@@ -53,11 +59,15 @@ public final class Prefilter {
   }
 
   /**
-   * Builds the filter if the plan wants one, and broadcasts it unless most of the sample passes it.
+   * Compares fingerprints, or builds a filter and broadcasts it unless most of the sample passes it, if the plan wants
+   * either. The keys of a side that {@code keepsPartitions} accepts stay in their partitions.
    */
-  public static Prefilter build(Run run, PrefilterPlan plan) {
+  public static Prefilter build(Run run, PrefilterPlan plan, IntPredicate keepsPartitions) {
     if (plan.persistsMembers()) {
-      return build(run, plan.withPersistedMembers(run));
+      return build(run, plan.withPersistedMembers(run), keepsPartitions);
+    }
+    if (plan.usesFingerprints()) {
+      return byFingerprints(run, plan, keepsPartitions);
     }
 
     if (plan.objection().isPresent()) {
@@ -80,10 +90,19 @@ public final class Prefilter {
       return none(plan, "the inputs mostly overlap: " + finding);
     }
     var figures =
-        new PrefilterFigures(
-            true, isForced ? "--prefilter on was given" : finding, built.shape().bytes());
+        new PrefilterFigures(true, "broadcast", isForced ? "--prefilter on was given" : finding, built.shape().bytes());
     return new Prefilter(
         plan, BroadcastFilter.of(run, List.of(built)), plan.memberSide(), figures, share);
+  }
+
+  /** The sides as {@link #keysOf} gives them, each with the most bytes that it is known to have. */
+  public List<Side> sides() {
+    return IntStream.range(0, plan.sides().size())
+        .mapToObj(index -> {
+          Side side = plan.sides().get(index);
+          return filter == null ? side : new Side(side.estimatedBytes(), side.rereading(), () -> keysOf(index));
+        })
+        .toList();
   }
 
   /** For planning buckets. */
@@ -117,11 +136,9 @@ public final class Prefilter {
     JavaRDD<Block> packed = pack.apply(side, rows.over(keysOf(side), KeyBatch::size));
     JavaRDD<Block> shuffled =
         BlockShuffle.shuffle(run, bytes.over(packed, Block::streamBytes), buckets);
-    // Asking for one bucket has Spark write them all, after which their size is known.
-    run.step(
-        "Filtering input " + (side + 1),
-        () -> shuffled.mapPartitions(blocks -> List.of(0).iterator()).first());
-    return Optional.of(
+    run.step("Filtering input " + (side + 1), () -> BlockShuffle.write(shuffled));
+
+return Optional.of(
         new Narrowed(
             side,
             shuffled,
@@ -149,12 +166,37 @@ public final class Prefilter {
                 PrefilterCosts.filterBytes(keys, bytes, plan.bytesAfterSurvivors()), roomBytes));
     String reason =
         filter == null ? "input %d is much the smaller".formatted(side + 1) : figures.reason();
-    var both = new PrefilterFigures(true, reason, figures.filterBytes() + built.shape().bytes());
+    var both = new PrefilterFigures(true, "broadcast", reason, figures.filterBytes() + built.shape().bytes());
     return new Prefilter(plan, BroadcastFilter.of(run, List.of(built)), side, both, sharePassing);
   }
 
+  private static Prefilter byFingerprints(Run run, PrefilterPlan plan, IntPredicate keepsPartitions) {
+    List<RoundTrip.Asker> askers = new ArrayList<>();
+    List<PartitionSum> bytes = new ArrayList<>();
+    var askingRows = new ArrayList<PartitionSum>();
+    for (Side given : plan.sides()) {
+      int index = askers.size();
+      Side side = given.isInOrder() ? given : given.persisted(run);
+      bytes.add(new PartitionSum(run));
+      askingRows.add(new PartitionSum(run));
+      JavaRDD<KeyBatch> keys = askingRows.get(index).over(bytes.get(index).over(side.keys(), KeyBatch::lineBytes), KeyBatch::size);
+      askers.add(RoundTrip.Asker.of(run, given, keys, plan.rowsOf(index), keepsPartitions.test(index)));
+    }
+    RoundTrip trip = Fingerprints.of(run, askers.stream().mapToLong(RoundTrip.Asker::rows).max().orElseThrow()).ask(run, plan.kind(), askers);
+    int firstAnswered = plan.kind() == Selection.Kind.SUBTRACT ? 1 : 0;
+    double share = (double) trip.yesCount() / Math.max(1, askingRows.stream().skip(firstAnswered).mapToLong(PartitionSum::value).sum());
+    PrefilterPlan left = plan;
+    for (int index = 0; index < askers.size(); index++) {
+      JavaRDD<KeyBatch> keys = index < firstAnswered ? askers.get(index).keys() : trip.select(index, true, (hashes, count) -> {});
+      long leftBytes = (long) (bytes.get(index).value() * (index < firstAnswered ? 1 : share));
+      left = left.with(index, new Side(leftBytes, Side.Rereading.CHEAP, () -> keys));
+    }
+    String reason = "%s of the keys passed by their fingerprints, which were compared as %s".formatted(Printable.percent(share), plan.whyNoBroadcast());
+    return new Prefilter(left, null, plan.memberSide(), new PrefilterFigures(true, "fingerprints", reason, 0), 1);
+  }
+
   private static Prefilter none(PrefilterPlan plan, String reason) {
-    return new Prefilter(plan, null, plan.memberSide(), new PrefilterFigures(false, reason, 0), 1);
+    return new Prefilter(plan, null, plan.memberSide(), new PrefilterFigures(false, null, reason, 0), 1);
   }
 
   private static FilterShard collect(Run run, JavaRDD<KeyBatch> keys, long bytes) {

@@ -1,5 +1,7 @@
 package io.overlap.engine.prefilter;
 
+import java.util.stream.Stream;
+
 import io.overlap.engine.Side;
 import io.overlap.kernel.keys.Selection;
 import java.util.List;
@@ -16,6 +18,9 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   static final long OVERHEAD = 4 << 20;
 
   private static final double SHUFFLE_AND_REDUCE = 3;
+  // A job too large for a broadcast also outgrows the page cache.
+  private static final double LARGE_SHUFFLE_AND_REDUCE = 5;
+  private static final double FINGERPRINT_OF_A_ROW = 25;
   private static final double PROBE = 0.35;
   private static final double CHEAP_BUILD = 1.3;
   // Any side but a cheap one is persisted as it is read for the filter.
@@ -56,6 +61,14 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   boolean paysToBuild(double share) {
     double build = members.rereading() == Side.Rereading.CHEAP ? CHEAP_BUILD : PERSISTING_BUILD;
     return gain(share) > build * members.estimatedBytes() + OVERHEAD;
+  }
+
+  /** Whether {@link Fingerprints} of so many {@code rows}, over all sides, pay if {@code share} of the keys match. */
+  boolean paysToCompare(double share, long rows) {
+    double saved = (1 - share) * (probedBytes() + (kind == Selection.Kind.INTERSECT ? members.estimatedBytes() : 0));
+    double rereading = Stream.concat(Stream.of(members), probed.stream())
+        .mapToDouble(side -> side.estimatedBytes() * (side.rereading() == Side.Rereading.CHEAP ? 1 : PERSISTING_BUILD)).sum();
+    return LARGE_SHUFFLE_AND_REDUCE * saved > rereading + FINGERPRINT_OF_A_ROW * rows;
   }
 
   boolean paysOnceBuilt(double share) {

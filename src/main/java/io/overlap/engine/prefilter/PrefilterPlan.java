@@ -19,11 +19,12 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Whether to build a Bloom filter of one side of an exact intersect or subtract. A key of another
+ * Whether to build a Bloom filter of one side of an exact intersect or subtract or, if that could not be broadcast, to compare {@link Fingerprints}. A key of another
  * side that fails it cannot change the result, and need not be shuffled.
  *
  * @param order the side that the filter is built from, then the sides that probe it, smallest first
- * @param objection the reason not to build it
+ * @param scratchBytes the room on scratch disk
+ * @param objection the reason to use neither
  * @param memberRows about how many rows the filter's side has
  * @param ofProbed a sample of the largest probing side, by which the built filter is judged
  */
@@ -32,10 +33,7 @@ public record PrefilterPlan(
     Selection.Kind kind,
     List<Side> sides,
     List<Integer> order,
-    FilterRoom room,
-    Optional<String> objection,
-    long memberRows,
-    Optional<KeySample> ofProbed) {
+    FilterRoom room, long scratchBytes, Optional<String> objection, long memberRows, Optional<KeySample> ofProbed) {
   /** Buckets are planned for at least this share of the probed keys, since a sample can mislead. */
   static final double LEAST_SHARE = 0.1;
 
@@ -59,7 +57,7 @@ public record PrefilterPlan(
       Run run, PrefilterMode mode, Selection.Kind kind, List<Side> sides, List<Integer> order) {
     var bySize =
         new PrefilterPlan(
-            mode, kind, sides, order, FilterRoom.of(run), Optional.empty(), 0, Optional.empty());
+            mode, kind, sides, order, FilterRoom.of(run), run.scratch().roomBytes(), Optional.empty(), 0, Optional.empty());
     if (mode == PrefilterMode.OFF) {
       return bySize.refused("--prefilter off was given");
     }
@@ -81,11 +79,11 @@ public record PrefilterPlan(
     return with(side, old.hasSample() ? other.withSample(old::sample) : other);
   }
 
-  private PrefilterPlan with(int index, Side side) {
+  PrefilterPlan with(int index, Side side) {
     List<Side> changed = new ArrayList<>(sides);
     changed.set(index, side);
 
-    return new PrefilterPlan(mode, kind, changed, order, room, objection, memberRows, ofProbed);
+    return new PrefilterPlan(mode, kind, changed, order, room, scratchBytes, objection, memberRows, ofProbed);
   }
 
   /** The side that the filter is built from. */
@@ -94,18 +92,44 @@ public record PrefilterPlan(
   }
 
   /**
-   * The keys of that side that are persisted as they are read for the filter, so as not to be read
-   * twice.
+   * The keys that are persisted as they are first read, so as not to be read twice.
    */
   public long persistedBytes() {
-    return persistsMembers() ? members().estimatedBytes() : 0;
+    return usesFingerprints() ? Side.bytesOf(sides.stream().filter(side -> !side.isInOrder()).toList()) : persistsMembers() ? members().estimatedBytes() : 0;
   }
 
   boolean persistsMembers() {
-    return objection.isEmpty() && members().rereading() != Side.Rereading.CHEAP;
+    boolean paysToPersist = members().rereading() != Side.Rereading.CHEAP && members().estimatedBytes() < scratchBytes / 2;
+    return objection.isEmpty() && !usesFingerprints() && (paysToPersist || !members().isRepeatable());
   }
 
-  /** This plan with its members persisted. If they gave no sample before, it is decided anew. */
+  boolean usesFingerprints() {
+    return objection.isEmpty() && PrefilterCosts.leastFilterBytes(memberRows) > room.wholeBytes();
+  }
+
+  /** About how many rows a side has. */
+  long rowsOf(int side) {
+    long bytes = sides.get(side).estimatedBytes();
+    return side == memberSide() ? memberRows
+        : ofProbed.filter(sample -> side == order.get(order.size() - 1)).map(sample -> sample.estimatedRows(bytes))
+            .orElse((long) ((double) bytes * memberRows / Math.max(1, members().estimatedBytes())));
+  }
+
+  /** The shuffle of the fingerprints and their answers. */
+  public long fingerprintBytes() {
+    return usesFingerprints() ? (long) (allRows() * Fingerprints.bytesPerRow()) : 0;
+  }
+
+  private long allRows() {
+    return IntStream.range(0, sides.size()).mapToLong(this::rowsOf).sum();
+  }
+
+  String whyNoBroadcast() {
+    return "a Bloom filter would need %s, and there is room to broadcast %s"
+        .formatted(Sizes.format(PrefilterCosts.leastFilterBytes(memberRows)), Sizes.format(room.wholeBytes()));
+  }
+
+/** This plan with its members persisted. If they gave no sample before, it is decided anew. */
   PrefilterPlan withPersistedMembers(Run run) {
     PrefilterPlan same = with(memberSide(), members().persisted(run));
     return members().hasSample() ? same : inOrder(run, mode, kind, same.sides, order);
@@ -118,7 +142,10 @@ public record PrefilterPlan(
 
   /** The size of all filters that may be broadcast. */
   public long filterBytes() {
-    int filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
+    if (usesFingerprints()) {
+ return 0;
+ }
+ int filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
     return Math.min(filters * Math.min(wantedBytes(), room.wholeBytes()), room.broadcastBytes());
   }
 
@@ -129,13 +156,20 @@ public record PrefilterPlan(
           ? "a Bloom filter of " + names.apply(order.get(1))
           : "none: " + objection.get();
     }
-    return "a Bloom filter of "
-        + names.apply(memberSide())
+    if (usesFingerprints()) {
+      return "fingerprints, as " + whyNoBroadcast();
+    }
+    return "a Bloom filter of " + names.apply(memberSide())
         + (mode == PrefilterMode.AUTO ? ", unless most keys turn out to pass it" : "");
   }
 
   /** What happens before the other keys are shuffled, in order. */
   public List<String> steps(IntFunction<String> names) {
+    if (usesFingerprints()) {
+      return List.of(
+          "Shuffle a fingerprint of each key, and get a bit back that says whether it can match",
+          "Read the inputs again, and drop the keys that cannot");
+    }
     List<String> steps = new ArrayList<>();
     if (persistsMembers()) {
       steps.add(
@@ -160,8 +194,7 @@ public record PrefilterPlan(
    * thin those out. Without a first filter, that only pays if it is much the smaller side.
    */
   boolean narrows(boolean hasFilter) {
-    return kind == Selection.Kind.INTERSECT
-        && mode != PrefilterMode.OFF
+    return kind == Selection.Kind.INTERSECT && mode != PrefilterMode.OFF && !usesFingerprints()
         && (hasFilter || members().estimatedBytes() > 2 * sides.get(order.get(1)).estimatedBytes())
         && (mode == PrefilterMode.ON || bytesAfterSurvivors() > PrefilterCosts.OVERHEAD);
   }
@@ -186,19 +219,16 @@ public record PrefilterPlan(
   private PrefilterPlan judgedBy(KeySample ofMembers, Optional<KeySample> ofLargest) {
     long rows = ofMembers.estimatedRows(members().estimatedBytes());
     var wanted =
-        new PrefilterPlan(mode, kind, sides, order, room, Optional.empty(), rows, ofLargest);
-    if (mode == PrefilterMode.ON || (!members().hasSample() && persistsMembers())) {
+        new PrefilterPlan(mode, kind, sides, order, room, scratchBytes, Optional.empty(), rows, ofLargest);
+    if (mode == PrefilterMode.ON || (!members().hasSample() && wanted.persistsMembers())) {
       return wanted;
     }
-    long leastBytes = PrefilterCosts.leastFilterBytes(rows);
-    if (leastBytes > room.wholeBytes()) {
-      return refused(
-          "a filter would need %s, and there is room to broadcast %s"
-              .formatted(Sizes.format(leastBytes), Sizes.format(room.wholeBytes())));
+    if (wanted.usesFingerprints() && !costs().paysToCompare(0, wanted.allRows())) {
+      return refused(wanted.whyNoBroadcast() + "; fingerprints would cost more than they could save");
     }
     double share = ofLargest.map(sample -> sample.guessShareIn(ofMembers, rows)).orElse(0.0);
-    return costs().paysToBuild(share)
-        ? wanted
+
+return (wanted.usesFingerprints() ? costs().paysToCompare(share, wanted.allRows()) : costs().paysToBuild(share)) ? wanted
         : refused(
             "the inputs mostly overlap: a sample suggests that %s of the keys match"
                 .formatted(Printable.percent(share)));
@@ -206,7 +236,7 @@ public record PrefilterPlan(
 
   private PrefilterPlan refused(String reason) {
     return new PrefilterPlan(
-        mode, kind, sides, order, room, Optional.of(reason), 0, Optional.empty());
+        mode, kind, sides, order, room, scratchBytes, Optional.of(reason), 0, Optional.empty());
   }
 
   private String reasonAgainstBySize() {
@@ -216,7 +246,7 @@ public record PrefilterPlan(
     String input = "input " + (memberSide() + 1);
     return switch (members().rereading()) {
       case CHEAP -> "reading " + input + " twice would cost more than it could save";
-      case COSTLY -> input + " is costly to read twice";
+      case COSTLY, UNORDERED -> input + " is costly to read twice";
       case UNSAFE -> input + " cannot be read twice without a copy";
     };
   }

@@ -1,5 +1,7 @@
 package io.overlap.engine.rows;
 
+import io.overlap.engine.Passes;
+
 import io.overlap.engine.BucketOutcome;
 import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.kernel.keys.Block;
@@ -42,6 +44,13 @@ public final class KeyLookup {
     this.run = run;
     this.plan = plan;
     outcomes = run.newAccumulator();
+  }
+
+  /** Reads both now, to learn what each slice of them takes in a shuffle. */
+  public static Passes measure(Run run, JavaRDD<KeyBatch> numbered, JavaRDD<KeyBatch> members) {
+    JavaRDD<Block> packed = KeyBlocks.pack(run, numbered, KeyPacker.OWN_STATES, Passes.SLICES, Passes.router(run))
+        .union(KeyBlocks.pack(run, members, ANY_STATE, Passes.SLICES, Passes.router(run)));
+    return Passes.measure(run, packed, Passes.SLICES);
   }
 
   /** Packs {@link RowMarks#numberedKeys}, with their partition on each block. */

@@ -53,10 +53,9 @@ public final class RowMarks {
      * computes the marks now, and a task fails at its end if its keys came in another order.
      */
     public JavaRDD<RowBatch> checkedBatches(boolean matching) {
-      // Asking for one partition has Spark write all shuffles before it.
-      run.step(
-          "Looking up keys", () -> returned.mapPartitions(blocks -> List.of(0).iterator()).first());
-      return batches(matching, orders.byPartition());
+      run.step("Looking up keys", () -> BlockShuffle.write(returned));
+
+return batches(matching, orders.byPartition());
     }
 
     private JavaRDD<RowBatch> batches(boolean matching, Map<Integer, Long> checksums) {

@@ -49,11 +49,12 @@ public record RowSide(
     if (side.isRepeatable()) {
       return this;
     }
-    List<JavaRDD<Block>> persisted = new ArrayList<>();
+    run.scratch().checkRoomToCopy(side.estimatedBytes());
+ List<JavaRDD<Block>> persisted = new ArrayList<>();
     Supplier<JavaRDD<RowBatch>> copy =
         () -> {
           if (persisted.isEmpty()) {
-            persisted.add(run.persist(rows.get().map(RowBatch::pack)));
+            persisted.add(run.scratch().persist(rows.get().map(RowBatch::pack)));
           }
           return persisted.get(0).map(block -> new RowBatch().unpack(block));
         };

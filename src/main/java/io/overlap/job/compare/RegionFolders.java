@@ -67,11 +67,12 @@ final class RegionFolders {
     job.run()
         .step(
             "Writing the regions",
-            () -> {
-              Result ordered = output.isSorted() ? job.sortBy(key).sort(result) : result;
+            () -> destination.stage(result, part -> {
+              Result ordered = output.isSorted() ? job.sortBy(key).sort(part) : part;
               return destination.stageRows(ResultRows.of(ordered.keys(), schema, decoder), layout);
-            });
-  }
+            }));
+
+}
 
   private static InternalRow row(String label) {
     return new GenericInternalRow(new Object[] {UTF8String.fromString(label)});

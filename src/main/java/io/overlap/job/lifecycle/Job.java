@@ -38,7 +38,8 @@ public final class Job implements AutoCloseable {
     Options options = request.options();
     var run = new Run(request.engine().session());
     try {
-      var planner = new Planner(run, tuningOf(options));
+      run.scratch().limitTo(options.maxScratchBytes());
+ var planner = new Planner(run, tuningOf(options));
       var settings =
           new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
       List<Source> sources =

@@ -30,7 +30,7 @@ final class ReportDraft {
   }
 
   void takeFiguresOf(Run run) {
-    shuffleBytes = run.shuffleBytes();
+    shuffleBytes = run.scratch().shuffledBytes();
     warnings = run.warnings();
     notes = run.notes();
   }

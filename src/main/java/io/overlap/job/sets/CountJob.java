@@ -48,18 +48,12 @@ public record CountJob(Request request, CountOptions options) implements Planned
         plan,
         () -> {
           Outcome<Result> outcome = plan.execute();
-          long count =
-              job.run()
-                  .step(
-                      "Counting",
-                      () -> {
-                        JavaRDD<KeyBatch> kept = top(job, outcome.result().keys());
-                        JavaRDD<KeyBatch> ordered =
-                            destination.sorts() ? job.sortBy(key).sortCounted(kept) : kept;
-                        return destination.stageEntries(
-                            CountedEntries.of(ordered), columns, decoder(key));
-                      });
-          return new Findings(Findings.keys(count), outcome.figures().get());
+          long count = job.run().step("Counting", () -> destination.stage(top(job, outcome.result()), part -> {
+        JavaRDD<KeyBatch> ordered = destination.sorts() ? job.sortBy(key).sortCounted(part.keys()) : part.keys();
+        return destination.stageEntries(CountedEntries.of(ordered), columns, decoder(key));
+      }));
+
+return new Findings(Findings.keys(count), outcome.figures().get());
         });
   }
 
@@ -67,18 +61,15 @@ public record CountJob(Request request, CountOptions options) implements Planned
     return Selection.count(options.times().least(), options.times().most());
   }
 
-  private JavaRDD<KeyBatch> top(Job job, JavaRDD<KeyBatch> counted) {
-    return options.top().isEmpty()
-        ? counted
-        : TopKeys.of(
-            job.run(),
-            counted,
-            new KeyOrder(job.key()),
-            options.top().getAsLong(),
-            job.planner().buckets(0).memoryBytes());
+  private Result top(Job job, Result counted) {
+    if (options.top().isEmpty()) {
+      return counted;
+    }
+    JavaRDD<KeyBatch> best = TopKeys.of(job.run(), counted, new KeyOrder(job.key()), options.top().getAsLong(), job.planner().buckets(0).memoryBytes());
+    return () -> best;
   }
 
-  private static ResultRows.Decoder decoder(KeySchema key) {
+private static ResultRows.Decoder decoder(KeySchema key) {
     return (entries, i) -> {
       int keyLength = entries.length(i) - Long.BYTES;
       return new JoinedRow(

@@ -1,5 +1,9 @@
 package io.overlap.job.sets;
 
+import io.overlap.model.internal.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.plan.Outline;
 import io.overlap.input.Scan;
@@ -58,25 +62,19 @@ public final class Explanation {
       Outline outline = plan.outline();
       int cores = job.run().capacity().cores();
       long shuffleBytes = outline.mostShuffleBytes();
-      long resultBytes = localCopies(output) * mostResultBytes.applyAsLong(job);
-      return new Plan(
-          request.operation(),
-          plan.method(),
-          plan.isExact(),
-          job.scans().stream().map(Explanation::input).toList(),
-          outline.buckets().buckets(),
-          outline.prefilter(),
-          outline.leastShuffleBytes(),
-          shuffleBytes,
-          shuffleBytes
-              + outline.buckets().scratchBytes(shuffleBytes, cores)
-              + outline.persistedBytes()
-              + resultBytes,
-          cores,
-          outline.buckets().memoryBytes(),
-          outline.filterBytes(),
-          outline.steps());
-    } catch (Exception failure) {
+      long resultBytes = OutputDestination.localCopies(output) * mostResultBytes.applyAsLong(job);
+      long scratchBytes = shuffleBytes + outline.buckets().scratchBytes(shuffleBytes, cores) + outline.persistedBytes() + resultBytes;
+      long roomBytes = Math.max(1, job.run().scratch().roomBytes());
+      List<String> steps = new ArrayList<>(outline.steps());
+      if (shuffleBytes > roomBytes) {
+        steps.add("To keep scratch disk under %s, measure the shuffle first, and make it in up to %d passes".formatted(
+            Sizes.format(job.run().scratch().limitBytes()), (shuffleBytes - 1) / roomBytes + 1));
+      }
+      return new Plan(request.operation(), plan.method(), plan.isExact(), job.scans().stream().map(Explanation::input).toList(),
+          outline.buckets().buckets(), outline.prefilter(), outline.leastShuffleBytes(), shuffleBytes,
+          Math.min(scratchBytes, job.run().scratch().limitBytes()), cores, outline.buckets().memoryBytes(), outline.filterBytes(), steps);
+
+} catch (Exception failure) {
       throw Failures.explain(failure, request.inputs());
     }
   }
@@ -88,13 +86,9 @@ public final class Explanation {
         found.name(), source.format(), found.files(), found.bytes(), source.estimatedBytes());
   }
 
-  /** A sort persists the result and shuffles it. One file or stream waits until all is computed. */
-  private static int localCopies(Output output) {
-    return (output.isSorted() ? 2 : 0)
-        + (output.stream().isPresent() || output.isOneFile() ? 1 : 0);
-  }
+  
 
-  private static long mostKeyBytes(Job job, Selection selection) {
+private static long mostKeyBytes(Job job, Selection selection) {
     LongStream sizes = job.sources().stream().mapToLong(Source::estimatedBytes);
     return switch (selection.kind()) {
       case INTERSECT -> sizes.min().orElseThrow();

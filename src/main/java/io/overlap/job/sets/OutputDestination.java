@@ -50,6 +50,7 @@ public final class OutputDestination implements ResultDestination {
   private final @Nullable Publication publication;
   private final @Nullable TableDestination table;
   private @Nullable StagedStream toPrint;
+ private int nextPart;
 
   private OutputDestination(Job job, Output output) throws IOException {
     this.job = job;
@@ -123,7 +124,22 @@ public final class OutputDestination implements ResultDestination {
   }
 
   @Override
+  public long stage(Result result, Result.Stager stager) throws IOException {
+    boolean isFolder = publication != null && !output.isOneFile() && output.format().filter(Formats::isBitmap).isEmpty();
+    return output.onlyCounts() || (isFolder && !output.isSorted()) ? result.stageEach(stager) : stager.stage(result.whole(localCopies(output)));
+  }
+
+  /** A sort persists the result and shuffles it. One file, a stream or a table waits until all is computed. */
+  static int localCopies(Output output) {
+    return (sorts(output) ? 2 : 0) + (output.stream().isPresent() || output.isOneFile() || output.table().isPresent() ? 1 : 0);
+  }
+
+  @Override
   public long stageKeys(Result result, KeySchema key) throws IOException {
+    return stage(result, part -> stagePart(part, key));
+  }
+
+  private long stagePart(Result result, KeySchema key) throws IOException {
     OutputLayout layout = OutputLayout.of(output, KeyTypes.sparkSchema(key));
     if (output.onlyCounts()) {
       return result.count();
@@ -214,11 +230,13 @@ public final class OutputDestination implements ResultDestination {
       return toPrint.records();
     }
     Compression compression = output.compression().orElse(Compression.NONE);
+    int firstPart = nextPart;
+    nextPart += PartFiles.countOfParts(run, encoded);
     return stageParts(
         folder ->
             output.isOneFile()
                 ? PartFiles.writeOne(run, encoded, compression, folder)
-                : PartFiles.write(run, encoded, compression, folder));
+                : PartFiles.write(run, encoded, compression, folder, firstPart));
   }
 
   private long stageParts(ToLongFunction<Path> writeInto) throws IOException {

@@ -27,6 +27,11 @@ public interface ResultDestination extends Destination {
   /** The same for rows of several columns. */
   default void checkHolds(StructType columns) {}
 
+  /** Has {@code stager} put {@code result} here: pass by pass if this takes its parts one after another, and else whole. */
+  default long stage(Result result, Result.Stager stager) throws IOException {
+    return stager.stage(result.whole(1));
+  }
+
   /** Computes keys, sorting them if that is wanted, and returns their number. */
   long stageKeys(Result result, KeySchema key) throws IOException;
 

@@ -44,7 +44,7 @@ public final class Block implements Serializable {
     return tag;
   }
 
-  /** Of keys that are looked up for their rows: the partition that holds those rows. */
+  /** Of keys or hashes that are looked up for their rows: the partition that holds those rows. */
   public int rowPartition() {
     return tag;
   }

@@ -29,6 +29,15 @@ public final class KeyBatch {
     return size;
   }
 
+  /** What the keys take with one byte more for each. */
+  public long lineBytes() {
+    long total = size;
+    for (int i = 0; i < size; i++) {
+      total += lengths[i];
+    }
+    return total;
+  }
+
   public boolean isFull() {
     return size == CAPACITY || ownedBytes >= OWNED_BYTES_LIMIT;
   }

@@ -27,7 +27,7 @@ import org.apache.spark.sql.types.StructType;
 public record ColumnarFiles(Run run, String format, Optional<Compression> compression) {
   private static final long MAX_ROW_GROUP_BYTES = 128 << 20;
 
-  /** Writes parts, in the result's order, into a new folder. Returns the number of rows. */
+  /** Adds parts to a folder, in the result's order. Returns the number of rows. */
   public long write(ResultRows result, Partitioning partitioning, Path folder) {
     return save(PartFiles.asParts(run, result.rows()), result.schema(), partitioning, folder);
   }
@@ -52,7 +52,7 @@ public record ColumnarFiles(Run run, String format, Optional<Compression> compre
             .option("maxRecordsPerFile", 0)
             .partitionBy(partitioning.folderColumns().toArray(String[]::new));
     compression.ifPresent(chosen -> writer.option("compression", codecName(chosen)));
-    writer.save(folder.toString());
+    writer.mode("append").save(folder.toString());
     return count.value();
   }
 

@@ -18,22 +18,30 @@ public final class PartFiles {
 
   private PartFiles() {}
 
-  /** Writes parts, in the result's order, into a new folder. Returns the number of records. */
-  public static long write(Run run, EncodedResult result, Compression compression, Path folder) {
-    // A result with partition folders was already coalesced, before it was grouped.
-    JavaRDD<Chunk> parts = result.hasFolders() ? result.chunks() : asParts(run, result.chunks());
-    return save(run, parts, result, compression, folder);
+  /** Adds parts to a folder, in the result's order and numbered from {@code firstPart}. Returns the number of records. */
+  public static long write(Run run, EncodedResult result, Compression compression, Path folder, int firstPart) {
+    return save(run, partsOf(run, result), result, compression, folder, firstPart);
   }
 
-  /** Writes a part for each partition. */
+  /** How many numbers {@link #write} uses. */
+  public static int countOfParts(Run run, EncodedResult result) {
+    return partsOf(run, result).getNumPartitions();
+  }
+
+  // A result with partition folders was already coalesced, before it was grouped.
+  private static JavaRDD<Chunk> partsOf(Run run, EncodedResult result) {
+    return result.hasFolders() ? result.chunks() : asParts(run, result.chunks());
+  }
+
+/** Writes a part for each partition. */
   public static long writeEach(
       Run run, EncodedResult result, Compression compression, Path folder) {
-    return save(run, result.chunks(), result, compression, folder);
+    return save(run, result.chunks(), result, compression, folder, 0);
   }
 
   /** Computes the result in parallel, then writes it as a single part from one task. */
   public static long writeOne(Run run, EncodedResult result, Compression compression, Path folder) {
-    return save(run, asOnePartition(run, result.chunks()), result, compression, folder);
+    return save(run, asOnePartition(run, result.chunks()), result, compression, folder, 0);
   }
 
   /** Enough parts to keep every core busy, but far fewer than there are buckets. */
@@ -53,9 +61,8 @@ public final class PartFiles {
   }
 
   private static long save(
-      Run run, JavaRDD<Chunk> parts, EncodedResult result, Compression compression, Path folder) {
-    Configuration settings = run.storage().configurationFor(folder);
-    PartFormat.configure(settings, result, compression);
+      Run run, JavaRDD<Chunk> parts, EncodedResult result, Compression compression, Path folder, int firstPart) { Configuration settings = run.storage().configurationFor(folder);
+    PartFormat.configure(settings, result, compression, firstPart);
     settings.setBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false);
     PartitionSum records = new PartitionSum(run);
     records

@@ -11,6 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
@@ -24,13 +25,23 @@ public final class PartFormat extends FileOutputFormat<NullWritable, Chunk> {
   private static final String SUFFIX = "overlap.part.suffix";
   private static final String COMPRESSION = "overlap.part.compression";
   private static final String HAS_FOLDERS = "overlap.part.folders";
-  private static final int BUFFER_BYTES = 256 << 10;
+  private static final String FIRST_PART = "overlap.part.first";
+ private static final int BUFFER_BYTES = 256 << 10;
 
-  static void configure(Configuration settings, EncodedResult result, Compression compression) {
-    settings.set(HEADER, HexFormat.of().formatHex(result.header()));
+  static void configure(Configuration settings, EncodedResult result, Compression compression, int firstPart) {
+ settings.setInt(FIRST_PART, firstPart);
+ settings.set(HEADER, HexFormat.of().formatHex(result.header()));
     settings.set(SUFFIX, result.suffix() + compression.suffix());
     settings.setEnum(COMPRESSION, compression);
     settings.setBoolean(HAS_FOLDERS, result.hasFolders());
+  }
+
+  /** Hadoop would refuse a folder that holds an earlier pass's parts. */
+  @Override
+  public void checkOutputSpecs(JobContext job) throws IOException {
+    if (job.getConfiguration().getInt(FIRST_PART, 0) == 0) {
+      super.checkOutputSpecs(job);
+    }
   }
 
   @Override
@@ -58,7 +69,7 @@ public final class PartFormat extends FileOutputFormat<NullWritable, Chunk> {
       out.close();
       folder = nextFolder;
       Configuration settings = task.getConfiguration();
-      int part = task.getTaskAttemptID().getTaskID().getId();
+      int part = settings.getInt(FIRST_PART, 0) + task.getTaskAttemptID().getTaskID().getId();
       String name = String.format(Locale.ROOT, "part-%05d%s", part, settings.get(SUFFIX));
       Path file = new Path(folder.isEmpty() ? top : new Path(top, folder), name);
       FileSystem fileSystem = file.getFileSystem(settings);

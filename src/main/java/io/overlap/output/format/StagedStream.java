@@ -105,10 +105,10 @@ public final class StagedStream {
             false);
     JavaRDD<Chunk> byWindow =
         BlockShuffle.shuffle(run, blocks, windows.size()).mapPartitions(StagedStream::inOrder);
-    // Asking for one partition has Spark write them all, so a full disk is met before anything is
-    // printed.
-    byWindow.mapPartitions(all -> List.of(0).iterator()).first();
-    return byWindow;
+    // A full disk is then met before anything is printed.
+ BlockShuffle.write(byWindow);
+
+return byWindow;
   }
 
   private static Iterator<Chunk> inOrder(Iterator<Block> pieces) {

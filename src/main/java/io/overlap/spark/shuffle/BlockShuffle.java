@@ -1,5 +1,8 @@
 package io.overlap.spark.shuffle;
 
+import java.util.List;
+import io.overlap.spark.PartitionSum;
+
 import io.overlap.kernel.keys.Block;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
@@ -23,11 +26,12 @@ public final class BlockShuffle {
    */
   public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
     Meter meter = run.meter();
+ var bytes = new PartitionSum(run);
     JavaPairRDD<Integer, Block> addressed =
         run.stage(
             "Reading and routing to " + Printable.counted(buckets, "bucket"),
             () ->
-                run.newShuffleTotal()
+                bytes
                     .over(blocks, Block::streamBytes)
                     .mapToPair(
                         block -> {
@@ -41,7 +45,12 @@ public final class BlockShuffle {
         new ShuffledRDD<Integer, Block, Block>(
                 addressed.rdd(), new HashPartitioner(buckets), keyType, blockType, blockType)
             .setSerializer(new BlockSerializer());
-    run.removeShuffleAtEnd((ShuffleDependency<?, ?, ?>) shuffled.dependencies().head());
+    run.scratch().add((ShuffleDependency<?, ?, ?>) shuffled.dependencies().head(), bytes);
     return JavaPairRDD.fromRDD(shuffled, keyType, blockType).values();
+  }
+
+/** Has Spark write the whole shuffle behind {@code shuffled} now, by asking for one partition. */
+  public static <T> JavaRDD<T> write(JavaRDD<T> shuffled) { shuffled.mapPartitions(all -> List.of(0).iterator()).first();
+ return shuffled;
   }
 }

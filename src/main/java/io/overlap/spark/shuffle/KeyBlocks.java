@@ -66,7 +66,11 @@ public final class KeyBlocks {
 
   /** Packs each partition's keys in their order, with their states. */
   public static JavaRDD<Block> pack(Run run, JavaRDD<KeyBatch> keys) {
-    return pack(run, keys, KeyPacker.OWN_STATES, 1, (batch, allZero) -> {});
+    return pack(run, keys, KeyPacker.Layout.PLAIN);
+  }
+
+  public static JavaRDD<Block> pack(Run run, JavaRDD<KeyBatch> keys, KeyPacker.Layout layout) {
+    return pack(run, keys, KeyPacker.OWN_STATES, layout, 1, (batch, allZero) -> {});
   }
 
   public static JavaRDD<KeyBatch> unpack(JavaRDD<Block> blocks) {

@@ -43,6 +43,11 @@ public final class Tasks {
     return iterate(() -> elements.hasNext() ? change.apply(elements.next()) : null);
   }
 
+  /** The elements of {@code first}, and then those of {@code second}. */
+  public static <T> Iterator<T> concat(Iterator<T> first, Iterator<T> second) {
+    return iterate(() -> first.hasNext() ? first.next() : second.hasNext() ? second.next() : null);
+  }
+
   /** A lazy iterator over {@code producer}, which is not asked again after its first null. */
   public static <T> Iterator<T> iterate(Producer<T> producer) {
     return new Iterator<>() {

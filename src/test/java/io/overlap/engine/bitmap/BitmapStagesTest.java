@@ -169,7 +169,7 @@ class BitmapStagesTest {
     List<Side> scans = List.of(scan(values, "hot", Long.MAX_VALUE));
 
     assertThat(values(Selection.occurs(3, Long.MAX_VALUE), scans)).containsExactly(-7);
-    assertThat(run.shuffleBytes()).isLessThan(400_000);
+    assertThat(run.scratch().shuffledBytes()).isLessThan(400_000);
     assertThat(values(Selection.occurs(2, 2), scans)).containsExactly(-9);
     assertThat(values(Selection.occurs(1, 1), scans)).containsExactly(-8);
   }

@@ -159,11 +159,11 @@ class BucketsTest {
               });
       assertThat(failingOnce.map(batch -> TaskContext.get().attemptNumber()).collect())
           .containsOnly(1);
-      long shuffleBytes = run.shuffleBytes();
+      long shuffleBytes = run.scratch().shuffledBytes();
       assertThat(collect(keys)).isEqualTo(Operation.UNION.oracle(sides));
       BucketFigures figures = buckets.figures();
       assertThat(figures.split()).isOne();
-      assertThat(run.shuffleBytes()).isEqualTo(shuffleBytes);
+      assertThat(run.scratch().shuffledBytes()).isEqualTo(shuffleBytes);
     }
     assertThat(scratchFiles()).isEmpty();
   }

@@ -38,7 +38,9 @@ class PrefilterPlanTest {
         "SUBTRACT  | UNSAFE |  150 |  100 | none: input 1 cannot be read twice without a copy",
         "SUBTRACT  | CHEAP  |  100 |  100 | a Bloom filter of 0",
         "SUBTRACT  | CHEAP  |  900 |  100 | none: reading input 1 twice would cost more than it could save",
-        "INTERSECT | CHEAP  | 1000000 | 1000000 | none: a filter would need",
+        "INTERSECT | CHEAP  | 1000000 | 1000000 | fingerprints, as a Bloom filter would need",
+        "SUBTRACT  | CHEAP  | 1000000 | 1000000 | none: a Bloom filter would need",
+        "SUBTRACT  | CHEAP  | 1000000 | 9000000 | fingerprints",
       })
   void aFilterIsBuiltWhereItSavesMoreThanItsPassCosts(
       Selection.Kind kind,

@@ -1,0 +1,87 @@
+package io.overlap.engine.plan;
+
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.engine.RepeatedKeys;
+import io.overlap.engine.Figures;
+import io.overlap.kernel.keys.Block;
+import io.overlap.spark.Run;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.engine.Passes;
+import io.overlap.engine.Result;
+import java.util.ArrayList;
+import io.overlap.engine.Outcome;
+import io.overlap.spark.shuffle.KeyBlocks;
+import java.util.List;
+
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** A result that is computed pass by pass, whenever it is asked for. */
+final class ResultInPasses implements Result {
+  private final Run run;
+  private final Selection selection;
+  private final Passes passes;
+  private final Function<Passes.Pass, Outcome<Result>> compute;
+  private final List<Outcome<Result>> latest = new ArrayList<>();
+  private @Nullable Result whole;
+
+  private ResultInPasses(Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
+    this.run = run;
+    this.selection = selection;
+    this.passes = passes;
+    this.compute = compute;
+  }
+
+  /** What {@code compute} gives for all {@code passes} together. */
+  static Outcome<Result> of(Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
+    var result = new ResultInPasses(run, selection, passes, compute);
+    return new Outcome<>(result, () -> Figures.ofPasses(result.latest));
+  }
+
+  @Override
+  public JavaRDD<KeyBatch> keys() {
+    return whole(0).keys();
+  }
+
+  @Override
+  public long count() {
+    return stageEach(Result::count);
+  }
+
+  @Override
+  public long stageEach(Stager stager) {
+    latest.clear();
+    return passes.each(pass -> stager.stage(resultOf(pass)));
+  }
+
+  @Override
+  public Result whole(int furtherCopies) {
+    if (whole == null) {
+      latest.clear();
+      whole = passes.single(furtherCopies).map(this::resultOf).orElseGet(() -> persisted(furtherCopies));
+    }
+    return whole;
+  }
+
+@Override
+  public JavaRDD<Block> blocks(Function<JavaRDD<KeyBatch>, JavaRDD<Block>> shrink) {
+    latest.clear();
+    return passes.blocks(pass -> shrink.apply(resultOf(pass).keys()));
+  }
+
+  private Result persisted(int furtherCopies) {
+    JavaRDD<KeyBatch> keys = KeyBlocks.unpack(passes.persistEach(furtherCopies, pass -> pack(resultOf(pass))), selection.layout());
+    return selection.repeatsKeys() ? new RepeatedKeys(keys) : () -> keys;
+  }
+
+  private Result resultOf(Passes.Pass pass) {
+    Outcome<Result> outcome = compute.apply(pass);
+    latest.add(outcome);
+    return outcome.result();
+  }
+
+  private JavaRDD<Block> pack(Result result) {
+    return KeyBlocks.pack(run, result instanceof RepeatedKeys repeated ? repeated.counted() : result.keys(), selection.layout());
+  }
+}

@@ -1,0 +1,147 @@
+package io.overlap.engine.roundtrip;
+
+import io.overlap.spark.shuffle.Packing;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Block;
+import io.overlap.spark.Run;
+import io.overlap.kernel.keys.Words;
+
+import java.util.Iterator;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * Packs the hashes of a partition's keys by range, in the order of the keys.
+ *
+ * <p>A block is {@code | its index in its range, 4 bytes | its count, 4 bytes | checksum, 8 bytes | hashes, bit after bit
+ * | 7 spare bytes |}. Only the last block of a range has a checksum, of all the partition's hashes in order. Every other
+ * block's count is a multiple of 8. An answer has the same header, and then a bit for each hash.
+ */
+public final class HashBlocks implements Packing.Packer<KeyBatch> {
+  static final int HEADER_BYTES = 16;
+  private static final int MAX_BLOCK_HASHES = 8 * KeyBatch.CAPACITY;
+  private static final long ORDER_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  private final Consumer<Block> out;
+  private final HashRouting routing;
+  private final int firstRange;
+  private final int bits;
+  private final int blockHashes;
+  private final int blockBytes;
+  private final byte[] openBlocks;
+  private final int[] filled;
+  private final int[] sent;
+  private final long[] hashes = new long[KeyBatch.CAPACITY];
+  private final int[] ranges = new int[KeyBatch.CAPACITY];
+  private long checksum;
+  private int nextToFlush;
+
+  /** Takes up to {@link KeyBatch#CAPACITY} hashes at a time. */
+  @FunctionalInterface
+  public interface Chunks {
+    /** {@code index} is the place of the first in its block. */
+    void accept(long[] hashes, int count, int index);
+  }
+
+  private HashBlocks(HashRouting routing, int firstRange, int rangeCount, long bufferBytes, Consumer<Block> out) {
+    this.out = out;
+    this.routing = routing;
+    this.firstRange = firstRange;
+    bits = routing.bits();
+    blockHashes = (int) Math.max(1, Math.min(MAX_BLOCK_HASHES / 8, bufferBytes / rangeCount / bits)) * 8;
+    // An odd number of cache lines keeps the open ends of the blocks in different sets of the cache.
+    blockBytes = ((blockHashes / 8 * bits + Long.BYTES) / 64 + 1 | 1) * 64;
+    openBlocks = new byte[blockBytes * rangeCount];
+    filled = new int[rangeCount];
+    sent = new int[rangeCount];
+  }
+
+  /** The blocks of the ranges from {@code from} up to {@code toExclusive}. Their buckets count from 0. */
+  public static JavaRDD<Block> pack(Run run, JavaRDD<KeyBatch> keys, HashRouting routing, int from, int toExclusive) {
+    int count = toExclusive - from;
+    long wantedBytes = Math.min(run.capacity().blockBufferBytes(), (long) MAX_BLOCK_HASHES / 8 * routing.bits() * count);
+    return Packing.pack(keys, wantedBytes, (bufferBytes, out) -> new HashBlocks(routing, from, count, bufferBytes, out));
+  }
+
+  /** Hands over the hashes of {@code block}, each of {@code bits} bits, by way of {@code buffer}. */
+  public static void read(Block block, int bits, long[] buffer, Chunks chunks) {
+    byte[] bytes = block.bytes();
+    long mask = -1L >>> (Long.SIZE - bits);
+    for (int start = 0, total = count(block); start < total; start += KeyBatch.CAPACITY) {
+      int count = Math.min(KeyBatch.CAPACITY, total - start);
+      for (int i = 0, bit = start * bits; i < count; i++, bit += bits) {
+        buffer[i] = Words.getLong(bytes, HEADER_BYTES + (bit >>> 3)) >>> (bit & 7) & mask;
+      }
+      chunks.accept(buffer, count, start);
+    }
+  }
+
+  static int index(Block block) {
+    return Words.getInt(block.bytes(), 0);
+  }
+
+  static int count(Block block) {
+    return Words.getInt(block.bytes(), Integer.BYTES);
+  }
+
+  /** 0 unless the block is the last of its range. */
+  static long checksum(Block block) {
+    return Words.getLong(block.bytes(), Long.BYTES);
+  }
+
+  /** {@code checksum} after some further hashes. It depends on their order. */
+  static long extend(long checksum, long[] hashes, int count) {
+    long sum = checksum;
+    for (int i = 0; i < count; i++) {
+      sum = sum * ORDER_MULTIPLIER + hashes[i];
+    }
+    return sum;
+  }
+
+  @Override
+  public void add(KeyBatch keys) {
+    routing.route(keys, hashes, ranges);
+    checksum = extend(checksum, hashes, keys.size());
+    int count = keepOwnRanges(keys.size());
+    for (int i = 0; i < count; i++) {
+      int range = ranges[i];
+      if (filled[range] == blockHashes) {
+        send(range, 0);
+      }
+      // What follows the hash is overwritten by the next, and masked when it is read.
+      int bit = filled[range]++ * bits;
+      int at = range * blockBytes + (bit >>> 3);
+      Words.putLong(openBlocks, at, (openBlocks[at] & ((1L << (bit & 7)) - 1)) | hashes[i] << (bit & 7));
+    }
+  }
+
+  @Override
+  public boolean flush() {
+    if (filled[nextToFlush] > 0) {
+      send(nextToFlush, checksum | 1);
+    }
+    return ++nextToFlush < filled.length;
+  }
+
+  private int keepOwnRanges(int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int range = ranges[i] - firstRange;
+      ranges[kept] = range;
+      hashes[kept] = hashes[i];
+      kept += ((range - filled.length) & ~range) >>> 31;
+    }
+    return kept;
+  }
+
+  private void send(int range, long lastChecksum) {
+    int length = (filled[range] * bits + 7) / 8;
+    byte[] bytes = new byte[HEADER_BYTES + length + 7];
+    Words.putInt(bytes, 0, sent[range]++);
+    Words.putInt(bytes, Integer.BYTES, filled[range]);
+    Words.putLong(bytes, Long.BYTES, lastChecksum);
+    System.arraycopy(openBlocks, range * blockBytes, bytes, HEADER_BYTES, length);
+    filled[range] = 0;
+    out.accept(new Block(range, bytes));
+  }
+}

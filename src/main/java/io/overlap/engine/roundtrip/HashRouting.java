@@ -1,0 +1,16 @@
+package io.overlap.engine.roundtrip;
+
+import io.overlap.kernel.keys.KeyBatch;
+
+import java.io.Serializable;
+
+/** Divides hashes into ranges, each of which one task owns. */
+public interface HashRouting extends Serializable {
+  int ranges();
+
+  /** How many of a hash's low bits are sent: at most 56, or all 64. */
+  int bits();
+
+  /** Hashes a batch of keys, and finds the range of each. */
+  void route(KeyBatch keys, long[] hashes, int[] ranges);
+}

@@ -1,0 +1,198 @@
+package io.overlap.spark;
+
+import java.util.List;
+import io.overlap.model.internal.Sizes;
+import java.util.HashMap;
+import io.overlap.model.UsageException;
+import io.overlap.kernel.keys.Block;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileStore;
+import java.util.OptionalLong;
+import java.nio.file.Files;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/** What a run holds on the executors' disks, over all of them, and how much it may hold. */
+public final class ScratchDisk {
+  /** The local property that says which pass a Spark job belongs to, as {@code 2/5}. */
+  public static final String PASS = "overlap.pass";
+
+  /** Each pass reads the inputs again, so a job that needs more is refused. */
+  public static final int MAX_PASSES = 100;
+
+  /** The way out for a result that scratch disk cannot hold. */
+  public static final String UNSTAGED = " A result that is counted, or written unsorted to a folder, takes none.";
+
+  // The rest is for the headers of blocks, Spark's indexes, and the spills of running tasks.
+  private static final double PLANNED_SHARE = 0.9;
+
+  private final Run run;
+  private final List<Shuffle> shuffles = new ArrayList<>();
+  private final List<PartitionSum> persisted = new ArrayList<>();
+  private long limitBytes = Long.MAX_VALUE;
+  private boolean isLimitGiven;
+
+  private static final class Shuffle {
+    final int id;
+    final PartitionSum bytes;
+    boolean isRemoved;
+
+    Shuffle(int id, PartitionSum bytes) {
+      this.id = id;
+      this.bytes = bytes;
+    }
+  }
+
+  ScratchDisk(Run run) {
+    this.run = run;
+  }
+
+  /**
+   * Sets the limit that the user has {@code given}. With none, it is two thirds of the free space in local mode, where the
+   * result may go to the same disk. A cluster's free space is not known.
+   */
+  public void limitTo(OptionalLong given) {
+    isLimitGiven = given.isPresent();
+    limitBytes = given.orElseGet(() -> run.spark().isLocal() ? freeBytes(run.spark()) / 3 * 2 : Long.MAX_VALUE);
+  }
+
+  public long limitBytes() {
+ return limitBytes;
+ }
+
+ /** Whether the user has set the limit, so that a guess at an input's size is not good enough. */
+  public boolean isLimitGiven() {
+    return isLimitGiven;
+  }
+
+  /** How many more bytes of blocks may be shuffled or persisted. */
+  public long roomBytes() {
+    return Math.max(0, (long) (limitBytes * PLANNED_SHARE) - heldBytes());
+  }
+
+  /** The fewest equal passes in which {@code bytes} can be shuffled, while {@code keptBytes} of their results pile up. */
+  public int passesFor(long bytes, long keptBytes, int mostPasses) {
+    int most = Math.min(mostPasses, MAX_PASSES);
+    long room = roomBytes() - keptBytes;
+    if (room <= 0 || (bytes - 1) / room + 1 > most) {
+      throw refusal(keptBytes + bytes / most + 1, "");
+    }
+    return (int) ((bytes - 1) / room + 1);
+  }
+
+  /** Says that the job needs room for {@code moreBytes} beside what it holds. */
+  public UsageException refusal(long moreBytes, String advice) {
+    // A little more than that, since the next run hashes differently and the size is rounded.
+    long neededBytes = (long) ((heldBytes() + moreBytes) / PLANNED_SHARE * 1.2);
+    return new UsageException("This job needs about %s of scratch disk, and %s. %s%s".formatted(
+        Sizes.format(neededBytes),
+        (isLimitGiven ? "--max-scratch is %s" : "may take %s, two thirds of the free space").formatted(Sizes.format(limitBytes)),
+        isLimitGiven ? "Raise it." : "Raise --max-scratch, or choose a larger disk with TMPDIR.",
+        advice));
+  }
+
+  /** Refuses to copy an input of about so many bytes, if a given limit plainly has no room for it. */
+  public void checkRoomToCopy(long bytes) {
+    if (isLimitGiven && bytes > roomBytes()) {
+      throw refusal(2 * bytes, " An input that cannot be read twice is copied there.");
+    }
+  }
+
+  /** If a limit was given, computes {@code batches} for their size, and refuses to keep so many {@code copies} past it. */
+  public <T> void checkRoomFor(JavaRDD<T> batches, PartitionSum.Measure<T> size, int copies) {
+    if (isLimitGiven && copies > 0) {
+      long bytes = copies * run.step("Measuring the result", () -> batches.map(size::applyAsLong).fold(0L, Long::sum));
+      if (bytes > roomBytes()) {
+        throw refusal(bytes, UNSTAGED);
+      }
+    }
+  }
+
+  /** Persists blocks that count towards the limit. */
+  public JavaRDD<Block> persist(JavaRDD<Block> blocks) {
+    return persist(blocks, Block::streamBytes);
+  }
+
+  /** The same for any elements, of which {@code size} gives the bytes. */
+  public <T> JavaRDD<T> persist(JavaRDD<T> elements, PartitionSum.Measure<T> size) {
+    var bytes = new PartitionSum(run);
+    persisted.add(bytes);
+    return run.persist(bytes.over(elements, size));
+  }
+
+  public void add(ShuffleDependency<?, ?, ?> shuffle, PartitionSum bytes) {
+    shuffles.add(new Shuffle(shuffle.shuffleId(), bytes));
+  }
+
+  /** The bytes of all blocks that were shuffled so far, before any compression by Spark. */
+  public long shuffledBytes() {
+    return shuffles.stream().mapToLong(shuffle -> shuffle.bytes.value()).sum();
+  }
+
+  /**
+   * Runs one of several passes, and then removes the files of its shuffles, but for the last {@code keptShuffles}. Spark computes a removed shuffle again if what was made of it is lost.
+   */
+  public <T> T pass(int index, int count, int keptShuffles, Run.Step<T> step) {
+    int first = shuffles.size();
+    run.spark().setLocalProperty(PASS, count > 1 ? (index + 1) + "/" + count : null);
+    try {
+      T result = step.run();
+      for (Shuffle shuffle : shuffles.subList(first, shuffles.size() - keptShuffles)) {
+        remove(shuffle, true);
+      }
+      return result;
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    } finally {
+      run.spark().setLocalProperty(PASS, null);
+    }
+  }
+
+  /** Tells the user that some work took several passes. */
+  public void notePasses(String work, int count) {
+    if (count > 1) {
+      run.note("%s took %d passes, to keep scratch disk under %s.".formatted(work, count, Sizes.format(limitBytes)));
+    }
+  }
+
+  void removeAll(boolean waits) {
+    shuffles.forEach(shuffle -> remove(shuffle, waits));
+  }
+
+  private void remove(Shuffle shuffle, boolean waits) {
+    shuffle.isRemoved = true;
+    if (!run.spark().sc().isStopped() && run.spark().sc().cleaner().isDefined()) {
+      run.spark().sc().cleaner().get().doCleanupShuffle(shuffle.id, waits);
+    }
+  }
+
+  private long heldBytes() {
+    return Stream.concat(shuffles.stream().filter(shuffle -> !shuffle.isRemoved).map(shuffle -> shuffle.bytes), persisted.stream())
+        .mapToLong(PartitionSum::value).sum();
+  }
+
+  // Spark spreads its files evenly over the folders, so the fullest disk sets the limit.
+  private static long freeBytes(JavaSparkContext spark) {
+    try {
+      Map<FileStore, Integer> folders = new HashMap<>();
+      File[] all = spark.env().blockManager().diskBlockManager().localDirs();
+      for (File folder : all) {
+        folders.merge(Files.getFileStore(folder.toPath()), 1, Integer::sum);
+      }
+      double least = Long.MAX_VALUE;
+      for (Map.Entry<FileStore, Integer> disk : folders.entrySet()) {
+        least = Math.min(least, (double) disk.getKey().getUsableSpace() * all.length / disk.getValue());
+      }
+      return (long) least;
+    } catch (IOException unknown) {
+      return Long.MAX_VALUE;
+    }
+  }
+}
