@@ -1,5 +1,7 @@
 package io.overlap.generator;
 
+import java.util.stream.IntStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.keys.Words;
@@ -17,11 +19,11 @@ final class QueryText {
   private static final int WORD_BITS = 12;
   static final int BITS = 3 * WORD_BITS;
 
-  // One piece of text: | up to 15 bytes, the last a space unless there is none | their number |
+  // One piece of text, in two words: | up to 15 bytes, the last a space unless there is none | their number |
   private static final int PIECE_BYTES = 16;
-  private static final byte[] WORDS = pieces(Vocabulary.words(1 << WORD_BITS));
-  private static final byte[] OPENINGS = pieces(Vocabulary.OPENINGS);
-  private static final byte[] ENDINGS = pieces(Vocabulary.ENDINGS);
+  private static final long[]  WORDS = pieces(Vocabulary.words(1 << WORD_BITS));
+  private static final long[]  OPENINGS = pieces(Vocabulary.OPENINGS);
+  private static final long[]  ENDINGS = pieces(Vocabulary.ENDINGS);
 
   private static final Map<String, Integer> DIGITS = new HashMap<>();
 
@@ -57,20 +59,20 @@ final class QueryText {
   }
 
   /** Copies the piece that the low bits of {@code choice} pick. A table holds 2^k pieces. */
-  private static int copy(byte[] pieces, long choice, byte[] bytes, int start) {
-    int piece = ((int) choice * PIECE_BYTES) & (pieces.length - 1);
-    Words.putLong(bytes, start, Words.getLong(pieces, piece));
-    Words.putLong(bytes, start + Long.BYTES, Words.getLong(pieces, piece + Long.BYTES));
-    return start + pieces[piece + PIECE_BYTES - 1];
+  private static int copy(long[] pieces, long choice, byte[] bytes, int start) {
+    int piece = (int) choice << 1;
+    long second = pieces[(piece | 1) & (pieces.length - 1)];
+    Words.putLong(bytes, start, pieces[piece & (pieces.length - 1)]);
+    Words.putLong(bytes, start + Long.BYTES, second);
+    return start + (int) (second >>> (Long.SIZE - Byte.SIZE));
   }
 
-  private static byte[] pieces(List<String> texts) {
+private static long[] pieces(List<String> texts) {
     byte[] pieces = new byte[texts.size() * PIECE_BYTES];
     for (int i = 0; i < texts.size(); i++) {
       byte[] text = (texts.get(i).isEmpty() ? "" : texts.get(i) + " ").getBytes(UTF_8);
       System.arraycopy(text, 0, pieces, i * PIECE_BYTES, text.length);
       pieces[(i + 1) * PIECE_BYTES - 1] = (byte) text.length;
     }
-    return pieces;
-  }
+    return IntStream.range(0, pieces.length / Long.BYTES).mapToLong(i -> Words.getLong(pieces, i * Long.BYTES)).toArray(); }
 }
