@@ -135,7 +135,8 @@ final class IntegerProblems {
     return SparkSession.builder()
         .config("spark.local.dir", scratch.toString())
         .config("spark.shuffle.sort.bypassMergeThreshold", "1")
-        .config("spark.shuffle.compress", "false").config("spark.rdd.compress", "false")
+        .config("spark.shuffle.compress", "false")
+        .config("spark.rdd.compress", "false")
         .config("spark.shuffle.checksum.enabled", "false")
         .config("spark.shuffle.file.buffer", "512k")
         .getOrCreate();

@@ -37,6 +37,7 @@ final class Operations {
     operations.bitmaps();
     operations.filters();
     operations.tables();
+    operations.rowsAndHistory();
     operations.refusals();
   }
 
@@ -106,6 +107,21 @@ final class Operations {
         .containsExactlyInAnyOrder("id,day", "3,mon", "6,tue");
     app.ok("union", rest, "-o", kept, "--output-format", "parquet", "--partition-by", "day");
     assertThat(app.ok("union", kept, "--where", "day = 'tue'", "--key", "id")).containsExactly("7");
+  }
+
+  private void rowsAndHistory() throws Exception {
+    String old = app.put(root + "old.csv", List.of("id,day", "3,mon", "4,mon", "3,tue"));
+    String next = root + "next";
+    app.ok(
+        "dedupe", old, "--key", "id", "--keep", "last", "-o", next, "--output-format", "parquet");
+    assertThat(app.ok("dedupe", next, "--key", "day")).containsExactly("id,day", "4,mon", "3,tue");
+    assertThat(app.ok("diff", old, next, "--key", "id"))
+        .containsExactly("change,id,day", "removed,3,mon");
+    assertThat(app.ok("count", a, b, "--top", 1)).containsExactly("key,count", "0,3");
+    assertThat(app.ok("unseen", a, "--history", root + "seen", "--batch", 1, "--count"))
+        .containsExactly("3000");
+    assertThat(app.ok("unseen", b, "--history", root + "seen", "--batch", 2, "--count"))
+        .containsExactly("1000");
   }
 
   private void refusals() throws Exception {

@@ -140,6 +140,35 @@ abstract class StandaloneChecks {
     }
 
     @Test
+    void fingerprintsAndPassesSurviveEachFault() throws Exception {
+      for (Fault fault :
+          List.of(
+              Fault.DEATH_WHILE_READING,
+              Fault.DEATH_WHILE_WRITING,
+              Fault.LOST_SHUFFLE,
+              Fault.FAILING_FIRST_ATTEMPTS)) {
+        String out = root + "/out-" + outputs++;
+        fault.arm(cluster.folder());
+        try {
+          app.ok(
+              "intersect",
+              root + "/a.txt",
+              root + "/b.txt",
+              "-o",
+              out,
+              "--prefilter=fingerprints",
+              "--max-scratch=32k");
+        } finally {
+          assertThat(fault.disarm(cluster.folder()))
+              .as("%s is still armed", fault)
+              .isEqualTo(fault == Fault.FAILING_FIRST_ATTEMPTS);
+        }
+        assertIsWholeIntersection(app, out);
+        assertThat(app.json(out + "/_report.json").get("notes").toString()).contains("passes");
+      }
+    }
+
+    @Test
     void anInputVanishes() throws Exception {
       assertFailsAndKeepsTheEarlierOutput(Fault.VANISHING_INPUT, "b.txt");
     }

@@ -34,10 +34,16 @@ public record Figures(
 
   private Figures plus(Figures later) {
     BucketFigures other = later.buckets;
-    return buckets == null || other == null ? later : of(
-        new BucketFigures(buckets.count() + other.count(), buckets.memoryBytes(), buckets.split() + other.split(),
-            Math.max(buckets.maxDepth(), other.maxDepth()), Math.max(buckets.peakTaskMemoryBytes(), other.peakTaskMemoryBytes())),
-        later.prefilter);
+    return buckets == null || other == null
+        ? later
+        : of(
+            new BucketFigures(
+                buckets.count() + other.count(),
+                buckets.memoryBytes(),
+                buckets.split() + other.split(),
+                Math.max(buckets.maxDepth(), other.maxDepth()),
+                Math.max(buckets.peakTaskMemoryBytes(), other.peakTaskMemoryBytes())),
+            later.prefilter);
   }
 
   public Figures withBloom(BloomFigures filters, long lacking) {

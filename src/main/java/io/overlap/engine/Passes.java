@@ -1,30 +1,28 @@
 package io.overlap.engine;
 
-import io.overlap.kernel.keys.KeyHash;
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.spark.shuffle.Partitions;
 import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyHash;
 import io.overlap.spark.Run;
+import io.overlap.spark.ScratchDisk;
 import io.overlap.spark.shuffle.KeyBlocks;
-import java.util.Optional;
+import io.overlap.spark.shuffle.Partitions;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.Function;
 import java.util.List;
-import io.overlap.spark.ScratchDisk;
-
-import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Divides a shuffle that scratch disk cannot hold into passes. Keys fall into {@link #SLICES} by hash, and each pass
- * takes as many consecutive slices as there is room for at its start.
+ * Divides a shuffle that scratch disk cannot hold into passes. Keys fall into {@link #SLICES} by
+ * hash, and each pass takes as many consecutive slices as there is room for at its start.
  */
 public final class Passes {
   public static final int SLICES = 1024;
-  
 
-private final Run run;
+  private final Run run;
   private final long[] sliceBytes;
 
   /** Some slices, and the bytes that their keys take in a shuffle. */
@@ -47,17 +45,20 @@ private final Run run;
       int first = from;
       int count = toExclusive - from;
       int[] slices = new int[KeyBatch.CAPACITY];
-      return count == SLICES ? keys : keys.map(batch -> {
-        router.route(batch, slices);
-        int kept = 0;
-        for (int i = 0; i < batch.size(); i++) {
-          int slice = slices[i] - first;
-          batch.move(i, kept);
-          kept += ((slice - count) & ~slice) >>> 31;
-        }
-        batch.truncate(kept);
-        return batch;
-      });
+      return count == SLICES
+          ? keys
+          : keys.map(
+              batch -> {
+                router.route(batch, slices);
+                int kept = 0;
+                for (int i = 0; i < batch.size(); i++) {
+                  int slice = slices[i] - first;
+                  batch.move(i, kept);
+                  kept += ((slice - count) & ~slice) >>> 31;
+                }
+                batch.truncate(kept);
+                return batch;
+              });
     }
 
     /** The same in fewer partitions, so that the shuffle has fewer and larger blocks. */
@@ -65,11 +66,15 @@ private final Run run;
       return Partitions.forShuffle(run, of(keys), bytes());
     }
 
-    /** Those {@code blocks}, of so many {@code buckets}, that belong to this pass, for passes that were measured on them. */
+    /**
+     * Those {@code blocks}, of so many {@code buckets}, that belong to this pass, for passes that
+     * were measured on them.
+     */
     public JavaRDD<Block> of(JavaRDD<Block> blocks, int buckets) {
       int first = from;
       int end = toExclusive;
-      return blocks.filter(block -> sliceOf(block, buckets) >= first && sliceOf(block, buckets) < end);
+      return blocks.filter(
+          block -> sliceOf(block, buckets) >= first && sliceOf(block, buckets) < end);
     }
   }
 
@@ -87,11 +92,14 @@ private final Run run;
   /** Whether shuffling all of {@code sides} at once could pass the limit on scratch disk. */
   public static boolean mayBeNeeded(Run run, List<Side> sides) {
     ScratchDisk scratch = run.scratch();
-    // A copy of a side that cannot be read twice is as large as its shuffle, so passes may not help it.
+    // A copy of a side that cannot be read twice is as large as its shuffle, so passes may not help
+    // it.
     long copyBytes = Side.bytesOf(sides.stream().filter(side -> !side.isRepeatable()).toList());
     if (scratch.isLimitGiven()) {
-      // Counts and row indexes can make short keys several times larger. The size of any other side is a guess.
-      return 4 * Side.bytesOf(sides) > scratch.roomBytes() || sides.stream().anyMatch(side -> side.rereading() != Side.Rereading.CHEAP);
+      // Counts and row indexes can make short keys several times larger. The size of any other side
+      // is a guess.
+      return 4 * Side.bytesOf(sides) > scratch.roomBytes()
+          || sides.stream().anyMatch(side -> side.rereading() != Side.Rereading.CHEAP);
     }
     return Side.bytesOf(sides) > scratch.roomBytes() && copyBytes < scratch.roomBytes() / 2;
   }
@@ -101,18 +109,25 @@ private final Run run;
     return KeyBlocks.byHash(KeyHash.FAST, run.sliceSeed(), SLICES);
   }
 
-  /** Computes {@code blocks} of so many {@code buckets}, each of which lies in one slice, and keeps only their sizes. */
+  /**
+   * Computes {@code blocks} of so many {@code buckets}, each of which lies in one slice, and keeps
+   * only their sizes.
+   */
   public static Passes measure(Run run, JavaRDD<Block> blocks, int buckets) {
-    long[] sizes = run.step("Measuring the shuffle", () -> blocks.treeAggregate(
-        new long[SLICES],
-        (sums, block) -> {
-          sums[sliceOf(block, buckets)] += block.streamBytes();
-          return sums;
-        },
-        (sums, others) -> {
-          Arrays.setAll(sums, slice -> sums[slice] + others[slice]);
-          return sums;
-        }));
+    long[] sizes =
+        run.step(
+            "Measuring the shuffle",
+            () ->
+                blocks.treeAggregate(
+                    new long[SLICES],
+                    (sums, block) -> {
+                      sums[sliceOf(block, buckets)] += block.streamBytes();
+                      return sums;
+                    },
+                    (sums, others) -> {
+                      Arrays.setAll(sums, slice -> sums[slice] + others[slice]);
+                      return sums;
+                    }));
     return new Passes(run, sizes);
   }
 
@@ -122,12 +137,15 @@ private final Run run;
 
   /** Whether the largest slice leaves room for a pass's result. */
   public boolean isFineEnough() {
-    return single(1).isPresent() || Arrays.stream(sliceBytes).max().orElseThrow() < run.scratch().roomBytes() / 4;
+    return single(1).isPresent()
+        || Arrays.stream(sliceBytes).max().orElseThrow() < run.scratch().roomBytes() / 4;
   }
 
   /** The one pass over everything, if that fits with so many copies of a result as large. */
   public Optional<Pass> single(int furtherCopies) {
-    return bytes() * (1 + furtherCopies) <= run.scratch().roomBytes() ? Optional.of(new Pass(0, SLICES)) : Optional.empty();
+    return bytes() * (1 + furtherCopies) <= run.scratch().roomBytes()
+        ? Optional.of(new Pass(0, SLICES))
+        : Optional.empty();
   }
 
   /** The blocks that {@code work} gives for all passes, which are few and will be shuffled. */
@@ -135,31 +153,34 @@ private final Run run;
     return single(1).map(work).orElseGet(() -> persistEach(1, work));
   }
 
-/** Does {@code work} for each pass, whose result goes elsewhere, and sums what it returns. */
+  /** Does {@code work} for each pass, whose result goes elsewhere, and sums what it returns. */
   public long each(Work work) {
     return each(1, work);
   }
 
   /**
-   * The blocks that {@code work} gives for each pass, persisted. Refuses the job as soon as it shows that they will not fit,
-   * with {@code furtherCopies} of them.
+   * The blocks that {@code work} gives for each pass, persisted. Refuses the job as soon as it
+   * shows that they will not fit, with {@code furtherCopies} of them.
    */
   public JavaRDD<Block> persistEach(int furtherCopies, Function<Pass, JavaRDD<Block>> work) {
     List<JavaRDD<Block>> all = new ArrayList<>();
     long roomBytes = run.scratch().roomBytes();
     long[] keptBytes = {0};
     // A pass's result is written while its shuffle is still there, and can be a little larger.
-    each(0.45, pass -> {
-      JavaRDD<Block> kept = run.scratch().persist(work.apply(pass));
-      all.add(kept);
-      keptBytes[0] += kept.map(Block::streamBytes).fold(0L, Long::sum);
-      double share = (double) (Arrays.stream(sliceBytes, 0, pass.toExclusive).sum()) / bytes();
-      long neededBytes = (long) (keptBytes[0] / share * (1.1 + furtherCopies));
-      if (neededBytes > roomBytes) {
-        throw run.scratch().refusal(neededBytes - keptBytes[0] - pass.bytes(), ScratchDisk.UNSTAGED);
-      }
-      return 0;
-    });
+    each(
+        0.45,
+        pass -> {
+          JavaRDD<Block> kept = run.scratch().persist(work.apply(pass));
+          all.add(kept);
+          keptBytes[0] += kept.map(Block::streamBytes).fold(0L, Long::sum);
+          double share = (double) Arrays.stream(sliceBytes, 0, pass.toExclusive).sum() / bytes();
+          long neededBytes = (long) (keptBytes[0] / share * (1.1 + furtherCopies));
+          if (neededBytes > roomBytes) {
+            throw run.scratch()
+                .refusal(neededBytes - keptBytes[0] - pass.bytes(), ScratchDisk.UNSTAGED);
+          }
+          return 0;
+        });
     return Partitions.concat(all);
   }
 
@@ -169,7 +190,10 @@ private final Run run;
     for (int from = 0; from < SLICES; index++) {
       long roomBytes = (long) (run.scratch().roomBytes() * shareOfRoom);
       long leftBytes = Arrays.stream(sliceBytes, from, SLICES).sum();
-      long leastBytes = Math.max(Arrays.stream(sliceBytes, from, SLICES).max().orElseThrow(), leftBytes / ScratchDisk.MAX_PASSES);
+      long leastBytes =
+          Math.max(
+              Arrays.stream(sliceBytes, from, SLICES).max().orElseThrow(),
+              leftBytes / ScratchDisk.MAX_PASSES);
       if (leastBytes > roomBytes) {
         throw run.scratch().refusal((long) (leastBytes / shareOfRoom), "");
       }
@@ -184,7 +208,11 @@ private final Run run;
 
   private Pass passFrom(int from, long wantedBytes, long roomBytes) {
     int to = from;
-    for (long bytes = 0; to < SLICES && (bytes < wantedBytes || sliceBytes[to] == 0) && bytes + sliceBytes[to] <= roomBytes; to++) {
+    for (long bytes = 0;
+        to < SLICES
+            && (bytes < wantedBytes || sliceBytes[to] == 0)
+            && bytes + sliceBytes[to] <= roomBytes;
+        to++) {
       bytes += sliceBytes[to];
     }
     return new Pass(from, to);

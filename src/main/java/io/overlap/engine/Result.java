@@ -1,7 +1,6 @@
 package io.overlap.engine;
 
 import io.overlap.kernel.keys.Block;
-
 import io.overlap.kernel.keys.KeyBatch;
 import java.io.IOException;
 import java.util.function.Function;
@@ -26,20 +25,26 @@ public interface Result {
     long stage(Result part) throws IOException;
   }
 
-  /** Has {@code stager} compute the whole result or, if it takes several {@link Passes}, that of each. Sums what it returns. */
+  /**
+   * Has {@code stager} compute the whole result or, if it takes several {@link Passes}, that of
+   * each. Sums what it returns.
+   */
   default long stageEach(Stager stager) throws IOException {
     return stager.stage(this);
   }
 
   /**
-   * The result for a caller that needs all of it at once, and will put so many copies on scratch disk. If it takes several
-   * passes, they run now and their results are persisted.
+   * The result for a caller that needs all of it at once, and will put so many copies on scratch
+   * disk. If it takes several passes, they run now and their results are persisted.
    */
   default Result whole(int furtherCopies) {
     return this;
   }
 
-  /** Blocks that {@code shrink} makes of the keys. They are persisted after each pass, if there are several. */
+  /**
+   * Blocks that {@code shrink} makes of the keys. They are persisted after each pass, if there are
+   * several.
+   */
   default JavaRDD<Block> blocks(Function<JavaRDD<KeyBatch>, JavaRDD<Block>> shrink) {
     return shrink.apply(keys());
   }

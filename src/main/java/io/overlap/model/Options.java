@@ -19,7 +19,7 @@ public final class Options implements Cloneable {
   private OptionalLong bucketMemoryBytes = OptionalLong.empty();
   private OptionalLong splitBytes = OptionalLong.empty();
   private OptionalLong maxScratchBytes = OptionalLong.empty();
- private int maxKeyBytes = 1 << 20;
+  private int maxKeyBytes = 1 << 20;
   private int maxRecordBytes = 16 << 20;
   private boolean integers;
   private PrefilterMode prefilter = PrefilterMode.AUTO;
@@ -58,8 +58,9 @@ public final class Options implements Cloneable {
   }
 
   /**
-   * Limits the scratch disk of all executors together. A job that would need more reads its inputs in several passes. By
-   * default it is two thirds of the free space in local mode, and there is no limit on a cluster.
+   * Limits the scratch disk of all executors together. A job that would need more reads its inputs
+   * in several passes. By default it is two thirds of the free space in local mode, and there is no
+   * limit on a cluster.
    */
   public Options withMaxScratchBytes(long bytes) {
     checkSize("--max-scratch", bytes, 1, 1L << 60);

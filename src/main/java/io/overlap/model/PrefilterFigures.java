@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param reason why, or why not
  * @param filterBytes the size of the filters that were broadcast
  */
-public record PrefilterFigures(boolean used, @Nullable String kind, String reason, long filterBytes) {}
+public record PrefilterFigures(
+    boolean used, @Nullable String kind, String reason, long filterBytes) {}

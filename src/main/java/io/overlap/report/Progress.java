@@ -1,9 +1,8 @@
 package io.overlap.report;
 
-import io.overlap.spark.ScratchDisk;
-
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
+import io.overlap.spark.ScratchDisk;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.Properties;
@@ -40,10 +39,10 @@ public final class Progress extends SparkListener implements AutoCloseable {
   private int tasks;
   private int finishedTasks;
   private int pass;
- private int passes;
- private long passNanos;
- private long firstPassNanos;
- private boolean barIsShown;
+  private int passes;
+  private long passNanos;
+  private long firstPassNanos;
+  private boolean barIsShown;
   private boolean closed;
 
   private Progress(PrintStream err, Style style) {
@@ -72,7 +71,8 @@ public final class Progress extends SparkListener implements AutoCloseable {
     label = properties == null ? "" : properties.getProperty(Run.JOB_DESCRIPTION, "Working");
     tasks = 0;
     finishedTasks = 0;
-    String[] ofPass = (properties == null ? "" : properties.getProperty(ScratchDisk.PASS, "")).split("/", -1);
+    String[] ofPass =
+        (properties == null ? "" : properties.getProperty(ScratchDisk.PASS, "")).split("/", -1);
     int earlierPass = pass;
     pass = ofPass.length == 2 ? Integer.parseInt(ofPass[0]) : 0;
     passes = ofPass.length == 2 ? Integer.parseInt(ofPass[1]) : 0;
@@ -105,7 +105,14 @@ public final class Progress extends SparkListener implements AutoCloseable {
       }
       return;
     }
-    String figures = String.format(Locale.ROOT, "%d/%d tasks, %d s%s", finishedTasks, tasks, seconds, pass == 0 ? "" : passFigures());
+    String figures =
+        String.format(
+            Locale.ROOT,
+            "%d/%d tasks, %d s%s",
+            finishedTasks,
+            tasks,
+            seconds,
+            pass == 0 ? "" : passFigures());
     if (style == Style.LINES) {
       err.println(name + ": " + figures);
       return;
@@ -116,15 +123,22 @@ public final class Progress extends SparkListener implements AutoCloseable {
             .formatted(shortened(name), "=".repeat(done), " ".repeat(BAR_WIDTH - done), figures));
   }
 
-  /** The time left is of these passes. It goes by those that are done or, in the first, by its tasks. */
+  /**
+   * The time left is of these passes. It goes by those that are done or, in the first, by its
+   * tasks.
+   */
   private String passFigures() {
     long now = System.nanoTime();
     String which = ", pass " + pass + "/" + passes;
     if (pass == 1 && finishedTasks == 0) {
       return which;
     }
-    double nanosEach = pass > 1 ? (passNanos - firstPassNanos) / (pass - 1.0) : (double) (now - passNanos) * tasks / finishedTasks;
-    double leftNanos = Math.max(0, nanosEach - (double) (now - passNanos)) + nanosEach * (passes - pass);
+    double nanosEach =
+        pass > 1
+            ? (passNanos - firstPassNanos) / (pass - 1.0)
+            : (double) (now - passNanos) * tasks / finishedTasks;
+    double leftNanos =
+        Math.max(0, nanosEach - (double) (now - passNanos)) + nanosEach * (passes - pass);
     return which + ", " + (long) Math.ceil(leftNanos / 60e9) + " min left";
   }
 

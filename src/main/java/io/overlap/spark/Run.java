@@ -18,7 +18,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -184,10 +183,10 @@ public final class Run implements AutoCloseable {
   }
 
   public ScratchDisk scratch() {
- return scratch;
- }
+    return scratch;
+  }
 
-public void warn(String warning) {
+  public void warn(String warning) {
     warnings.add(Printable.withoutCredentials(warning));
   }
 
@@ -209,20 +208,17 @@ public void warn(String warning) {
     cleanUps.push(cleanUp);
   }
 
-  
-
-// Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
+  // Spark prints stack traces if it is stopped during a removal. On a cluster, waiting could
   // instead fail a finished job for an executor that has gone.
   private boolean waitsForCleanUps() {
     return spark.isLocal();
   }
 
-  
-
-@Override
+  @Override
   public void close() {
     while (!cleanUps.isEmpty() && !spark.sc().isStopped()) {
-      cleanUps.pop().run(); }
- scratch.removeAll(waitsForCleanUps());
+      cleanUps.pop().run();
+    }
+    scratch.removeAll(waitsForCleanUps());
   }
 }

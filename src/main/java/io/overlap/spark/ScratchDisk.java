@@ -1,20 +1,19 @@
 package io.overlap.spark;
 
-import java.util.List;
-import io.overlap.model.internal.Sizes;
-import java.util.HashMap;
-import io.overlap.model.UsageException;
 import io.overlap.kernel.keys.Block;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.stream.Stream;
-
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
-import java.util.OptionalLong;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -28,7 +27,8 @@ public final class ScratchDisk {
   public static final int MAX_PASSES = 100;
 
   /** The way out for a result that scratch disk cannot hold. */
-  public static final String UNSTAGED = " A result that is counted, or written unsorted to a folder, takes none.";
+  public static final String UNSTAGED =
+      " A result that is counted, or written unsorted to a folder, takes none.";
 
   // The rest is for the headers of blocks, Spark's indexes, and the spills of running tasks.
   private static final double PLANNED_SHARE = 0.9;
@@ -55,29 +55,36 @@ public final class ScratchDisk {
   }
 
   /**
-   * Sets the limit that the user has {@code given}. With none, it is two thirds of the free space in local mode, where the
-   * result may go to the same disk. A cluster's free space is not known.
+   * Sets the limit that the user has {@code given}. With none, it is two thirds of the free space
+   * in local mode, where the result may go to the same disk. A cluster's free space is not known.
    */
   public void limitTo(OptionalLong given) {
     isLimitGiven = given.isPresent();
-    limitBytes = given.orElseGet(() -> run.spark().isLocal() ? freeBytes(run.spark()) / 3 * 2 : Long.MAX_VALUE);
+    limitBytes =
+        given.orElseGet(
+            () -> run.spark().isLocal() ? freeBytes(run.spark()) / 3 * 2 : Long.MAX_VALUE);
   }
 
   public long limitBytes() {
- return limitBytes;
- }
+    return limitBytes;
+  }
 
- /** Whether the user has set the limit, so that a guess at an input's size is not good enough. */
+  /** Whether the user has set the limit, so that a guess at an input's size is not good enough. */
   public boolean isLimitGiven() {
     return isLimitGiven;
   }
 
   /** How many more bytes of blocks may be shuffled or persisted. */
   public long roomBytes() {
-    return Math.max(0, (long) (limitBytes * PLANNED_SHARE) - heldBytes());
+    return limitBytes == Long.MAX_VALUE
+        ? limitBytes
+        : Math.max(0, (long) (limitBytes * PLANNED_SHARE) - heldBytes());
   }
 
-  /** The fewest equal passes in which {@code bytes} can be shuffled, while {@code keptBytes} of their results pile up. */
+  /**
+   * The fewest equal passes in which {@code bytes} can be shuffled, while {@code keptBytes} of
+   * their results pile up.
+   */
   public int passesFor(long bytes, long keptBytes, int mostPasses) {
     int most = Math.min(mostPasses, MAX_PASSES);
     long room = roomBytes() - keptBytes;
@@ -91,24 +98,37 @@ public final class ScratchDisk {
   public UsageException refusal(long moreBytes, String advice) {
     // A little more than that, since the next run hashes differently and the size is rounded.
     long neededBytes = (long) ((heldBytes() + moreBytes) / PLANNED_SHARE * 1.2);
-    return new UsageException("This job needs about %s of scratch disk, and %s. %s%s".formatted(
-        Sizes.format(neededBytes),
-        (isLimitGiven ? "--max-scratch is %s" : "may take %s, two thirds of the free space").formatted(Sizes.format(limitBytes)),
-        isLimitGiven ? "Raise it." : "Raise --max-scratch, or choose a larger disk with TMPDIR.",
-        advice));
+    return new UsageException(
+        "This job needs about %s of scratch disk, and %s. %s%s"
+            .formatted(
+                Sizes.format(neededBytes),
+                (isLimitGiven ? "--max-scratch is %s" : "may take %s, two thirds of the free space")
+                    .formatted(Sizes.format(limitBytes)),
+                isLimitGiven
+                    ? "Raise it."
+                    : "Raise --max-scratch, or choose a larger disk with TMPDIR.",
+                advice));
   }
 
-  /** Refuses to copy an input of about so many bytes, if a given limit plainly has no room for it. */
+  /**
+   * Refuses to copy an input of about so many bytes, if a given limit plainly has no room for it.
+   */
   public void checkRoomToCopy(long bytes) {
     if (isLimitGiven && bytes > roomBytes()) {
       throw refusal(2 * bytes, " An input that cannot be read twice is copied there.");
     }
   }
 
-  /** If a limit was given, computes {@code batches} for their size, and refuses to keep so many {@code copies} past it. */
+  /**
+   * If a limit was given, computes {@code batches} for their size, and refuses to keep so many
+   * {@code copies} past it.
+   */
   public <T> void checkRoomFor(JavaRDD<T> batches, PartitionSum.Measure<T> size, int copies) {
     if (isLimitGiven && copies > 0) {
-      long bytes = copies * run.step("Measuring the result", () -> batches.map(size::applyAsLong).fold(0L, Long::sum));
+      long bytes =
+          copies
+              * run.step(
+                  "Measuring the result", () -> batches.map(size::applyAsLong).fold(0L, Long::sum));
       if (bytes > roomBytes()) {
         throw refusal(bytes, UNSTAGED);
       }
@@ -137,7 +157,8 @@ public final class ScratchDisk {
   }
 
   /**
-   * Runs one of several passes, and then removes the files of its shuffles, but for the last {@code keptShuffles}. Spark computes a removed shuffle again if what was made of it is lost.
+   * Runs one of several passes, and then removes the files of its shuffles, but for the last {@code
+   * keptShuffles}. Spark computes a removed shuffle again if what was made of it is lost.
    */
   public <T> T pass(int index, int count, int keptShuffles, Run.Step<T> step) {
     int first = shuffles.size();
@@ -158,7 +179,9 @@ public final class ScratchDisk {
   /** Tells the user that some work took several passes. */
   public void notePasses(String work, int count) {
     if (count > 1) {
-      run.note("%s took %d passes, to keep scratch disk under %s.".formatted(work, count, Sizes.format(limitBytes)));
+      run.note(
+          "%s took %d passes, to keep scratch disk under %s."
+              .formatted(work, count, Sizes.format(limitBytes)));
     }
   }
 
@@ -174,8 +197,11 @@ public final class ScratchDisk {
   }
 
   private long heldBytes() {
-    return Stream.concat(shuffles.stream().filter(shuffle -> !shuffle.isRemoved).map(shuffle -> shuffle.bytes), persisted.stream())
-        .mapToLong(PartitionSum::value).sum();
+    return Stream.concat(
+            shuffles.stream().filter(shuffle -> !shuffle.isRemoved).map(shuffle -> shuffle.bytes),
+            persisted.stream())
+        .mapToLong(PartitionSum::value)
+        .sum();
   }
 
   // Spark spreads its files evenly over the folders, so the fullest disk sets the limit.
@@ -188,7 +214,8 @@ public final class ScratchDisk {
       }
       double least = Long.MAX_VALUE;
       for (Map.Entry<FileStore, Integer> disk : folders.entrySet()) {
-        least = Math.min(least, (double) disk.getKey().getUsableSpace() * all.length / disk.getValue());
+        least =
+            Math.min(least, (double) disk.getKey().getUsableSpace() * all.length / disk.getValue());
       }
       return (long) least;
     } catch (IOException unknown) {

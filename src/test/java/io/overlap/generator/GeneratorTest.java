@@ -287,7 +287,7 @@ class GeneratorTest {
         counts.stream().filter(count -> count > 2).count());
   }
 
-@Test
+  @Test
   void aQueryTellsWhetherItIsShared() {
     var generator = new Generator(Preset.QUERIES_10B.workload());
     for (long row = 0; row < 800_000_000; row += 4_000_037) {

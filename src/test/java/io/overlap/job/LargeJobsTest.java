@@ -1,28 +1,26 @@
 package io.overlap.job;
 
-import io.overlap.testing.Cli;
-import java.util.Random;
-import java.util.stream.IntStream;
-import io.overlap.model.internal.Sizes;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import io.overlap.testing.TestSpark;
-import java.util.List;
-import io.overlap.testing.Tables;
-import io.overlap.testing.NoBroadcast;
-
 import static io.overlap.testing.Cli.fails;
 import static io.overlap.testing.Cli.file;
 import static io.overlap.testing.Cli.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.overlap.model.internal.Sizes;
+import io.overlap.testing.Cli;
+import io.overlap.testing.NoBroadcast;
+import io.overlap.testing.Tables;
+import io.overlap.testing.TestSpark;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,7 +30,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The ways for jobs that outgrow a broadcast or the scratch disk. Each must give what the usual way gives. */
+/**
+ * The ways for jobs that outgrow a broadcast or the scratch disk. Each must give what the usual way
+ * gives.
+ */
 class LargeJobsTest {
   @TempDir static Path inputs;
   @TempDir Path folder;
@@ -41,45 +42,60 @@ class LargeJobsTest {
   static void writeInputs() {
     for (String side : List.of("a", "b")) {
       List<Integer> ids = new Random(side.hashCode()).ints(60_000, 0, 900_000).boxed().toList();
-      file(inputs, side + ".txt", ids.stream().map(id -> "some query " + id + "\n").collect(Collectors.joining()));
-      file(inputs, side + "-integers.txt", ids.stream().map(id -> id * 1_000_003L + "\n").collect(Collectors.joining()));
+      file(
+          inputs,
+          side + ".txt",
+          ids.stream().map(id -> "some query " + id + "\n").collect(Collectors.joining()));
+      file(
+          inputs,
+          side + "-integers.txt",
+          ids.stream().map(id -> id * 1_000_003L + "\n").collect(Collectors.joining()));
     }
-    String rows = IntStream.range(0, 30_000).mapToObj(id -> id + ",name " + id % 20_000 + "\n").collect(Collectors.joining("", "id,name\n", ""));
+    String rows =
+        IntStream.range(0, 30_000)
+            .mapToObj(id -> id + ",name " + id % 20_000 + "\n")
+            .collect(Collectors.joining("", "id,name\n", ""));
     file(inputs, "old.csv", rows);
     file(inputs, "new.csv", rows.replace("77,", "78,"));
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
-    "900k | union a.txt b.txt -o OUT",
-    "900k | union a.txt b.txt -o OUT --output-format parquet",
-    "900k | intersect a.txt b.txt --sort --prefilter off",
-    "900k | subtract a.txt b.txt --prefilter on --count",
-    "900k | intersect a.txt b.txt --all",
-    "900k | intersect a.txt b.txt --rows --prefilter off",
-    "900k | subtract a.txt b.txt --approx -o OUT",
-    "900k | occurs a.txt b.txt --times 3+ --sort",
-    "900k | count a.txt b.txt -o OUT",
-    "900k | count a.txt b.txt --top 40",
-    "900k | dedupe a.txt --keep last -o OUT",
-    "900k | compare a.txt b.txt -o OUT",
-    "900k | diff old.csv new.csv --key id --sort",
-    "600k | union a-integers.txt b-integers.txt --integers --buckets 16 -o OUT",
-  })
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "900k | union a.txt b.txt -o OUT",
+        "900k | union a.txt b.txt -o OUT --output-format parquet",
+        "900k | intersect a.txt b.txt --sort --prefilter off",
+        "900k | subtract a.txt b.txt --prefilter on --count",
+        "900k | intersect a.txt b.txt --all",
+        "900k | intersect a.txt b.txt --rows --prefilter off",
+        "900k | subtract a.txt b.txt --approx -o OUT",
+        "900k | occurs a.txt b.txt --times 3+ --sort",
+        "900k | count a.txt b.txt -o OUT",
+        "900k | count a.txt b.txt --top 40",
+        "900k | dedupe a.txt --keep last -o OUT",
+        "900k | compare a.txt b.txt -o OUT",
+        "900k | diff old.csv new.csv --key id --sort",
+        "600k | union a-integers.txt b-integers.txt --integers --buckets 16 -o OUT",
+      })
   void passesGiveTheSameResultWithinTheLimit(String limit, String command) {
     List<String> expected = run(command, "plain", List.of());
     long before = scratchBytes();
     var peak = new AtomicLong();
-    var watcher = new SparkListener() {
-      @Override
-      public void onTaskEnd(SparkListenerTaskEnd task) {
-        peak.accumulateAndGet(scratchBytes() - before, Math::max);
-      }
-    };
+    var watcher =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd task) {
+            peak.accumulateAndGet(scratchBytes() - before, Math::max);
+          }
+        };
     TestSpark.session().sparkContext().addSparkListener(watcher);
     Path report = folder.resolve("report.json");
     try {
-      assertThat(run(command, "limited", List.of("--max-scratch", limit, "--report", report)).equals(expected)).isTrue();
+      assertThat(
+              run(command, "limited", List.of("--max-scratch", limit, "--report", report))
+                  .equals(expected))
+          .isTrue();
     } finally {
       TestSpark.session().sparkContext().removeSparkListener(watcher);
     }
@@ -92,9 +108,18 @@ class LargeJobsTest {
   @ValueSource(strings = {"union a.txt b.txt --count", "union a.txt b.txt --sort"})
   void aJobThatCannotFitIsRefusedWithASizeThatServes(String command) {
     String limit = command.contains("--sort") ? "1m" : "10k";
-    Matcher needed = Pattern.compile("needs about ([\\d.]+) ([KM])iB of scratch").matcher(fails(2, words(command, "out"), "--max-scratch", limit));
+    Matcher needed =
+        Pattern.compile("needs about ([\\d.]+) ([KM])iB of scratch")
+            .matcher(fails(2, words(command, "out"), "--max-scratch", limit));
     assertThat(needed.find()).isTrue();
-    assertThat(ok(words(command, "out"), "--max-scratch", needed.group(1) + needed.group(2), "--explain").out()).contains("Scratch disk");
+    assertThat(
+            ok(
+                    words(command, "out"),
+                    "--max-scratch",
+                    needed.group(1) + needed.group(2),
+                    "--explain")
+                .out())
+        .contains("Scratch disk");
     if (command.contains("--sort")) {
       ok(words(command, "out"), "--max-scratch", needed.group(1) + needed.group(2));
     }
@@ -102,34 +127,66 @@ class LargeJobsTest {
 
   @Test
   void rowsThatWouldWaitOnScratchDiskMustFitThere() {
-    assertThat(fails(2, words("dedupe a.txt --max-scratch 900k", "out"))).contains("needs about 1.", "written unsorted to a folder");
+    assertThat(fails(2, words("dedupe a.txt --max-scratch 900k", "out")))
+        .contains("needs about 1.", "written unsorted to a folder");
   }
 
   @Test
   void thePlanTellsOfPasses() {
-    assertThat(ok(words("union a.txt b.txt --explain --max-scratch 1m", "out")).out()).contains("in up to 3 passes", "up to about 1.0 MiB");
+    assertThat(ok(words("union a.txt b.txt --explain --max-scratch 1m", "out")).out())
+        .contains("in up to 3 passes", "up to about 1.0 MiB");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"intersect", "subtract", "intersect --rows", "subtract --rows", "intersect --all --max-scratch 3m"})
-  void fingerprintsServeWhereNoFilterCanBeBroadcast(String operation) {
-    // A filter of over a million rows outgrows the 512 KiB that is left for broadcasts.
-    for (String side : List.of("a", "b")) {
-      if (!inputs.resolve(side + "-large.txt").toFile().exists()) {
-        file(inputs, side + "-large.txt", new Random(side.hashCode()).ints(1_100_000, 0, 1 << 27).mapToObj(id -> "query " + id + "\n").collect(Collectors.joining()));
-      }
-    }
-    String command = operation + " a-large.txt b-large.txt --split-size 1g";
+  @ValueSource(
+      strings = {
+        "intersect a.txt b.txt --with a.txt",
+        "subtract a.txt b.txt",
+        "intersect a.txt b.txt --rows",
+        "subtract a.txt b.txt --rows",
+        "intersect a.txt b.txt --all -o OUT --max-scratch 250k",
+        "intersect old.csv new.csv --max-scratch 5m"
+      })
+  void fingerprintsGiveTheSameResult(String command) {
     Path report = folder.resolve("report.json");
-    List<Object> counted = operation.startsWith("subtract") ? List.of("--count") : List.of();
-    List<String> expected = run(command.replace(" --max-scratch 3m", "") + " --prefilter off", "plain", counted);
-    NoBroadcast.during(() -> {
-      assertThat(run(command + " --prefilter on --report " + report, "filtered", counted)).isEqualTo(expected).isNotEmpty();
-      assertThat(ok(words(command + " --prefilter on --explain", "out")).out()).contains("Shuffle a fingerprint of each key");
-    });
-    JsonNode figures = Cli.json(report);
-    assertThat(figures.at("/prefilter/kind").asText()).isEqualTo("fingerprints");
-    assertThat(figures.get("shuffleBytes").asLong()).as("of 33 MB").isLessThan(operation.equals("subtract") ? 25_000_000 : 8_000_000);
+    List<String> expected =
+        run(command.replaceFirst("--max-scratch.*", ""), "plain", List.of("--prefilter", "off"));
+    assertThat(
+            run(command, "filtered", List.of("--prefilter", "fingerprints", "--report", report))
+                .equals(expected))
+        .isTrue();
+    assertThat(expected).isNotEmpty();
+    assertThat(Cli.json(report).at("/prefilter/kind").asText()).isEqualTo("fingerprints");
+  }
+
+  @Test
+  void fingerprintsAreChosenWhereNoFilterCanBeBroadcast() {
+    // A filter of over a million rows outgrows the 512 KiB that is left for broadcasts.
+    file(
+        inputs,
+        "even.txt",
+        IntStream.range(0, 1_200_000)
+            .mapToObj(id -> "a query of usual length " + 2 * id + "\n")
+            .collect(Collectors.joining()));
+    file(
+        inputs,
+        "odd.txt",
+        IntStream.range(0, 1_200_000)
+            .mapToObj(id -> "a query of usual length " + (id == 7 ? 8 : 2 * id + 1) + "\n")
+            .collect(Collectors.joining()));
+    Path report = folder.resolve("report.json");
+    List<Object> command = words("intersect even.txt odd.txt --split-size 1g", "out");
+    NoBroadcast.during(
+        () -> {
+          assertThat(ok(command, "--report", report).lines())
+              .containsExactly("a query of usual length 8");
+          assertThat(ok(command, "--explain").out())
+              .contains(
+                  "fingerprints, as a Bloom filter would need",
+                  "Shuffle a fingerprint of each key");
+        });
+    assertThat(Cli.json(report).at("/prefilter/kind").asText()).isEqualTo("fingerprints");
+    assertThat(Cli.json(report).get("shuffleBytes").asLong()).as("of 76 MB").isLessThan(10_000_000);
   }
 
   @ParameterizedTest
@@ -137,24 +194,41 @@ class LargeJobsTest {
   void aShardedFilterIsProbedByHashes(String options) {
     String command = "intersect a.txt b.txt --approx --filter-size 600k --shards 12 " + options;
     Path report = folder.resolve("report.json");
-    List<String> broadcast = run(command.replace("--max-scratch 1000k", ""), "broadcast", List.of());
-    NoBroadcast.during(() -> assertThat(run(command, "sharded", List.of("--report", report))).isEqualTo(broadcast).isNotEmpty());
-    assertThat(Cli.json(report).get("shuffleBytes").asLong()).as("8 bytes a row, and the matches").isBetween(960_000L, 1_100_000L);
-    assertThat(Cli.json(report).get("notes").toString().contains("passes")).isEqualTo(options.contains("scratch"));
+    List<String> broadcast =
+        run(command.replace("--max-scratch 1000k", ""), "broadcast", List.of());
+    NoBroadcast.during(
+        () ->
+            assertThat(run(command, "sharded", List.of("--report", report)))
+                .isEqualTo(broadcast)
+                .isNotEmpty());
+    assertThat(Cli.json(report).get("shuffleBytes").asLong())
+        .as("8 bytes a row, and the matches")
+        .isBetween(960_000L, 1_100_000L);
+    assertThat(Cli.json(report).get("notes").toString().contains("passes"))
+        .isEqualTo(options.contains("scratch"));
   }
 
   /** The lines that it prints and those of its output, sorted unless their order is promised. */
   private List<String> run(String command, String name, List<Object> options) {
     List<String> lines = new ArrayList<>(ok(words(command, name), options).lines());
     if (command.contains("OUT")) {
-      var reader = TestSpark.session().read().format(command.contains("parquet") ? "parquet" : "text");
-      Tables.lines(reader.load(folder.resolve(name).toString())).stream().filter(line -> !line.equals("key,count")).forEach(lines::add);
+      var reader =
+          TestSpark.session().read().format(command.contains("parquet") ? "parquet" : "text");
+      Tables.lines(reader.load(folder.resolve(name).toString())).stream()
+          .filter(line -> !line.equals("key,count"))
+          .forEach(lines::add);
     }
     return command.matches(".*(--sort|--top|--rows).*") ? lines : lines.stream().sorted().toList();
   }
 
   private List<Object> words(String command, String output) {
-    return Stream.of(command.split(" +")).<Object>map(word -> word.equals("OUT") ? folder.resolve(output) : word.matches("[\\w-]+\\.(txt|csv)") ? inputs.resolve(word) : word).toList();
+    return Stream.of(command.split(" +"))
+        .<Object>map(
+            word ->
+                word.equals("OUT")
+                    ? folder.resolve(output)
+                    : word.matches("[\\w-]+\\.(txt|csv)") ? inputs.resolve(word) : word)
+        .toList();
   }
 
   private static long scratchBytes() {

@@ -4,8 +4,8 @@ import io.overlap.generator.Layout.Group;
 import io.overlap.model.UsageException;
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** The rows of a workload and its true answers. Nothing is computed until rows are read. */
 public final class Generator {

@@ -9,7 +9,8 @@ public enum Preset {
   QUERIES_ZIPF,
   QUERIES_10X,
   QUERIES_1B,
-  QUERIES_10B, QUERIES_HISTORY,
+  QUERIES_10B,
+  QUERIES_HISTORY,
   URLS,
   INTEGERS,
   INTEGERS_4B,
@@ -28,7 +29,7 @@ public enum Preset {
       case QUERIES_10X -> queries.withRows(500 * MILLION);
       case QUERIES_1B -> queries.withSides(1).withRows(BILLION).withDuplicates(0);
       case QUERIES_10B -> queries.withRows(10 * BILLION);
- case QUERIES_HISTORY -> queries.withRows(200 * MILLION).withDuplicates(0).withOverlap(0.0125);
+      case QUERIES_HISTORY -> queries.withRows(200 * MILLION).withDuplicates(0).withOverlap(0.0125);
       case URLS -> Workload.of(Keys.URLS).withRows(10 * MILLION);
       case INTEGERS -> integers;
       case INTEGERS_4B -> integers.withSides(1).withRows(4 * BILLION).withDuplicates(0);

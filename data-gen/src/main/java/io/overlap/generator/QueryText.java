@@ -1,13 +1,12 @@
 package io.overlap.generator;
 
-import java.util.stream.IntStream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.keys.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Search queries: an optional opening, three words of the vocabulary and an optional ending.
@@ -19,11 +18,12 @@ final class QueryText {
   private static final int WORD_BITS = 12;
   static final int BITS = 3 * WORD_BITS;
 
-  // One piece of text, in two words: | up to 15 bytes, the last a space unless there is none | their number |
+  // One piece of text, in two words: | up to 15 bytes, the last a space unless there is none |
+  // their number |
   private static final int PIECE_BYTES = 16;
-  private static final long[]  WORDS = pieces(Vocabulary.words(1 << WORD_BITS));
-  private static final long[]  OPENINGS = pieces(Vocabulary.OPENINGS);
-  private static final long[]  ENDINGS = pieces(Vocabulary.ENDINGS);
+  private static final long[] WORDS = pieces(Vocabulary.words(1 << WORD_BITS));
+  private static final long[] OPENINGS = pieces(Vocabulary.OPENINGS);
+  private static final long[] ENDINGS = pieces(Vocabulary.ENDINGS);
 
   private static final Map<String, Integer> DIGITS = new HashMap<>();
 
@@ -67,12 +67,15 @@ final class QueryText {
     return start + (int) (second >>> (Long.SIZE - Byte.SIZE));
   }
 
-private static long[] pieces(List<String> texts) {
+  private static long[] pieces(List<String> texts) {
     byte[] pieces = new byte[texts.size() * PIECE_BYTES];
     for (int i = 0; i < texts.size(); i++) {
       byte[] text = (texts.get(i).isEmpty() ? "" : texts.get(i) + " ").getBytes(UTF_8);
       System.arraycopy(text, 0, pieces, i * PIECE_BYTES, text.length);
       pieces[(i + 1) * PIECE_BYTES - 1] = (byte) text.length;
     }
-    return IntStream.range(0, pieces.length / Long.BYTES).mapToLong(i -> Words.getLong(pieces, i * Long.BYTES)).toArray(); }
+    return IntStream.range(0, pieces.length / Long.BYTES)
+        .mapToLong(i -> Words.getLong(pieces, i * Long.BYTES))
+        .toArray();
+  }
 }

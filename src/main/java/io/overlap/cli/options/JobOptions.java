@@ -37,11 +37,16 @@ public final class JobOptions {
       description = "Input for one task. Default: planned.")
   @Nullable Long splitSize;
 
-  @Option(names = "--max-scratch", paramLabel = "SIZE", converter = SizeConverter.class,
-      description = "Scratch disk; a larger job takes several passes. Default: by the free space, in local mode.")
+  @Option(
+      names = "--max-scratch",
+      paramLabel = "SIZE",
+      converter = SizeConverter.class,
+      description =
+          "Scratch disk; a larger job takes several passes. Default: by the free space, in local mode.")
   @Nullable Long maxScratch;
 
-  @Option(names = "--max-key-size",
+  @Option(
+      names = "--max-key-size",
       paramLabel = "SIZE",
       converter = SizeConverter.class,
       description = "A longer key is a bad record. Default: 1m.")
@@ -64,7 +69,7 @@ public final class JobOptions {
     options = bucketMemory == null ? options : options.withBucketMemoryBytes(bucketMemory);
     options = splitSize == null ? options : options.withSplitBytes(splitSize);
     options = maxScratch == null ? options : options.withMaxScratchBytes(maxScratch);
- options = maxKeySize == null ? options : options.withMaxKeyBytes(maxKeySize);
+    options = maxKeySize == null ? options : options.withMaxKeyBytes(maxKeySize);
     return maxRecordSize == null ? options : options.withMaxRecordBytes(maxRecordSize);
   }
 }

@@ -12,7 +12,7 @@ public final class MethodOptions {
       names = "--prefilter",
       paramLabel = "MODE",
       description =
-          "auto (default), on or off: drop keys by a Bloom filter before the shuffle. The answer"
+          "auto (default), on, off or fingerprints: drop keys before the shuffle. The answer"
               + " stays exact.")
   PrefilterMode prefilter = PrefilterMode.AUTO;
 

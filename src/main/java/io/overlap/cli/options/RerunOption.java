@@ -33,7 +33,8 @@ public final class RerunOption {
           "--conf",
           "--buckets",
           "--bucket-memory",
-          "--split-size", "--max-scratch",
+          "--split-size",
+          "--max-scratch",
           "--prefilter");
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
   private static final Pattern OF_SQL =

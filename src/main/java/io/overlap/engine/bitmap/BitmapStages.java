@@ -1,7 +1,5 @@
 package io.overlap.engine.bitmap;
 
-import java.util.stream.IntStream;
-
 import io.overlap.engine.BucketOutcome;
 import io.overlap.engine.Side;
 import io.overlap.kernel.integers.ValueChunk;
@@ -15,8 +13,8 @@ import io.overlap.spark.shuffle.Packing;
 import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /** The Spark stages of one exact operation on integers. Nothing runs until their result is used. */
@@ -40,14 +38,19 @@ public final class BitmapStages {
 
   /** The values of all {@code sides} in blocks, each addressed to its bucket. */
   public JavaRDD<Block> pack(List<Side> sides) {
-    return Partitions.concat(IntStream.range(0, sides.size()).mapToObj(side -> pack(side, sides.get(side).values())).toList());
+    return Partitions.concat(
+        IntStream.range(0, sides.size())
+            .mapToObj(side -> pack(side, sides.get(side).values()))
+            .toList());
   }
 
-  /** The distinct values that the selection keeps, of some or all buckets of so many {@code sides}. */
+  /**
+   * The distinct values that the selection keeps, of some or all buckets of so many {@code sides}.
+   */
   public IntegerResult select(JavaRDD<Block> packed, int sides) {
     JavaRDD<Block> shuffled = BlockShuffle.shuffle(run, packed, plan.buckets());
 
-return new IntegerResult(
+    return new IntegerResult(
         reduce(shuffled, selection, sides, plan.memoryBytes(), outcomes),
         selection.kind() == Selection.Kind.REGIONS
             ? IntegerResult.States.NEEDED

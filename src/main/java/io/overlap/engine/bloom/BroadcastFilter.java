@@ -1,8 +1,6 @@
 package io.overlap.engine.bloom;
 
-import java.util.Optional;
 import io.overlap.engine.Side;
-
 import io.overlap.kernel.filter.FilterProbe;
 import io.overlap.kernel.filter.FilterShape;
 import io.overlap.kernel.filter.FilterShard;
@@ -10,6 +8,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.spark.Run;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,8 @@
 package io.overlap.engine.bloom;
 
+import io.overlap.engine.Side;
 import io.overlap.kernel.keys.KeyBatch;
 import java.util.Optional;
-import io.overlap.engine.Side;
-
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -16,14 +15,17 @@ public interface DistributedFilter {
     return select(keys, keep, null);
   }
 
-  /** The same for a side, in the cheapest way that it allows, which may run Spark jobs. What is left takes about {@code bytes}. */
+  /**
+   * The same for a side, in the cheapest way that it allows, which may run Spark jobs. What is left
+   * takes about {@code bytes}.
+   */
   default Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
     return side.filtered(bytes, keys -> select(keys, keep, tally));
   }
 
   /**
-   * Those {@code keys} of the side {@code rows} that may be members, in their partitions and order; or nothing if the filter
-   * would have to move them. It may run Spark jobs.
+   * Those {@code keys} of the side {@code rows} that may be members, in their partitions and order;
+   * or nothing if the filter would have to move them. It may run Spark jobs.
    */
   Optional<JavaRDD<KeyBatch>> selectInPlace(Side rows, JavaRDD<KeyBatch> keys);
 }

@@ -1,14 +1,10 @@
 package io.overlap.engine.bloom;
 
-import io.overlap.spark.shuffle.Partitions;
-import io.overlap.engine.roundtrip.RoundTrip;
-import io.overlap.engine.roundtrip.HashRouting;
-import java.util.Optional;
-import io.overlap.engine.roundtrip.HashBlocks;
-import java.util.Arrays;
-import io.overlap.engine.Side;
-
 import com.dynatrace.hash4j.hashing.Hasher64;
+import io.overlap.engine.Side;
+import io.overlap.engine.roundtrip.HashBlocks;
+import io.overlap.engine.roundtrip.HashRouting;
+import io.overlap.engine.roundtrip.RoundTrip;
 import io.overlap.kernel.filter.FilterExceptions;
 import io.overlap.kernel.filter.FilterFill;
 import io.overlap.kernel.filter.FilterProbe;
@@ -20,13 +16,16 @@ import io.overlap.kernel.keys.KeyUnpacker;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
 import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.TaskMemory;
 import io.overlap.spark.task.Tasks;
 import io.overlap.store.format.ShardWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function;
@@ -34,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A filter of any size, as a dataset with one shard in each partition. No process holds more than
- * the shards of its running tasks. Shards are never cached in memory: each job makes them anew from files and shuffles, so tasks may change them in place, and a retry cannot count a key twice.
+ * the shards of its running tasks. Shards are never cached in memory: each job makes them anew from
+ * files and shuffles, so tasks may change them in place, and a retry cannot count a key twice.
  */
 public final class ShardedFilter implements DistributedFilter {
   private static final int ANY_STATE = 1;
@@ -42,15 +42,16 @@ public final class ShardedFilter implements DistributedFilter {
   private final Run run;
   private final FilterShape shape;
   private final JavaRDD<FilterShard> shards;
- private final boolean mayHaveExceptions;
+  private final boolean mayHaveExceptions;
 
   /** Changes a shard in place, by what was sent to it. */
   public interface Change<T> extends Serializable {
     void apply(FilterShard shard, T with);
   }
 
-  private ShardedFilter(Run run, FilterShape shape, JavaRDD<FilterShard> shards, boolean mayHaveExceptions) {
- this.mayHaveExceptions = mayHaveExceptions;
+  private ShardedFilter(
+      Run run, FilterShape shape, JavaRDD<FilterShard> shards, boolean mayHaveExceptions) {
+    this.mayHaveExceptions = mayHaveExceptions;
     this.run = run;
     this.shape = shape;
     this.shards = shards;
@@ -65,12 +66,13 @@ public final class ShardedFilter implements DistributedFilter {
   }
 
   /**
-   * The same for about so many {@code rows}. If their hashes would take much of scratch disk, the shards are built now in
-   * passes, and persisted.
+   * The same for about so many {@code rows}. If their hashes would take much of scratch disk, the
+   * shards are built now in passes, and persisted.
    */
   static ShardedFilter build(Run run, Side members, long rows, FilterShape shape) {
     long hashBytes = rows * Long.BYTES;
-    if (hashBytes < run.scratch().roomBytes() / 2 || PartialFilters.canBuild(shape, FilterRoom.of(run))) {
+    if (hashBytes < run.scratch().roomBytes() / 2
+        || PartialFilters.canBuild(shape, FilterRoom.of(run))) {
       return build(run, members.keys(), shape);
     }
     int passes = run.scratch().passesFor(hashBytes, shape.bytes(), shape.shards());
@@ -79,20 +81,36 @@ public final class ShardedFilter implements DistributedFilter {
     for (int pass = 0; pass < passes; pass++) {
       int from = shape.shards() * pass / passes;
       int to = shape.shards() * (pass + 1) / passes;
-      built.add(run.scratch().pass(pass, passes, 0, () -> {
-        JavaRDD<FilterShard> filled = shuffleHashes(run, keys, shape, from, to).mapPartitionsWithIndex(
-            (index, blocks) -> List.of(add(emptyInTask(shape, from + index), blocks)).iterator(), false);
-        JavaRDD<FilterShard> kept = run.scratch().persist(filled, shard -> shard.shape().shardBytes());
-        kept.foreachPartition(persisted -> {});
-        return kept;
-      }));
+      built.add(
+          run.scratch()
+              .pass(
+                  pass,
+                  passes,
+                  0,
+                  () -> {
+                    JavaRDD<FilterShard> filled =
+                        shuffleHashes(run, keys, shape, from, to)
+                            .mapPartitionsWithIndex(
+                                (index, blocks) ->
+                                    List.of(add(emptyInTask(shape, from + index), blocks))
+                                        .iterator(),
+                                false);
+                    JavaRDD<FilterShard> kept =
+                        run.scratch().persist(filled, shard -> shard.shape().shardBytes());
+                    kept.foreachPartition(persisted -> {});
+                    return kept;
+                  }));
     }
     run.scratch().notePasses("Building the filter", passes);
     return new ShardedFilter(run, shape, Partitions.concat(built), false);
   }
 
   /** A filter whose shards tasks make from their numbers. */
-  static ShardedFilter of(Run run, FilterShape shape, boolean mayHaveExceptions, Function<Integer, FilterShard> shardAt) {
+  static ShardedFilter of(
+      Run run,
+      FilterShape shape,
+      boolean mayHaveExceptions,
+      Function<Integer, FilterShard> shardAt) {
     List<Integer> indexes = IntStream.range(0, shape.shards()).boxed().toList();
     JavaRDD<FilterShard> shards =
         run.spark()
@@ -117,19 +135,24 @@ public final class ShardedFilter implements DistributedFilter {
   /** This filter with {@code keys} added. A counting filter counts each occurrence. */
   public ShardedFilter plus(JavaRDD<KeyBatch> keys) {
     return change(shuffleHashes(run, keys, shape, 0, shape.shards()), ShardedFilter::add);
- }
-
-/** This counting filter with one addition taken back for each occurrence in {@code keys}. */
-  public ShardedFilter minus(JavaRDD<KeyBatch> keys) {
-    return change(shuffleHashes(run, keys, shape, 0, shape.shards()),
-        (shard, blocks) -> forEach(blocks, (hashes, count, start) -> Arrays.stream(hashes, 0, count).forEach(shard::remove)));
   }
 
-/** This filter, combined shard by shard with another of the same shape. */
+  /** This counting filter with one addition taken back for each occurrence in {@code keys}. */
+  public ShardedFilter minus(JavaRDD<KeyBatch> keys) {
+    return change(
+        shuffleHashes(run, keys, shape, 0, shape.shards()),
+        (shard, blocks) ->
+            forEach(
+                blocks,
+                (hashes, count, start) -> Arrays.stream(hashes, 0, count).forEach(shard::remove)));
+  }
+
+  /** This filter, combined shard by shard with another of the same shape. */
   public ShardedFilter combine(ShardedFilter other, Change<FilterShard> operation) {
     // Taking a shard from its task's iterator lazily, and dropping it at once, keeps a chain of
     // combinations at two shards in memory.
-    return change(other.shards, (shard, others) -> operation.apply(shard, others.next())).withAnyExceptions();
+    return change(other.shards, (shard, others) -> operation.apply(shard, others.next()))
+        .withAnyExceptions();
   }
 
   /** This filter, whose only exceptions are the distinct keys {@code nonMembers}. */
@@ -156,12 +179,17 @@ public final class ShardedFilter implements DistributedFilter {
   /** Sends only each key's hash to its shard, if it can, and gets a bit back. */
   @Override
   public Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
-    return side.filtered(bytes, keys -> takesHashesOf(side) ? ask(side, keys, false, keep, tally) : select(keys, keep, tally));
+    return side.filtered(
+        bytes,
+        keys ->
+            takesHashesOf(side) ? ask(side, keys, false, keep, tally) : select(keys, keep, tally));
   }
 
   @Override
   public Optional<JavaRDD<KeyBatch>> selectInPlace(Side rows, JavaRDD<KeyBatch> keys) {
-    return takesHashesOf(rows) ? Optional.of(ask(rows, keys, true, Keep.POSSIBLE, null)) : Optional.empty();
+    return takesHashesOf(rows)
+        ? Optional.of(ask(rows, keys, true, Keep.POSSIBLE, null))
+        : Optional.empty();
   }
 
   // Only its key tells an exception from a member with the same hash.
@@ -169,13 +197,26 @@ public final class ShardedFilter implements DistributedFilter {
     return side.isInOrder() && !mayHaveExceptions;
   }
 
-  private JavaRDD<KeyBatch> ask(Side side, JavaRDD<KeyBatch> all, boolean keepsPartitions, Keep keep, @Nullable KeyTally tally) {
+  private JavaRDD<KeyBatch> ask(
+      Side side,
+      JavaRDD<KeyBatch> all,
+      boolean keepsPartitions,
+      Keep keep,
+      @Nullable KeyTally tally) {
     long rows = KeySample.orEmpty(run, side).estimatedRows(side.estimatedBytes());
     RoundTrip.Asker keys = RoundTrip.Asker.of(run, side, all, rows, keepsPartitions);
 
-RoundTrip trip = RoundTrip.make(run, "Probing the filter", new ByShard(shape), List.of(keys),
-        (hashes, first) -> Partitions.range(shards, first, first + hashes.get(0).getNumPartitions()).zipPartitions(hashes.get(0), ShardedFilter::answer));
-    return trip.select(0, keep == Keep.POSSIBLE, tally == null ? (hashes, count) -> {} : tally::addHashes);
+    RoundTrip trip =
+        RoundTrip.make(
+            run,
+            "Probing the filter",
+            new ByShard(shape),
+            List.of(keys),
+            (hashes, first) ->
+                Partitions.range(shards, first, first + hashes.get(0).getNumPartitions())
+                    .zipPartitions(hashes.get(0), ShardedFilter::answer));
+    return trip.select(
+        0, keep == Keep.POSSIBLE, tally == null ? (hashes, count) -> {} : tally::addHashes);
   }
 
   /** Runs a job over all shards. */
@@ -210,8 +251,10 @@ RoundTrip trip = RoundTrip.make(run, "Probing the filter", new ByShard(shape), L
     return (keys, buckets) -> byShard.route(keys, hashes, buckets);
   }
 
-  private static JavaRDD<Block> shuffleHashes(Run run, JavaRDD<KeyBatch> keys, FilterShape shape, int from, int to) {
-    return BlockShuffle.shuffle(run, HashBlocks.pack(run, keys, new ByShard(shape), from, to), to - from);
+  private static JavaRDD<Block> shuffleHashes(
+      Run run, JavaRDD<KeyBatch> keys, FilterShape shape, int from, int to) {
+    return BlockShuffle.shuffle(
+        run, HashBlocks.pack(run, keys, new ByShard(shape), from, to), to - from);
   }
 
   private static FilterShard add(FilterShard shard, Iterator<Block> blocks) {
@@ -230,7 +273,11 @@ RoundTrip trip = RoundTrip.make(run, "Probing the filter", new ByShard(shape), L
     FilterShard shard = one.next();
     one.forEachRemaining(none -> {});
     long[] loaded = new long[KeyBatch.CAPACITY];
-    return RoundTrip.answer(blocks, shard.index(), Long.SIZE, (hashes, count, hits) -> shard.cellsPass(hashes, count, hits, loaded));
+    return RoundTrip.answer(
+        blocks,
+        shard.index(),
+        Long.SIZE,
+        (hashes, count, hits) -> shard.cellsPass(hashes, count, hits, loaded));
   }
 
   private static final class ByShard implements HashRouting {
@@ -261,7 +308,7 @@ RoundTrip trip = RoundTrip.make(run, "Probing the filter", new ByShard(shape), L
     }
   }
 
-private static void setExceptions(FilterShard shard, Iterator<Block> blocks) {
+  private static void setExceptions(FilterShard shard, Iterator<Block> blocks) {
     Hasher64 hasher = shard.shape().hasher();
     List<long[]> entries = new ArrayList<>();
     var unpacker = new KeyUnpacker(blocks);

@@ -1,9 +1,7 @@
 package io.overlap.engine.buckets;
 
-import io.overlap.spark.shuffle.Partitions;
-import io.overlap.engine.Passes;
-
 import io.overlap.engine.BucketOutcome;
+import io.overlap.engine.Passes;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyHash;
@@ -12,6 +10,7 @@ import io.overlap.model.Report.BucketFigures;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
 import io.overlap.spark.shuffle.KeyBlocks;
+import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.Meter;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
@@ -55,21 +54,36 @@ public final class Buckets {
 
   /** One side's keys in blocks, each addressed to its bucket. */
   public JavaRDD<Block> pack(int side, JavaRDD<KeyBatch> keys) {
-    return pack(run, selection, side, keys, plan.buckets(), KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets()));
+    return pack(
+        run,
+        selection,
+        side,
+        keys,
+        plan.buckets(),
+        KeyBlocks.byHash(keyHash, run.hashSeed(), plan.buckets()));
   }
 
   /** Reads {@code sides} now, to learn what each slice of them takes in a shuffle. */
   public static Passes measure(Run run, Selection selection, List<JavaRDD<KeyBatch>> sides) {
-    List<JavaRDD<Block>> packed = IntStream.range(0, sides.size())
-        .mapToObj(side -> pack(run, selection, side, sides.get(side), Passes.SLICES, Passes.router(run))).toList();
+    List<JavaRDD<Block>> packed =
+        IntStream.range(0, sides.size())
+            .mapToObj(
+                side ->
+                    pack(run, selection, side, sides.get(side), Passes.SLICES, Passes.router(run)))
+            .toList();
     return Passes.measure(run, Partitions.concat(packed), Passes.SLICES);
   }
 
-  private static JavaRDD<Block> pack(Run run, Selection selection, int side, JavaRDD<KeyBatch> keys, int buckets, KeyBlocks.Router router) {
+  private static JavaRDD<Block> pack(
+      Run run,
+      Selection selection,
+      int side,
+      JavaRDD<KeyBatch> keys,
+      int buckets,
+      KeyBlocks.Router router) {
     JavaRDD<KeyBatch> sent =
         selection.counts() ? Combiner.over(keys, selection, side, run.hashSeed()) : keys;
-    return KeyBlocks.pack(
-        run, sent, selection.stateOf(side), selection.layout(), buckets, router);
+    return KeyBlocks.pack(run, sent, selection.stateOf(side), selection.layout(), buckets, router);
   }
 
   /** The keys of blocks that {@link #pack} made. */
@@ -101,8 +115,7 @@ public final class Buckets {
         new ReduceTask(
             selection, keyHash, run.hashSeed(), plan.memoryBytes(), outcomes, run.meter());
     return Partitions.zip(List.of(candidates, others))
-
-.mapPartitionsWithIndex(
+        .mapPartitionsWithIndex(
             (bucket, pair) -> {
               List<Iterator<Block>> both = pair.next();
               return task.reduce(bucket, both.get(0), both.get(1));

@@ -1,19 +1,18 @@
 package io.overlap.engine.plan;
 
-import io.overlap.kernel.keys.Block;
-import io.overlap.spark.Run;
-import org.apache.spark.api.java.JavaRDD;
-import io.overlap.engine.Passes;
-
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
+import io.overlap.engine.Passes;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.bitmap.BitmapPlan;
 import io.overlap.engine.bitmap.BitmapStages;
 import io.overlap.engine.buckets.BucketPlan;
+import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.Selection;
+import io.overlap.spark.Run;
 import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
 
 /** The exact answer for integer keys, by bit arrays where they are dense. */
 record ByBitmaps(Planner planner, Selection selection, List<Side> sides, BitmapPlan sizes)
@@ -59,15 +58,23 @@ record ByBitmaps(Planner planner, Selection selection, List<Side> sides, BitmapP
       return new Outcome<>(stages.select(sides), () -> Figures.of(stages.figures(), null));
     }
     JavaRDD<Block> packed = stages.pack(sides);
-    Passes passes = sides.stream().allMatch(Side::isRepeatable) ? Passes.measure(run, packed, sizes.buckets()) : null;
+    Passes passes =
+        sides.stream().allMatch(Side::isRepeatable)
+            ? Passes.measure(run, packed, sizes.buckets())
+            : null;
     // Values that lie close together share a bucket, which no pass can divide.
     if (passes == null || !passes.isFineEnough()) {
       return planner.keysAsBytes(selection, sides).execute();
     }
-    return ResultInPasses.of(run, selection, passes, pass -> {
-      var ofPass = new BitmapStages(run, sizes, selection);
-      return new Outcome<>(ofPass.select(pass.of(packed, sizes.buckets()), sides.size()), () -> Figures.of(ofPass.figures(), null));
-    });
+    return ResultInPasses.of(
+        run,
+        selection,
+        passes,
+        pass -> {
+          var ofPass = new BitmapStages(run, sizes, selection);
+          return new Outcome<>(
+              ofPass.select(pass.of(packed, sizes.buckets()), sides.size()),
+              () -> Figures.of(ofPass.figures(), null));
+        });
   }
-
 }

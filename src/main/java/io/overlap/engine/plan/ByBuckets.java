@@ -1,9 +1,8 @@
 package io.overlap.engine.plan;
 
-import io.overlap.engine.Passes;
-
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
+import io.overlap.engine.Passes;
 import io.overlap.engine.RepeatedKeys;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
@@ -68,7 +67,8 @@ record ByBuckets(
   @Override
   public Outcome<Result> execute() {
     Run run = planner.run();
-    Prefilter filter = prefilter.map(plan -> Prefilter.build(run, plan, side -> false)).orElse(null);
+    Prefilter filter =
+        prefilter.map(plan -> Prefilter.build(run, plan, side -> false)).orElse(null);
     List<Side> left = filter == null ? sides : filter.sides();
     if (Passes.mayBeNeeded(run, left)) {
       return inPasses(left, filter == null ? null : filter.figures());
@@ -78,7 +78,7 @@ record ByBuckets(
       return outcome(buckets.select(sides.stream().map(Side::keys).toList()), buckets, null);
     }
 
-BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
+    BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
     var buckets = new Buckets(run, sizes, selection);
     Prefilter.Narrowed first =
         filter.narrow(run, sizes.buckets(), buckets::pack, buckets::unpack).orElse(null);
@@ -99,10 +99,15 @@ BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());
   private Outcome<Result> inPasses(List<Side> left, @Nullable PrefilterFigures figures) {
     Run run = planner.run();
     List<JavaRDD<KeyBatch>> keys = left.stream().map(side -> side.repeatable(run).keys()).toList();
-    return ResultInPasses.of(run, selection, Buckets.measure(run, selection, keys), pass -> {
-      var buckets = new Buckets(run, planner.buckets(pass.bytes()), selection);
-      return outcome(buckets.select(keys.stream().map(pass::coalesced).toList()), buckets, figures);
-    });
+    return ResultInPasses.of(
+        run,
+        selection,
+        Buckets.measure(run, selection, keys),
+        pass -> {
+          var buckets = new Buckets(run, planner.buckets(pass.bytes()), selection);
+          return outcome(
+              buckets.select(keys.stream().map(pass::coalesced).toList()), buckets, figures);
+        });
   }
 
   private Outcome<Result> outcome(

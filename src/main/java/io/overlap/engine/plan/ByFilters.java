@@ -7,14 +7,11 @@ import io.overlap.engine.bloom.Approximation;
 import io.overlap.engine.bloom.FilterRoom;
 import io.overlap.engine.bloom.Keep;
 import io.overlap.engine.bloom.KeyTally;
-import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.BloomFigures;
 import io.overlap.model.FilterInfo;
-import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of a first side as Bloom filters judge them. It is exact if their members are given. */
@@ -50,7 +47,8 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
   }
 
   /**
-   * {@code later}, after the filters are ready and probed. Those too large to broadcast have the hash of every key shuffled to their shards, which is taken to be a third of its size.
+   * {@code later}, after the filters are ready and probed. Those too large to broadcast have the
+   * hash of every key shuffled to their shards, which is taken to be a third of its size.
    */
   static Outline withFilters(Planner planner, Side first, Filters filters, Outline later) {
     long filterBytes = filters.estimateBytes(planner.run());
@@ -95,9 +93,10 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
     Outcome<Result> distinct = planner.keysAsBytes(Selection.union(), List.of(left)).execute();
     var counted = new CountedResult(run, distinct.result());
 
-List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
+    List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
     return new Outcome<>(
-        counted, () -> {
+        counted,
+        () -> {
           Long matches =
               estimates
                   ? trueMatches(infos.get(0).expectedFpp(), counted.size(), dropped.value())
@@ -121,16 +120,13 @@ List<FilterInfo> infos = built.stream().map(Approximation.Built::info).toList();
   // A key that passed may still be absent, so only a query for hits can drop any before the check.
   private Outcome<Result> verify(Approximation.Built saved, Side members) {
     KeyTally lacking = KeyTally.open(planner.run());
-    Side held =
-        saved.filter().select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);
+    Side held = saved.filter().select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);
     ExecutionPlan<Result> exact =
         keep == Keep.ABSENT
             ? planner.keysAsBytes(Selection.subtract(), List.of(first, held))
             : planner.keysAsBytes(
                 Selection.intersect(2),
-                List.of(
-                    saved.filter().select(first, first.estimatedBytes(), keep, null),
-                    held));
+                List.of(saved.filter().select(first, first.estimatedBytes(), keep, null), held));
     Outcome<Result> checked = exact.execute();
     return new Outcome<>(
         checked.result(), () -> checked.figures().get().withFilter(saved.info(), lacking.value()));

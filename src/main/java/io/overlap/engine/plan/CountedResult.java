@@ -1,14 +1,13 @@
 package io.overlap.engine.plan;
 
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.spark.Run;
-import io.overlap.spark.PartitionSum;
 import io.overlap.engine.Result;
-import java.util.ArrayList;
-import java.util.List;
-
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.PartitionSum;
+import io.overlap.spark.Run;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /** A result whose size is known once it has been computed, in whichever way. */

@@ -46,7 +46,9 @@ public record Outline(
         Stream.concat(filter.steps(names).stream(), steps.stream()).toList(),
         planner.buckets(leastBytes),
         filter.summary(names),
-        leastBytes + filter.fingerprintBytes(), allBytes + filter.fingerprintBytes(), filter.filterBytes(),
+        leastBytes + filter.fingerprintBytes(),
+        allBytes + filter.fingerprintBytes(),
+        filter.filterBytes(),
         filter.persistedBytes());
   }
 

@@ -1,7 +1,6 @@
 package io.overlap.engine.plan;
 
 import io.overlap.engine.Passes;
-
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.Tuning;
@@ -41,7 +40,12 @@ public record Planner(Run run, Tuning tuning) {
     boolean hasManySplits =
         sides.stream()
             .allMatch(side -> side.rereading() == Side.Rereading.CHEAP && side.hasSample());
-    return order.isByBytes() && hasManySplits && !selection.needsFirstSide() && !selection.counts() && !Passes.mayBeNeeded(run, sides) ? new ByRanges(this, selection, sides)
+    return order.isByBytes()
+            && hasManySplits
+            && !selection.needsFirstSide()
+            && !selection.counts()
+            && !Passes.mayBeNeeded(run, sides)
+        ? new ByRanges(this, selection, sides)
         : keys(selection, sides);
   }
 

@@ -1,18 +1,17 @@
 package io.overlap.engine.plan;
 
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.engine.RepeatedKeys;
 import io.overlap.engine.Figures;
-import io.overlap.kernel.keys.Block;
-import io.overlap.spark.Run;
-import io.overlap.kernel.keys.Selection;
-import io.overlap.engine.Passes;
-import io.overlap.engine.Result;
-import java.util.ArrayList;
 import io.overlap.engine.Outcome;
+import io.overlap.engine.Passes;
+import io.overlap.engine.RepeatedKeys;
+import io.overlap.engine.Result;
+import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.KeyBlocks;
+import java.util.ArrayList;
 import java.util.List;
-
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,8 @@ final class ResultInPasses implements Result {
   private final List<Outcome<Result>> latest = new ArrayList<>();
   private @Nullable Result whole;
 
-  private ResultInPasses(Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
+  private ResultInPasses(
+      Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
     this.run = run;
     this.selection = selection;
     this.passes = passes;
@@ -34,7 +34,8 @@ final class ResultInPasses implements Result {
   }
 
   /** What {@code compute} gives for all {@code passes} together. */
-  static Outcome<Result> of(Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
+  static Outcome<Result> of(
+      Run run, Selection selection, Passes passes, Function<Passes.Pass, Outcome<Result>> compute) {
     var result = new ResultInPasses(run, selection, passes, compute);
     return new Outcome<>(result, () -> Figures.ofPasses(result.latest));
   }
@@ -59,19 +60,25 @@ final class ResultInPasses implements Result {
   public Result whole(int furtherCopies) {
     if (whole == null) {
       latest.clear();
-      whole = passes.single(furtherCopies).map(this::resultOf).orElseGet(() -> persisted(furtherCopies));
+      whole =
+          passes
+              .single(furtherCopies)
+              .map(this::resultOf)
+              .orElseGet(() -> persisted(furtherCopies));
     }
     return whole;
   }
 
-@Override
+  @Override
   public JavaRDD<Block> blocks(Function<JavaRDD<KeyBatch>, JavaRDD<Block>> shrink) {
     latest.clear();
     return passes.blocks(pass -> shrink.apply(resultOf(pass).keys()));
   }
 
   private Result persisted(int furtherCopies) {
-    JavaRDD<KeyBatch> keys = KeyBlocks.unpack(passes.persistEach(furtherCopies, pass -> pack(resultOf(pass))), selection.layout());
+    JavaRDD<KeyBatch> keys =
+        KeyBlocks.unpack(
+            passes.persistEach(furtherCopies, pass -> pack(resultOf(pass))), selection.layout());
     return selection.repeatsKeys() ? new RepeatedKeys(keys) : () -> keys;
   }
 
@@ -82,6 +89,9 @@ final class ResultInPasses implements Result {
   }
 
   private JavaRDD<Block> pack(Result result) {
-    return KeyBlocks.pack(run, result instanceof RepeatedKeys repeated ? repeated.counted() : result.keys(), selection.layout());
+    return KeyBlocks.pack(
+        run,
+        result instanceof RepeatedKeys repeated ? repeated.counted() : result.keys(),
+        selection.layout());
   }
 }

@@ -1,7 +1,5 @@
 package io.overlap.engine.plan;
 
-import java.util.Optional;
-
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Side;
@@ -16,6 +14,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.BloomFigures;
 import io.overlap.spark.Run;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -63,12 +62,20 @@ record RowsByFilters(Planner planner, RowSide first, Filters filters)
     if (isExact()) {
       Side members = filters.members().orElseThrow();
       Side held = all.get(0).select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);
-      marked = RowsByLookup.lookUp(planner, rows, held, keys -> all.get(0) instanceof BroadcastFilter filter ? filter.select(keys, Keep.POSSIBLE) : keys);
+      marked =
+          RowsByLookup.lookUp(
+              planner,
+              rows,
+              held,
+              keys ->
+                  all.get(0) instanceof BroadcastFilter filter
+                      ? filter.select(keys, Keep.POSSIBLE)
+                      : keys);
     } else {
       marked = probe(rows, all);
     }
 
-var figures =
+    var figures =
         new BloomFigures(built.stream().map(Approximation.Built::info).toList(), null, null, null);
     return new Outcome<>(
         marked.result(), () -> marked.figures().get().withBloom(figures, lacking.value()));
@@ -81,14 +88,16 @@ var figures =
       passing = passing.flatMap(keys -> filter.selectInPlace(rows.side(), keys));
     }
     if (passing.isPresent()) {
-      return new Outcome<>(marks.apply(RowMarks.marksOf(passing.get())), () -> Figures.NONE.withOrderChanged(marks.orderHasChanged()));
+      return new Outcome<>(
+          marks.apply(RowMarks.marksOf(passing.get())),
+          () -> Figures.NONE.withOrderChanged(marks.orderHasChanged()));
     }
-    // The keys that pass have left their rows' partitions, so the rows' keys are looked up among them.
+    // The keys that pass have left their rows' partitions, so the rows' keys are looked up among
+    // them.
     Side left = rows.side();
     for (DistributedFilter filter : all) {
       left = filter.select(left, left.estimatedBytes(), Keep.POSSIBLE, null);
     }
     return RowsByLookup.lookUp(planner, rows, left, keys -> keys);
   }
-
 }

@@ -1,11 +1,8 @@
 package io.overlap.engine.plan;
 
-import java.util.function.Function;
-import io.overlap.engine.Passes;
-import java.util.ArrayList;
-
 import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
+import io.overlap.engine.Passes;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.buckets.BucketPlan;
@@ -18,8 +15,10 @@ import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaRDD;
@@ -123,7 +122,8 @@ record RowsByLookup(
     Run run = planner.run();
     var marks = new RowMarks(run, rows);
     Prefilter filter =
-        Prefilter.build(run, plan.withKeys(ROWS, () -> thin.apply(marks.numberedKeys())), side -> side == ROWS);
+        Prefilter.build(
+            run, plan.withKeys(ROWS, () -> thin.apply(marks.numberedKeys())), side -> side == ROWS);
     if (Passes.mayBeNeeded(run, filter.sides())) {
       return inPasses(planner, marks, filter);
     }
@@ -140,19 +140,23 @@ record RowsByLookup(
             Figures.of(lookup.figures(), last.figures()).withOrderChanged(marks.orderHasChanged()));
   }
 
-private static Outcome<RowMarks.Marked> inPasses(Planner planner, RowMarks marks, Prefilter filter) {
+  private static Outcome<RowMarks.Marked> inPasses(
+      Planner planner, RowMarks marks, Prefilter filter) {
     Run run = planner.run();
     JavaRDD<KeyBatch> rows = filter.keysOf(ROWS);
     JavaRDD<KeyBatch> members = filter.sides().get(MEMBERS).repeatable(run).keys();
     Passes passes = KeyLookup.measure(run, rows, members);
     List<Outcome<JavaRDD<Block>>> done = new ArrayList<>();
-    Function<Passes.Pass, JavaRDD<Block>> lookUp = pass -> {
-      var lookup = new KeyLookup(run, planner.buckets(pass.bytes()));
-      JavaRDD<Block> found = lookup.marks(lookup.shuffle(pass.of(rows)), pass.coalesced(members));
-      done.add(new Outcome<>(found, () -> Figures.of(lookup.figures(), filter.figures())));
-      return found;
-    };
+    Function<Passes.Pass, JavaRDD<Block>> lookUp =
+        pass -> {
+          var lookup = new KeyLookup(run, planner.buckets(pass.bytes()));
+          JavaRDD<Block> found =
+              lookup.marks(lookup.shuffle(pass.of(rows)), pass.coalesced(members));
+          done.add(new Outcome<>(found, () -> Figures.of(lookup.figures(), filter.figures())));
+          return found;
+        };
     JavaRDD<Block> found = passes.blocks(lookUp);
-    return new Outcome<>(marks.apply(found), () -> Figures.ofPasses(done).withOrderChanged(marks.orderHasChanged()));
+    return new Outcome<>(
+        marks.apply(found), () -> Figures.ofPasses(done).withOrderChanged(marks.orderHasChanged()));
   }
 }

@@ -1,19 +1,14 @@
 package io.overlap.engine.plan;
 
+import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
-
-import io.overlap.engine.Figures;
-import io.overlap.engine.Outcome;
-import io.overlap.engine.buckets.Buckets;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowPositions;
 import io.overlap.engine.rows.RowSide;
-import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
 
 /**
  * Marks one row for each key, and each row whose key is missing. The selection says which position
@@ -40,7 +35,11 @@ record RowsByPosition(Planner planner, Selection selection, RowSide original)
   public Outcome<RowMarks.Marked> execute() {
     Run run = planner.run();
     var marks = new RowMarks(run, original.repeatable(run));
-    var positions = new Side(original.side().estimatedBytes(), Side.Rereading.COSTLY, () -> RowPositions.of(marks.numberedRows()));
+    var positions =
+        new Side(
+            original.side().estimatedBytes(),
+            Side.Rereading.COSTLY,
+            () -> RowPositions.of(marks.numberedRows()));
     Outcome<Result> kept = planner.keysAsBytes(selection, List.of(positions)).execute();
     return new Outcome<>(
         marks.apply(kept.result().blocks(RowPositions::marks)),

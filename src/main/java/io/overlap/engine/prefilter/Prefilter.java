@@ -1,17 +1,14 @@
 package io.overlap.engine.prefilter;
 
-import io.overlap.engine.roundtrip.RoundTrip;
-import java.util.stream.IntStream;
-import io.overlap.kernel.keys.Selection;
-import java.util.ArrayList;
-
 import io.overlap.engine.Side;
 import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.Keep;
+import io.overlap.engine.roundtrip.RoundTrip;
 import io.overlap.kernel.filter.FilterShape;
 import io.overlap.kernel.filter.FilterShard;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterFigures;
 import io.overlap.model.PrefilterMode;
 import io.overlap.model.internal.Printable;
@@ -19,17 +16,17 @@ import io.overlap.model.internal.Sizes;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.BlockShuffle;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A {@link PrefilterPlan} carried out: its sides, less the keys that cannot match.
- */
+/** A {@link PrefilterPlan} carried out: its sides, less the keys that cannot match. */
 public final class Prefilter {
   private final PrefilterPlan plan;
   private final @Nullable BroadcastFilter filter;
@@ -59,8 +56,9 @@ public final class Prefilter {
   }
 
   /**
-   * Compares fingerprints, or builds a filter and broadcasts it unless most of the sample passes it, if the plan wants
-   * either. The keys of a side that {@code keepsPartitions} accepts stay in their partitions.
+   * Compares fingerprints, or builds a filter and broadcasts it unless most of the sample passes
+   * it, if the plan wants either. The keys of a side that {@code keepsPartitions} accepts stay in
+   * their partitions.
    */
   public static Prefilter build(Run run, PrefilterPlan plan, IntPredicate keepsPartitions) {
     if (plan.persistsMembers()) {
@@ -90,7 +88,11 @@ public final class Prefilter {
       return none(plan, "the inputs mostly overlap: " + finding);
     }
     var figures =
-        new PrefilterFigures(true, "broadcast", isForced ? "--prefilter on was given" : finding, built.shape().bytes());
+        new PrefilterFigures(
+            true,
+            "broadcast",
+            isForced ? "--prefilter on was given" : finding,
+            built.shape().bytes());
     return new Prefilter(
         plan, BroadcastFilter.of(run, List.of(built)), plan.memberSide(), figures, share);
   }
@@ -98,10 +100,13 @@ public final class Prefilter {
   /** The sides as {@link #keysOf} gives them, each with the most bytes that it is known to have. */
   public List<Side> sides() {
     return IntStream.range(0, plan.sides().size())
-        .mapToObj(index -> {
-          Side side = plan.sides().get(index);
-          return filter == null ? side : new Side(side.estimatedBytes(), side.rereading(), () -> keysOf(index));
-        })
+        .mapToObj(
+            index -> {
+              Side side = plan.sides().get(index);
+              return filter == null
+                  ? side
+                  : new Side(side.estimatedBytes(), side.rereading(), () -> keysOf(index));
+            })
         .toList();
   }
 
@@ -138,7 +143,7 @@ public final class Prefilter {
         BlockShuffle.shuffle(run, bytes.over(packed, Block::streamBytes), buckets);
     run.step("Filtering input " + (side + 1), () -> BlockShuffle.write(shuffled));
 
-return Optional.of(
+    return Optional.of(
         new Narrowed(
             side,
             shuffled,
@@ -166,11 +171,14 @@ return Optional.of(
                 PrefilterCosts.filterBytes(keys, bytes, plan.bytesAfterSurvivors()), roomBytes));
     String reason =
         filter == null ? "input %d is much the smaller".formatted(side + 1) : figures.reason();
-    var both = new PrefilterFigures(true, "broadcast", reason, figures.filterBytes() + built.shape().bytes());
+    var both =
+        new PrefilterFigures(
+            true, "broadcast", reason, figures.filterBytes() + built.shape().bytes());
     return new Prefilter(plan, BroadcastFilter.of(run, List.of(built)), side, both, sharePassing);
   }
 
-  private static Prefilter byFingerprints(Run run, PrefilterPlan plan, IntPredicate keepsPartitions) {
+  private static Prefilter byFingerprints(
+      Run run, PrefilterPlan plan, IntPredicate keepsPartitions) {
     List<RoundTrip.Asker> askers = new ArrayList<>();
     List<PartitionSum> bytes = new ArrayList<>();
     var askingRows = new ArrayList<PartitionSum>();
@@ -179,24 +187,40 @@ return Optional.of(
       Side side = given.isInOrder() ? given : given.persisted(run);
       bytes.add(new PartitionSum(run));
       askingRows.add(new PartitionSum(run));
-      JavaRDD<KeyBatch> keys = askingRows.get(index).over(bytes.get(index).over(side.keys(), KeyBatch::lineBytes), KeyBatch::size);
-      askers.add(RoundTrip.Asker.of(run, given, keys, plan.rowsOf(index), keepsPartitions.test(index)));
+      JavaRDD<KeyBatch> keys =
+          askingRows
+              .get(index)
+              .over(bytes.get(index).over(side.keys(), KeyBatch::lineBytes), KeyBatch::size);
+      askers.add(
+          RoundTrip.Asker.of(run, given, keys, plan.rowsOf(index), keepsPartitions.test(index)));
     }
-    RoundTrip trip = Fingerprints.of(run, askers.stream().mapToLong(RoundTrip.Asker::rows).max().orElseThrow()).ask(run, plan.kind(), askers);
+    RoundTrip trip =
+        Fingerprints.of(run, askers.stream().mapToLong(RoundTrip.Asker::rows).max().orElseThrow())
+            .ask(run, plan.kind(), askers);
     int firstAnswered = plan.kind() == Selection.Kind.SUBTRACT ? 1 : 0;
-    double share = (double) trip.yesCount() / Math.max(1, askingRows.stream().skip(firstAnswered).mapToLong(PartitionSum::value).sum());
+    double share =
+        (double) trip.yesCount()
+            / Math.max(
+                1, askingRows.stream().skip(firstAnswered).mapToLong(PartitionSum::value).sum());
     PrefilterPlan left = plan;
     for (int index = 0; index < askers.size(); index++) {
-      JavaRDD<KeyBatch> keys = index < firstAnswered ? askers.get(index).keys() : trip.select(index, true, (hashes, count) -> {});
+      JavaRDD<KeyBatch> keys =
+          index < firstAnswered
+              ? askers.get(index).keys()
+              : trip.select(index, true, (hashes, count) -> {});
       long leftBytes = (long) (bytes.get(index).value() * (index < firstAnswered ? 1 : share));
       left = left.with(index, new Side(leftBytes, Side.Rereading.CHEAP, () -> keys));
     }
-    String reason = "%s of the keys passed by their fingerprints, which were compared as %s".formatted(Printable.percent(share), plan.whyNoBroadcast());
-    return new Prefilter(left, null, plan.memberSide(), new PrefilterFigures(true, "fingerprints", reason, 0), 1);
+    String reason =
+        "%s of the keys passed by their fingerprints, which were compared as %s"
+            .formatted(Printable.percent(share), plan.whyNoBroadcast());
+    return new Prefilter(
+        left, null, plan.memberSide(), new PrefilterFigures(true, "fingerprints", reason, 0), 1);
   }
 
   private static Prefilter none(PrefilterPlan plan, String reason) {
-    return new Prefilter(plan, null, plan.memberSide(), new PrefilterFigures(false, null, reason, 0), 1);
+    return new Prefilter(
+        plan, null, plan.memberSide(), new PrefilterFigures(false, null, reason, 0), 1);
   }
 
   private static FilterShard collect(Run run, JavaRDD<KeyBatch> keys, long bytes) {

@@ -1,10 +1,9 @@
 package io.overlap.engine.prefilter;
 
-import java.util.stream.Stream;
-
 import io.overlap.engine.Side;
 import io.overlap.kernel.keys.Selection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a prefilter gains and costs. The unit is the time to read one byte of plain text and hash
@@ -63,11 +62,21 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
     return gain(share) > build * members.estimatedBytes() + OVERHEAD;
   }
 
-  /** Whether {@link Fingerprints} of so many {@code rows}, over all sides, pay if {@code share} of the keys match. */
+  /**
+   * Whether {@link Fingerprints} of so many {@code rows}, over all sides, pay if {@code share} of
+   * the keys match.
+   */
   boolean paysToCompare(double share, long rows) {
-    double saved = (1 - share) * (probedBytes() + (kind == Selection.Kind.INTERSECT ? members.estimatedBytes() : 0));
-    double rereading = Stream.concat(Stream.of(members), probed.stream())
-        .mapToDouble(side -> side.estimatedBytes() * (side.rereading() == Side.Rereading.CHEAP ? 1 : PERSISTING_BUILD)).sum();
+    double saved =
+        (1 - share)
+            * (probedBytes() + (kind == Selection.Kind.INTERSECT ? members.estimatedBytes() : 0));
+    double rereading =
+        Stream.concat(Stream.of(members), probed.stream())
+            .mapToDouble(
+                side ->
+                    side.estimatedBytes()
+                        * (side.rereading() == Side.Rereading.CHEAP ? 1 : PERSISTING_BUILD))
+            .sum();
     return LARGE_SHUFFLE_AND_REDUCE * saved > rereading + FINGERPRINT_OF_A_ROW * rows;
   }
 

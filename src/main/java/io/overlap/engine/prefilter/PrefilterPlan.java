@@ -19,8 +19,9 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Whether to build a Bloom filter of one side of an exact intersect or subtract or, if that could not be broadcast, to compare {@link Fingerprints}. A key of another
- * side that fails it cannot change the result, and need not be shuffled.
+ * Whether to build a Bloom filter of one side of an exact intersect or subtract or, if that could
+ * not be broadcast, to compare {@link Fingerprints}. A key of another side that fails it cannot
+ * change the result, and need not be shuffled.
  *
  * @param order the side that the filter is built from, then the sides that probe it, smallest first
  * @param scratchBytes the room on scratch disk
@@ -33,7 +34,11 @@ public record PrefilterPlan(
     Selection.Kind kind,
     List<Side> sides,
     List<Integer> order,
-    FilterRoom room, long scratchBytes, Optional<String> objection, long memberRows, Optional<KeySample> ofProbed) {
+    FilterRoom room,
+    long scratchBytes,
+    Optional<String> objection,
+    long memberRows,
+    Optional<KeySample> ofProbed) {
   /** Buckets are planned for at least this share of the probed keys, since a sample can mislead. */
   static final double LEAST_SHARE = 0.1;
 
@@ -57,7 +62,15 @@ public record PrefilterPlan(
       Run run, PrefilterMode mode, Selection.Kind kind, List<Side> sides, List<Integer> order) {
     var bySize =
         new PrefilterPlan(
-            mode, kind, sides, order, FilterRoom.of(run), run.scratch().roomBytes(), Optional.empty(), 0, Optional.empty());
+            mode,
+            kind,
+            sides,
+            order,
+            FilterRoom.of(run),
+            run.scratch().roomBytes(),
+            Optional.empty(),
+            0,
+            Optional.empty());
     if (mode == PrefilterMode.OFF) {
       return bySize.refused("--prefilter off was given");
     }
@@ -83,7 +96,8 @@ public record PrefilterPlan(
     List<Side> changed = new ArrayList<>(sides);
     changed.set(index, side);
 
-    return new PrefilterPlan(mode, kind, changed, order, room, scratchBytes, objection, memberRows, ofProbed);
+    return new PrefilterPlan(
+        mode, kind, changed, order, room, scratchBytes, objection, memberRows, ofProbed);
   }
 
   /** The side that the filter is built from. */
@@ -91,27 +105,36 @@ public record PrefilterPlan(
     return order.get(0);
   }
 
-  /**
-   * The keys that are persisted as they are first read, so as not to be read twice.
-   */
+  /** The keys that are persisted as they are first read, so as not to be read twice. */
   public long persistedBytes() {
-    return usesFingerprints() ? Side.bytesOf(sides.stream().filter(side -> !side.isInOrder()).toList()) : persistsMembers() ? members().estimatedBytes() : 0;
+    return usesFingerprints()
+        ? Side.bytesOf(sides.stream().filter(side -> !side.isInOrder()).toList())
+        : persistsMembers() ? members().estimatedBytes() : 0;
   }
 
   boolean persistsMembers() {
-    boolean paysToPersist = members().rereading() != Side.Rereading.CHEAP && members().estimatedBytes() < scratchBytes / 2;
-    return objection.isEmpty() && !usesFingerprints() && (paysToPersist || !members().isRepeatable());
+    boolean paysToPersist =
+        members().rereading() != Side.Rereading.CHEAP
+            && members().estimatedBytes() < scratchBytes / 2;
+    return objection.isEmpty()
+        && !usesFingerprints()
+        && (paysToPersist || !members().isRepeatable());
   }
 
   boolean usesFingerprints() {
-    return objection.isEmpty() && PrefilterCosts.leastFilterBytes(memberRows) > room.wholeBytes();
+    return objection.isEmpty()
+        && (mode == PrefilterMode.FINGERPRINTS
+            || PrefilterCosts.leastFilterBytes(memberRows) > room.wholeBytes());
   }
 
   /** About how many rows a side has. */
   long rowsOf(int side) {
     long bytes = sides.get(side).estimatedBytes();
-    return side == memberSide() ? memberRows
-        : ofProbed.filter(sample -> side == order.get(order.size() - 1)).map(sample -> sample.estimatedRows(bytes))
+    return side == memberSide()
+        ? memberRows
+        : ofProbed
+            .filter(sample -> side == order.get(order.size() - 1))
+            .map(sample -> sample.estimatedRows(bytes))
             .orElse((long) ((double) bytes * memberRows / Math.max(1, members().estimatedBytes())));
   }
 
@@ -125,14 +148,21 @@ public record PrefilterPlan(
   }
 
   String whyNoBroadcast() {
+    if (mode == PrefilterMode.FINGERPRINTS) {
+      return "--prefilter fingerprints was given";
+    }
     return "a Bloom filter would need %s, and there is room to broadcast %s"
-        .formatted(Sizes.format(PrefilterCosts.leastFilterBytes(memberRows)), Sizes.format(room.wholeBytes()));
+        .formatted(
+            Sizes.format(PrefilterCosts.leastFilterBytes(memberRows)),
+            Sizes.format(room.wholeBytes()));
   }
 
-/** This plan with its members persisted. If they gave no sample before, it is decided anew. */
+  /** This plan with its members persisted. If they gave no sample before, it is decided anew. */
   PrefilterPlan withPersistedMembers(Run run) {
     PrefilterPlan same = with(memberSide(), members().persisted(run));
-    return members().hasSample() ? same : inOrder(run, mode, kind, same.sides, order);
+    PrefilterPlan anew = members().hasSample() ? same : inOrder(run, mode, kind, same.sides, order);
+    // The size of such a side can be a wild guess, from which no ranges should be planned.
+    return anew.usesFingerprints() ? same.refused(anew.whyNoBroadcast()) : anew;
   }
 
   /** What is shuffled if few keys match. */
@@ -143,9 +173,9 @@ public record PrefilterPlan(
   /** The size of all filters that may be broadcast. */
   public long filterBytes() {
     if (usesFingerprints()) {
- return 0;
- }
- int filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
+      return 0;
+    }
+    int filters = (objection.isEmpty() ? 1 : 0) + (narrows(objection.isEmpty()) ? 1 : 0);
     return Math.min(filters * Math.min(wantedBytes(), room.wholeBytes()), room.broadcastBytes());
   }
 
@@ -159,7 +189,8 @@ public record PrefilterPlan(
     if (usesFingerprints()) {
       return "fingerprints, as " + whyNoBroadcast();
     }
-    return "a Bloom filter of " + names.apply(memberSide())
+    return "a Bloom filter of "
+        + names.apply(memberSide())
         + (mode == PrefilterMode.AUTO ? ", unless most keys turn out to pass it" : "");
   }
 
@@ -194,7 +225,9 @@ public record PrefilterPlan(
    * thin those out. Without a first filter, that only pays if it is much the smaller side.
    */
   boolean narrows(boolean hasFilter) {
-    return kind == Selection.Kind.INTERSECT && mode != PrefilterMode.OFF && !usesFingerprints()
+    return kind == Selection.Kind.INTERSECT
+        && mode != PrefilterMode.OFF
+        && !usesFingerprints()
         && (hasFilter || members().estimatedBytes() > 2 * sides.get(order.get(1)).estimatedBytes())
         && (mode == PrefilterMode.ON || bytesAfterSurvivors() > PrefilterCosts.OVERHEAD);
   }
@@ -218,20 +251,35 @@ public record PrefilterPlan(
 
   private PrefilterPlan judgedBy(KeySample ofMembers, Optional<KeySample> ofLargest) {
     long rows = ofMembers.estimatedRows(members().estimatedBytes());
-    var wanted =
-        new PrefilterPlan(mode, kind, sides, order, room, scratchBytes, Optional.empty(), rows, ofLargest);
-    if (mode == PrefilterMode.ON || (!members().hasSample() && wanted.persistsMembers())) {
+    if (mode == PrefilterMode.AUTO && !members().hasSample() && persistsMembers()) {
+      // It is decided anew once they are persisted.
+      return withRows(Math.min(rows, room.wholeBytes()), ofLargest);
+    }
+    PrefilterPlan wanted = withRows(rows, ofLargest);
+    if (mode != PrefilterMode.AUTO) {
       return wanted;
     }
-    if (wanted.usesFingerprints() && !costs().paysToCompare(0, wanted.allRows())) {
-      return refused(wanted.whyNoBroadcast() + "; fingerprints would cost more than they could save");
+    if (wanted.usesFingerprints()
+        && !(sides.stream().allMatch(Side::isRepeatable)
+            && costs().paysToCompare(0, wanted.allRows()))) {
+      return refused(
+          wanted.whyNoBroadcast() + "; fingerprints would cost more than they could save");
     }
+
     double share = ofLargest.map(sample -> sample.guessShareIn(ofMembers, rows)).orElse(0.0);
 
-return (wanted.usesFingerprints() ? costs().paysToCompare(share, wanted.allRows()) : costs().paysToBuild(share)) ? wanted
+    return (wanted.usesFingerprints()
+            ? costs().paysToCompare(share, wanted.allRows())
+            : costs().paysToBuild(share))
+        ? wanted
         : refused(
             "the inputs mostly overlap: a sample suggests that %s of the keys match"
                 .formatted(Printable.percent(share)));
+  }
+
+  private PrefilterPlan withRows(long rows, Optional<KeySample> ofLargest) {
+    return new PrefilterPlan(
+        mode, kind, sides, order, room, scratchBytes, Optional.empty(), rows, ofLargest);
   }
 
   private PrefilterPlan refused(String reason) {

@@ -1,18 +1,17 @@
 package io.overlap.engine.roundtrip;
 
-import java.util.Set;
-import java.util.Comparator;
-import java.util.Arrays;
-import io.overlap.spark.task.Tasks;
-import java.util.List;
-import io.overlap.model.OverlapException;
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.spark.task.TaskMemory;
 import io.overlap.kernel.keys.Block;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.model.OverlapException;
+import io.overlap.spark.task.TaskMemory;
+import io.overlap.spark.task.Tasks;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
-
 import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A later reading of one partition, which keeps the keys that got the wanted answer. */
@@ -32,7 +31,12 @@ final class AnsweredKeys implements Tasks.Producer<KeyBatch> {
   private final int[] hits = new int[KeyBatch.CAPACITY];
   private long checksum;
 
-  AnsweredKeys(Iterator<KeyBatch> batches, Iterator<Block> answers, HashRouting routing, boolean wanted, RoundTrip.Dropped dropped) {
+  AnsweredKeys(
+      Iterator<KeyBatch> batches,
+      Iterator<Block> answers,
+      HashRouting routing,
+      boolean wanted,
+      RoundTrip.Dropped dropped) {
     this.batches = batches;
     this.routing = routing;
     this.dropped = dropped;
@@ -42,7 +46,13 @@ final class AnsweredKeys implements Tasks.Producer<KeyBatch> {
     List<Block> all = new ArrayList<>();
     answers.forEachRemaining(all::add);
     all.sort(Comparator.comparingInt(Block::pieceIndex).thenComparingInt(HashBlocks::index));
-    bits = new byte[Math.toIntExact(1 + all.stream().mapToLong(block -> block.bytes().length - HashBlocks.HEADER_BYTES).sum())];
+    bits =
+        new byte
+            [Math.toIntExact(
+                1
+                    + all.stream()
+                        .mapToLong(block -> block.bytes().length - HashBlocks.HEADER_BYTES)
+                        .sum())];
     memory.reserve(bits.length);
     int at = 0;
     for (Block block : all) {
@@ -94,7 +104,8 @@ final class AnsweredKeys implements Tasks.Producer<KeyBatch> {
     return count;
   }
 
-  // Ranges can have their answers from different attempts at the first reading, so each has its checksum.
+  // Ranges can have their answers from different attempts at the first reading, so each has its
+  // checksum.
   private void checkSameAsFirst() {
     firstChecksums.remove(checksum | 1);
     if (!firstChecksums.isEmpty() || !Arrays.equals(cursors, ends)) {

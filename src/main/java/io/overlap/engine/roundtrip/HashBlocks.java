@@ -1,21 +1,20 @@
 package io.overlap.engine.roundtrip;
 
-import io.overlap.spark.shuffle.Packing;
-import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Block;
-import io.overlap.spark.Run;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Words;
-
-import java.util.Iterator;
+import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.Packing;
 import java.util.function.Consumer;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
  * Packs the hashes of a partition's keys by range, in the order of the keys.
  *
- * <p>A block is {@code | its index in its range, 4 bytes | its count, 4 bytes | checksum, 8 bytes | hashes, bit after bit
- * | 7 spare bytes |}. Only the last block of a range has a checksum, of all the partition's hashes in order. Every other
- * block's count is a multiple of 8. An answer has the same header, and then a bit for each hash.
+ * <p>A block is {@code | its index in its range, 4 bytes | its count, 4 bytes | checksum, 8 bytes |
+ * hashes, bit after bit | 7 spare bytes |}. Only the last block of a range has a checksum, of all
+ * the partition's hashes in order. Every other block's count is a multiple of 8. An answer has the
+ * same header, and then a bit for each hash.
  */
 public final class HashBlocks implements Packing.Packer<KeyBatch> {
   static final int HEADER_BYTES = 16;
@@ -43,27 +42,42 @@ public final class HashBlocks implements Packing.Packer<KeyBatch> {
     void accept(long[] hashes, int count, int index);
   }
 
-  private HashBlocks(HashRouting routing, int firstRange, int rangeCount, long bufferBytes, Consumer<Block> out) {
+  private HashBlocks(
+      HashRouting routing, int firstRange, int rangeCount, long bufferBytes, Consumer<Block> out) {
     this.out = out;
     this.routing = routing;
     this.firstRange = firstRange;
     bits = routing.bits();
-    blockHashes = (int) Math.max(1, Math.min(MAX_BLOCK_HASHES / 8, bufferBytes / rangeCount / bits)) * 8;
-    // An odd number of cache lines keeps the open ends of the blocks in different sets of the cache.
+    blockHashes =
+        (int) Math.max(1, Math.min(MAX_BLOCK_HASHES / 8, bufferBytes / rangeCount / bits)) * 8;
+    // An odd number of cache lines keeps the open ends of the blocks in different sets of the
+    // cache.
     blockBytes = ((blockHashes / 8 * bits + Long.BYTES) / 64 + 1 | 1) * 64;
     openBlocks = new byte[blockBytes * rangeCount];
     filled = new int[rangeCount];
     sent = new int[rangeCount];
   }
 
-  /** The blocks of the ranges from {@code from} up to {@code toExclusive}. Their buckets count from 0. */
-  public static JavaRDD<Block> pack(Run run, JavaRDD<KeyBatch> keys, HashRouting routing, int from, int toExclusive) {
+  /**
+   * The blocks of the ranges from {@code from} up to {@code toExclusive}. Their buckets count from
+   * 0.
+   */
+  public static JavaRDD<Block> pack(
+      Run run, JavaRDD<KeyBatch> keys, HashRouting routing, int from, int toExclusive) {
     int count = toExclusive - from;
-    long wantedBytes = Math.min(run.capacity().blockBufferBytes(), (long) MAX_BLOCK_HASHES / 8 * routing.bits() * count);
-    return Packing.pack(keys, wantedBytes, (bufferBytes, out) -> new HashBlocks(routing, from, count, bufferBytes, out));
+    long wantedBytes =
+        Math.min(
+            run.capacity().blockBufferBytes(),
+            (long) MAX_BLOCK_HASHES / 8 * routing.bits() * count);
+    return Packing.pack(
+        keys,
+        wantedBytes,
+        (bufferBytes, out) -> new HashBlocks(routing, from, count, bufferBytes, out));
   }
 
-  /** Hands over the hashes of {@code block}, each of {@code bits} bits, by way of {@code buffer}. */
+  /**
+   * Hands over the hashes of {@code block}, each of {@code bits} bits, by way of {@code buffer}.
+   */
   public static void read(Block block, int bits, long[] buffer, Chunks chunks) {
     byte[] bytes = block.bytes();
     long mask = -1L >>> (Long.SIZE - bits);
@@ -111,7 +125,8 @@ public final class HashBlocks implements Packing.Packer<KeyBatch> {
       // What follows the hash is overwritten by the next, and masked when it is read.
       int bit = filled[range]++ * bits;
       int at = range * blockBytes + (bit >>> 3);
-      Words.putLong(openBlocks, at, (openBlocks[at] & ((1L << (bit & 7)) - 1)) | hashes[i] << (bit & 7));
+      Words.putLong(
+          openBlocks, at, (openBlocks[at] & ((1L << (bit & 7)) - 1)) | hashes[i] << (bit & 7));
     }
   }
 

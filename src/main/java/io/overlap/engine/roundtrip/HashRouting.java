@@ -1,7 +1,6 @@
 package io.overlap.engine.roundtrip;
 
 import io.overlap.kernel.keys.KeyBatch;
-
 import java.io.Serializable;
 
 /** Divides hashes into ranges, each of which one task owns. */

@@ -1,4 +1,7 @@
-/** Internal. Sends the hash of each key to the task that owns its range, and gets one bit back for each. */
+/**
+ * Internal. Sends the hash of each key to the task that owns its range, and gets one bit back for
+ * each.
+ */
 @NullMarked
 package io.overlap.engine.roundtrip;
 

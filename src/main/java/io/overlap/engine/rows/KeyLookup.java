@@ -1,8 +1,7 @@
 package io.overlap.engine.rows;
 
-import io.overlap.engine.Passes;
-
 import io.overlap.engine.BucketOutcome;
+import io.overlap.engine.Passes;
 import io.overlap.engine.buckets.BucketPlan;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
@@ -48,8 +47,9 @@ public final class KeyLookup {
 
   /** Reads both now, to learn what each slice of them takes in a shuffle. */
   public static Passes measure(Run run, JavaRDD<KeyBatch> numbered, JavaRDD<KeyBatch> members) {
-    JavaRDD<Block> packed = KeyBlocks.pack(run, numbered, KeyPacker.OWN_STATES, Passes.SLICES, Passes.router(run))
-        .union(KeyBlocks.pack(run, members, ANY_STATE, Passes.SLICES, Passes.router(run)));
+    JavaRDD<Block> packed =
+        KeyBlocks.pack(run, numbered, KeyPacker.OWN_STATES, Passes.SLICES, Passes.router(run))
+            .union(KeyBlocks.pack(run, members, ANY_STATE, Passes.SLICES, Passes.router(run)));
     return Passes.measure(run, packed, Passes.SLICES);
   }
 

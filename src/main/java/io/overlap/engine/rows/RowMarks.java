@@ -55,7 +55,7 @@ public final class RowMarks {
     public JavaRDD<RowBatch> checkedBatches(boolean matching) {
       run.step("Looking up keys", () -> BlockShuffle.write(returned));
 
-return batches(matching, orders.byPartition());
+      return batches(matching, orders.byPartition());
     }
 
     private JavaRDD<RowBatch> batches(boolean matching, Map<Integer, Long> checksums) {

@@ -50,7 +50,7 @@ public record RowSide(
       return this;
     }
     run.scratch().checkRoomToCopy(side.estimatedBytes());
- List<JavaRDD<Block>> persisted = new ArrayList<>();
+    List<JavaRDD<Block>> persisted = new ArrayList<>();
     Supplier<JavaRDD<RowBatch>> copy =
         () -> {
           if (persisted.isEmpty()) {

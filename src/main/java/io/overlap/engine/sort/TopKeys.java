@@ -1,11 +1,10 @@
 package io.overlap.engine.sort;
 
 import io.overlap.engine.Result;
-import io.overlap.spark.shuffle.KeyBlocks;
-
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyOrder;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.Tasks;
 import java.util.Arrays;
@@ -28,11 +27,19 @@ public final class TopKeys {
    * The first {@code limit} of {@code counted}, by falling count and then in {@code order}, in one
    * partition.
    */
-  public static JavaRDD<KeyBatch> of(Run run, Result counted, KeyOrder order, long limit, long memoryBytes) {
-    JavaRDD<KeyBatch> candidates = KeyBlocks.unpack(counted.blocks(keys -> KeyBlocks.pack(run,
-        Partitions.coalesceInOrder(keys, 4 * run.capacity().cores()).mapPartitions(batches -> Tasks.iterate(new Candidates(batches, order, limit))))));
+  public static JavaRDD<KeyBatch> of(
+      Run run, Result counted, KeyOrder order, long limit, long memoryBytes) {
+    JavaRDD<KeyBatch> candidates =
+        KeyBlocks.unpack(
+            counted.blocks(
+                keys ->
+                    KeyBlocks.pack(
+                        run,
+                        Partitions.coalesceInOrder(keys, 4 * run.capacity().cores())
+                            .mapPartitions(
+                                batches -> Tasks.iterate(new Candidates(batches, order, limit))))));
 
-return new SortedBuckets(run, 1, memoryBytes)
+    return new SortedBuckets(run, 1, memoryBytes)
         .sort(candidates, (keys, allZero) -> {})
         .mapPartitions(entries -> first(entries, limit))
         .map(SortEntries::counted);

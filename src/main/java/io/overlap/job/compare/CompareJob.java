@@ -79,14 +79,25 @@ public final class CompareJob {
   private RegionTally countRegions(Run run, Result result) {
     int samples = options.samples();
     var tally = new RegionTally(samples);
-    run.step("Counting regions", () -> result.stageEach(part -> {
-      tally.mergeInPlace(PartFiles.asParts(run, part.keys())
-          .mapPartitions(batches -> List.of(new RegionTally(samples).addAll(() -> batches)).iterator())
-          .treeAggregate(new RegionTally(samples), RegionTally::mergeInPlace, RegionTally::mergeInPlace));
-      return 0;
-    }));
+    run.step(
+        "Counting regions",
+        () ->
+            result.stageEach(
+                part -> {
+                  tally.mergeInPlace(
+                      PartFiles.asParts(run, part.keys())
+                          .mapPartitions(
+                              batches ->
+                                  List.of(new RegionTally(samples).addAll(() -> batches))
+                                      .iterator())
+                          .treeAggregate(
+                              new RegionTally(samples),
+                              RegionTally::mergeInPlace,
+                              RegionTally::mergeInPlace));
+                  return 0;
+                }));
 
-if (tally.samplesPerRegion() < samples) {
+    if (tally.samplesPerRegion() < samples) {
       run.note(
           "There are so many regions that each has at most %s."
               .formatted(counted(tally.samplesPerRegion(), "sample")));

@@ -67,12 +67,15 @@ final class RegionFolders {
     job.run()
         .step(
             "Writing the regions",
-            () -> destination.stage(result, part -> {
-              Result ordered = output.isSorted() ? job.sortBy(key).sort(part) : part;
-              return destination.stageRows(ResultRows.of(ordered.keys(), schema, decoder), layout);
-            }));
-
-}
+            () ->
+                destination.stage(
+                    result,
+                    part -> {
+                      Result ordered = output.isSorted() ? job.sortBy(key).sort(part) : part;
+                      return destination.stageRows(
+                          ResultRows.of(ordered.keys(), schema, decoder), layout);
+                    }));
+  }
 
   private static InternalRow row(String label) {
     return new GenericInternalRow(new Object[] {UTF8String.fromString(label)});

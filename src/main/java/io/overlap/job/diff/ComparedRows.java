@@ -89,7 +89,9 @@ record ComparedRows(StructType columns, Side old, Side next) {
 
   private static Side side(
       Scan scan, Source.Rows rows, RowConversion conversion, PairingKeys keys, boolean isKeyed) {
-    return new Side(estimatedBytes(scan.source()), scan.source().isRepeatable() ? Side.Rereading.COSTLY : Side.Rereading.UNSAFE,
+    return new Side(
+        estimatedBytes(scan.source()),
+        scan.source().isRepeatable() ? Side.Rereading.COSTLY : Side.Rereading.UNSAFE,
         () -> {
           JavaRDD<RowBatch> read = scan.rows(rows);
           JavaRDD<RowBatch> keyed = keys.changesNothing() ? read : read.map(keys::apply);

@@ -39,7 +39,7 @@ public final class Job implements AutoCloseable {
     var run = new Run(request.engine().session());
     try {
       run.scratch().limitTo(options.maxScratchBytes());
- var planner = new Planner(run, tuningOf(options));
+      var planner = new Planner(run, tuningOf(options));
       var settings =
           new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
       List<Source> sources =

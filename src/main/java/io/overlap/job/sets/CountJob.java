@@ -48,12 +48,23 @@ public record CountJob(Request request, CountOptions options) implements Planned
         plan,
         () -> {
           Outcome<Result> outcome = plan.execute();
-          long count = job.run().step("Counting", () -> destination.stage(top(job, outcome.result()), part -> {
-        JavaRDD<KeyBatch> ordered = destination.sorts() ? job.sortBy(key).sortCounted(part.keys()) : part.keys();
-        return destination.stageEntries(CountedEntries.of(ordered), columns, decoder(key));
-      }));
+          long count =
+              job.run()
+                  .step(
+                      "Counting",
+                      () ->
+                          destination.stage(
+                              top(job, outcome.result()),
+                              part -> {
+                                JavaRDD<KeyBatch> ordered =
+                                    destination.sorts()
+                                        ? job.sortBy(key).sortCounted(part.keys())
+                                        : part.keys();
+                                return destination.stageEntries(
+                                    CountedEntries.of(ordered), columns, decoder(key));
+                              }));
 
-return new Findings(Findings.keys(count), outcome.figures().get());
+          return new Findings(Findings.keys(count), outcome.figures().get());
         });
   }
 
@@ -65,11 +76,17 @@ return new Findings(Findings.keys(count), outcome.figures().get());
     if (options.top().isEmpty()) {
       return counted;
     }
-    JavaRDD<KeyBatch> best = TopKeys.of(job.run(), counted, new KeyOrder(job.key()), options.top().getAsLong(), job.planner().buckets(0).memoryBytes());
+    JavaRDD<KeyBatch> best =
+        TopKeys.of(
+            job.run(),
+            counted,
+            new KeyOrder(job.key()),
+            options.top().getAsLong(),
+            job.planner().buckets(0).memoryBytes());
     return () -> best;
   }
 
-private static ResultRows.Decoder decoder(KeySchema key) {
+  private static ResultRows.Decoder decoder(KeySchema key) {
     return (entries, i) -> {
       int keyLength = entries.length(i) - Long.BYTES;
       return new JoinedRow(

@@ -41,7 +41,8 @@ public final class DatasetDestination implements ResultDestination {
 
   @Override
   public long stageKeys(Result result, KeySchema key) {
-    return stageEntries(result.whole(1).keys(), KeyTypes.sparkSchema(key), ResultRows.keyDecoder(key));
+    return stageEntries(
+        result.whole(1).keys(), KeyTypes.sparkSchema(key), ResultRows.keyDecoder(key));
   }
 
   // Once the job is over, nothing checks that its inputs still read the same. So a lost partition

@@ -1,9 +1,5 @@
 package io.overlap.job.sets;
 
-import io.overlap.model.internal.Sizes;
-import java.util.ArrayList;
-import java.util.List;
-
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.plan.Outline;
 import io.overlap.input.Scan;
@@ -17,7 +13,10 @@ import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Plan.PlannedInput;
 import io.overlap.model.Report.InputFigures;
+import io.overlap.model.internal.Sizes;
 import io.overlap.spark.Failures;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
@@ -63,18 +62,36 @@ public final class Explanation {
       int cores = job.run().capacity().cores();
       long shuffleBytes = outline.mostShuffleBytes();
       long resultBytes = OutputDestination.localCopies(output) * mostResultBytes.applyAsLong(job);
-      long scratchBytes = shuffleBytes + outline.buckets().scratchBytes(shuffleBytes, cores) + outline.persistedBytes() + resultBytes;
+      long scratchBytes =
+          shuffleBytes
+              + outline.buckets().scratchBytes(shuffleBytes, cores)
+              + outline.persistedBytes()
+              + resultBytes;
       long roomBytes = Math.max(1, job.run().scratch().roomBytes());
       List<String> steps = new ArrayList<>(outline.steps());
       if (shuffleBytes > roomBytes) {
-        steps.add("To keep scratch disk under %s, measure the shuffle first, and make it in up to %d passes".formatted(
-            Sizes.format(job.run().scratch().limitBytes()), (shuffleBytes - 1) / roomBytes + 1));
+        steps.add(
+            "To keep scratch disk under %s, measure the shuffle first, and make it in up to %d passes"
+                .formatted(
+                    Sizes.format(job.run().scratch().limitBytes()),
+                    (shuffleBytes - 1) / roomBytes + 1));
       }
-      return new Plan(request.operation(), plan.method(), plan.isExact(), job.scans().stream().map(Explanation::input).toList(),
-          outline.buckets().buckets(), outline.prefilter(), outline.leastShuffleBytes(), shuffleBytes,
-          Math.min(scratchBytes, job.run().scratch().limitBytes()), cores, outline.buckets().memoryBytes(), outline.filterBytes(), steps);
+      return new Plan(
+          request.operation(),
+          plan.method(),
+          plan.isExact(),
+          job.scans().stream().map(Explanation::input).toList(),
+          outline.buckets().buckets(),
+          outline.prefilter(),
+          outline.leastShuffleBytes(),
+          shuffleBytes,
+          Math.min(scratchBytes, job.run().scratch().limitBytes()),
+          cores,
+          outline.buckets().memoryBytes(),
+          outline.filterBytes(),
+          steps);
 
-} catch (Exception failure) {
+    } catch (Exception failure) {
       throw Failures.explain(failure, request.inputs());
     }
   }
@@ -86,9 +103,7 @@ public final class Explanation {
         found.name(), source.format(), found.files(), found.bytes(), source.estimatedBytes());
   }
 
-  
-
-private static long mostKeyBytes(Job job, Selection selection) {
+  private static long mostKeyBytes(Job job, Selection selection) {
     LongStream sizes = job.sources().stream().mapToLong(Source::estimatedBytes);
     return switch (selection.kind()) {
       case INTERSECT -> sizes.min().orElseThrow();

@@ -50,7 +50,7 @@ public final class OutputDestination implements ResultDestination {
   private final @Nullable Publication publication;
   private final @Nullable TableDestination table;
   private @Nullable StagedStream toPrint;
- private int nextPart;
+  private int nextPart;
 
   private OutputDestination(Job job, Output output) throws IOException {
     this.job = job;
@@ -125,13 +125,22 @@ public final class OutputDestination implements ResultDestination {
 
   @Override
   public long stage(Result result, Result.Stager stager) throws IOException {
-    boolean isFolder = publication != null && !output.isOneFile() && output.format().filter(Formats::isBitmap).isEmpty();
-    return output.onlyCounts() || (isFolder && !output.isSorted()) ? result.stageEach(stager) : stager.stage(result.whole(localCopies(output)));
+    boolean isFolder =
+        publication != null
+            && !output.isOneFile()
+            && output.format().filter(Formats::isBitmap).isEmpty();
+    return output.onlyCounts() || (isFolder && !output.isSorted())
+        ? result.stageEach(stager)
+        : stager.stage(result.whole(localCopies(output)));
   }
 
-  /** A sort persists the result and shuffles it. One file, a stream or a table waits until all is computed. */
+  /**
+   * A sort persists the result and shuffles it. One file, a stream or a table waits until all is
+   * computed.
+   */
   static int localCopies(Output output) {
-    return (sorts(output) ? 2 : 0) + (output.stream().isPresent() || output.isOneFile() || output.table().isPresent() ? 1 : 0);
+    return (sorts(output) ? 2 : 0)
+        + (output.stream().isPresent() || output.isOneFile() || output.table().isPresent() ? 1 : 0);
   }
 
   @Override

@@ -27,7 +27,10 @@ public interface ResultDestination extends Destination {
   /** The same for rows of several columns. */
   default void checkHolds(StructType columns) {}
 
-  /** Has {@code stager} put {@code result} here: pass by pass if this takes its parts one after another, and else whole. */
+  /**
+   * Has {@code stager} put {@code result} here: pass by pass if this takes its parts one after
+   * another, and else whole.
+   */
   default long stage(Result result, Result.Stager stager) throws IOException {
     return stager.stage(result.whole(1));
   }

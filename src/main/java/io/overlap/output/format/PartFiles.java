@@ -18,8 +18,12 @@ public final class PartFiles {
 
   private PartFiles() {}
 
-  /** Adds parts to a folder, in the result's order and numbered from {@code firstPart}. Returns the number of records. */
-  public static long write(Run run, EncodedResult result, Compression compression, Path folder, int firstPart) {
+  /**
+   * Adds parts to a folder, in the result's order and numbered from {@code firstPart}. Returns the
+   * number of records.
+   */
+  public static long write(
+      Run run, EncodedResult result, Compression compression, Path folder, int firstPart) {
     return save(run, partsOf(run, result), result, compression, folder, firstPart);
   }
 
@@ -33,7 +37,7 @@ public final class PartFiles {
     return result.hasFolders() ? result.chunks() : asParts(run, result.chunks());
   }
 
-/** Writes a part for each partition. */
+  /** Writes a part for each partition. */
   public static long writeEach(
       Run run, EncodedResult result, Compression compression, Path folder) {
     return save(run, result.chunks(), result, compression, folder, 0);
@@ -61,7 +65,13 @@ public final class PartFiles {
   }
 
   private static long save(
-      Run run, JavaRDD<Chunk> parts, EncodedResult result, Compression compression, Path folder, int firstPart) { Configuration settings = run.storage().configurationFor(folder);
+      Run run,
+      JavaRDD<Chunk> parts,
+      EncodedResult result,
+      Compression compression,
+      Path folder,
+      int firstPart) {
+    Configuration settings = run.storage().configurationFor(folder);
     PartFormat.configure(settings, result, compression, firstPart);
     settings.setBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false);
     PartitionSum records = new PartitionSum(run);

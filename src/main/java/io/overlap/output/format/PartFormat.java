@@ -26,11 +26,12 @@ public final class PartFormat extends FileOutputFormat<NullWritable, Chunk> {
   private static final String COMPRESSION = "overlap.part.compression";
   private static final String HAS_FOLDERS = "overlap.part.folders";
   private static final String FIRST_PART = "overlap.part.first";
- private static final int BUFFER_BYTES = 256 << 10;
+  private static final int BUFFER_BYTES = 256 << 10;
 
-  static void configure(Configuration settings, EncodedResult result, Compression compression, int firstPart) {
- settings.setInt(FIRST_PART, firstPart);
- settings.set(HEADER, HexFormat.of().formatHex(result.header()));
+  static void configure(
+      Configuration settings, EncodedResult result, Compression compression, int firstPart) {
+    settings.setInt(FIRST_PART, firstPart);
+    settings.set(HEADER, HexFormat.of().formatHex(result.header()));
     settings.set(SUFFIX, result.suffix() + compression.suffix());
     settings.setEnum(COMPRESSION, compression);
     settings.setBoolean(HAS_FOLDERS, result.hasFolders());

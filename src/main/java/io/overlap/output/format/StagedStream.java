@@ -106,9 +106,9 @@ public final class StagedStream {
     JavaRDD<Chunk> byWindow =
         BlockShuffle.shuffle(run, blocks, windows.size()).mapPartitions(StagedStream::inOrder);
     // A full disk is then met before anything is printed.
- BlockShuffle.write(byWindow);
+    BlockShuffle.write(byWindow);
 
-return byWindow;
+    return byWindow;
   }
 
   private static Iterator<Chunk> inOrder(Iterator<Block> pieces) {

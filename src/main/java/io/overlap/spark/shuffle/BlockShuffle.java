@@ -1,12 +1,11 @@
 package io.overlap.spark.shuffle;
 
-import java.util.List;
-import io.overlap.spark.PartitionSum;
-
 import io.overlap.kernel.keys.Block;
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.task.Meter;
+import java.util.List;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -26,7 +25,7 @@ public final class BlockShuffle {
    */
   public static JavaRDD<Block> shuffle(Run run, JavaRDD<Block> blocks, int buckets) {
     Meter meter = run.meter();
- var bytes = new PartitionSum(run);
+    var bytes = new PartitionSum(run);
     JavaPairRDD<Integer, Block> addressed =
         run.stage(
             "Reading and routing to " + Printable.counted(buckets, "bucket"),
@@ -49,8 +48,9 @@ public final class BlockShuffle {
     return JavaPairRDD.fromRDD(shuffled, keyType, blockType).values();
   }
 
-/** Has Spark write the whole shuffle behind {@code shuffled} now, by asking for one partition. */
-  public static <T> JavaRDD<T> write(JavaRDD<T> shuffled) { shuffled.mapPartitions(all -> List.of(0).iterator()).first();
- return shuffled;
+  /** Has Spark write the whole shuffle behind {@code shuffled} now, by asking for one partition. */
+  public static <T> JavaRDD<T> write(JavaRDD<T> shuffled) {
+    shuffled.mapPartitions(all -> List.of(0).iterator()).first();
+    return shuffled;
   }
 }

@@ -1,18 +1,17 @@
 package io.overlap.spark.shuffle;
 
-import java.util.Iterator;
 import io.overlap.spark.Run;
-import java.util.stream.Stream;
-
+import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.Partition;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.rdd.RDD;
-import java.io.Serializable;
 import scala.Function1;
 import scala.Option;
 import scala.reflect.OptManifest;
@@ -26,9 +25,14 @@ public final class Partitions {
 
   private Partitions() {}
 
-  /** {@code rdd} in as few partitions as suit map tasks that write {@code bytes} in all. The shuffle then has fewer blocks. */
+  /**
+   * {@code rdd} in as few partitions as suit map tasks that write {@code bytes} in all. The shuffle
+   * then has fewer blocks.
+   */
   public static <T> JavaRDD<T> forShuffle(Run run, JavaRDD<T> rdd, long bytes) {
-    return coalesceInOrder(rdd, (int) Math.max(bytes / MAP_OUTPUT_BYTES, (long) TASKS_PER_CORE * run.capacity().cores()));
+    return coalesceInOrder(
+        rdd,
+        (int) Math.max(bytes / MAP_OUTPUT_BYTES, (long) TASKS_PER_CORE * run.capacity().cores()));
   }
 
   /** The partitions of {@code rdd} from {@code from} up to {@code toExclusive}. */
@@ -41,9 +45,15 @@ public final class Partitions {
 
   /** For each partition, one element: the iterators of that partition of all {@code rdds}. */
   public static <T> JavaRDD<List<Iterator<T>>> zip(List<JavaRDD<T>> rdds) {
-    JavaRDD<List<Iterator<T>>> zipped = rdds.get(0).mapPartitions(first -> List.of(List.of(first)).iterator());
+    JavaRDD<List<Iterator<T>>> zipped =
+        rdds.get(0).mapPartitions(first -> List.of(List.of(first)).iterator());
     for (JavaRDD<T> rdd : rdds.subList(1, rdds.size())) {
-      zipped = zipped.zipPartitions(rdd, (earlier, next) -> List.of(Stream.concat(earlier.next().stream(), Stream.of(next)).toList()).iterator());
+      zipped =
+          zipped.zipPartitions(
+              rdd,
+              (earlier, next) ->
+                  List.of(Stream.concat(earlier.next().stream(), Stream.of(next)).toList())
+                      .iterator());
     }
     return zipped;
   }

@@ -1,24 +1,23 @@
 package io.overlap.engine.prefilter;
 
-import java.util.Random;
-import java.util.stream.IntStream;
-import io.overlap.engine.roundtrip.RoundTrip;
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.kernel.keys.Selection;
-import java.util.Collections;
-import java.util.Set;
-import io.overlap.testing.Batches;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import io.overlap.testing.TestSpark;
-import io.overlap.spark.Run;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.overlap.engine.roundtrip.RoundTrip;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Selection;
+import io.overlap.spark.Run;
+import io.overlap.testing.Batches;
+import io.overlap.testing.TestSpark;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.OptionalLong;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -32,25 +31,54 @@ class FingerprintsTest {
   private static final AtomicInteger READINGS = new AtomicInteger();
 
   @ParameterizedTest
-  @CsvSource({"INTERSECT, 2, 1, 1", "INTERSECT, 2, 7, 9", "INTERSECT, 4, 5, 11", "INTERSECT, 2, 3, 26", "SUBTRACT, 2, 6, 7", "SUBTRACT, 3, 8, 13"})
-  void keepsJustTheKeysWhoseFingerprintsMatch(Selection.Kind kind, int sideCount, int ranges, int bits) {
+  @CsvSource({
+    "INTERSECT, 2, 1, 1",
+    "INTERSECT, 2, 7, 9",
+    "INTERSECT, 4, 5, 11",
+    "INTERSECT, 2, 3, 26",
+    "SUBTRACT, 2, 6, 7",
+    "SUBTRACT, 3, 8, 13"
+  })
+  void keepsJustTheKeysWhoseFingerprintsMatch(
+      Selection.Kind kind, int sideCount, int ranges, int bits) {
     var random = new Random(31L * ranges + bits);
-    List<List<String>> sides = Stream.generate(() -> Batches.random(random, 20_000 + random.nextInt(30_000), 4000 + random.nextInt(90_000))).limit(sideCount).toList();
+    List<List<String>> sides =
+        Stream.generate(
+                () ->
+                    Batches.random(
+                        random, 20_000 + random.nextInt(30_000), 4000 + random.nextInt(90_000)))
+            .limit(sideCount)
+            .toList();
     var fingerprints = new Fingerprints(ranges, bits, random.nextLong());
-    List<Set<Long>> present = sides.stream().map(side -> Set.copyOf(fingerprintsOf(side, fingerprints))).toList();
+    List<Set<Long>> present =
+        sides.stream().map(side -> Set.copyOf(fingerprintsOf(side, fingerprints))).toList();
     List<Set<Long>> needed = kind == Selection.Kind.SUBTRACT ? present.subList(0, 1) : present;
     try (var run = new Run(TestSpark.session())) {
       long rows = sides.stream().mapToLong(List::size).sum();
       // There is room for the answers and about half of the fingerprints.
-      run.scratch().limitTo(ranges > 3 ? OptionalLong.of(rows / 8 + rows * bits / 8 / 2) : OptionalLong.empty());
-      RoundTrip trip = fingerprints.ask(run, kind, sides.stream().map(side -> new RoundTrip.Asker(failingOnce(rdd(run, side)), side.size(), false)).toList());
+      run.scratch()
+          .limitTo(
+              ranges > 3 ? OptionalLong.of(rows / 8 + rows * bits / 8 / 2) : OptionalLong.empty());
+      RoundTrip trip =
+          fingerprints.ask(
+              run,
+              kind,
+              sides.stream()
+                  .map(side -> new RoundTrip.Asker(failingOnce(rdd(run, side)), side.size(), false))
+                  .toList());
       assertThat(run.notes()).hasSize(ranges > 3 ? 1 : 0);
       long kept = 0;
       for (int side = kind == Selection.Kind.SUBTRACT ? 1 : 0; side < sideCount; side++) {
         List<String> keys = sides.get(side);
         List<Long> own = fingerprintsOf(keys, fingerprints);
-        List<String> expected = IntStream.range(0, keys.size()).filter(i -> needed.stream().allMatch(set -> set.contains(own.get(i)))).mapToObj(keys::get).toList();
-        assertThat(collect(trip.select(side, true, (hashes, count) -> {})).equals(expected)).as("side %d", side).isTrue();
+        List<String> expected =
+            IntStream.range(0, keys.size())
+                .filter(i -> needed.stream().allMatch(set -> set.contains(own.get(i))))
+                .mapToObj(keys::get)
+                .toList();
+        assertThat(collect(trip.select(side, true, (hashes, count) -> {})).equals(expected))
+            .as("side %d", side)
+            .isTrue();
         kept += expected.size();
       }
       assertThat(trip.yesCount()).isEqualTo(kept);
@@ -62,20 +90,30 @@ class FingerprintsTest {
     List<String> keys = Batches.random(new Random(1), 30_000, 1 << 30);
     try (var run = new Run(TestSpark.session())) {
       run.scratch().limitTo(OptionalLong.of(60_000));
-      RoundTrip trip = new Fingerprints(8, 24, 1).ask(run, Selection.Kind.INTERSECT,
-          Stream.of(keys, keys.subList(0, 100)).map(side -> new RoundTrip.Asker(rdd(run, side), side.size(), false)).toList());
+      RoundTrip trip =
+          new Fingerprints(8, 24, 1)
+              .ask(
+                  run,
+                  Selection.Kind.INTERSECT,
+                  Stream.of(keys, keys.subList(0, 100))
+                      .map(side -> new RoundTrip.Asker(rdd(run, side), side.size(), false))
+                      .toList());
       assertThat(run.notes()).singleElement().asString().contains("2 passes");
       List<String> before = collect(trip.select(0, true, (hashes, count) -> {}));
       var tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
       tracker.removeOutputsOnExecutor("driver");
-      assertThat(collect(trip.select(0, true, (hashes, count) -> {}))).isEqualTo(before).startsWith(keys.subList(0, 100).toArray(String[]::new)).hasSizeLessThan(110);
+      assertThat(collect(trip.select(0, true, (hashes, count) -> {})))
+          .isEqualTo(before)
+          .startsWith(keys.subList(0, 100).toArray(String[]::new))
+          .hasSizeLessThan(110);
     }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"swapped", "longer", "shorter", "changed", "empty at first"})
   void keysThatReadDifferentlyTheSecondTimeFailTheJob(String difference) {
-    List<String> first = new ArrayList<>(IntStream.range(0, 3000).mapToObj(i -> "key " + i).toList());
+    List<String> first =
+        new ArrayList<>(IntStream.range(0, 3000).mapToObj(i -> "key " + i).toList());
     List<String> second = new ArrayList<>(first);
     switch (difference) {
       case "swapped" -> Collections.swap(second, 5, 2000);
@@ -86,10 +124,22 @@ class FingerprintsTest {
     }
     READINGS.set(0);
     try (var run = new Run(TestSpark.session())) {
-      JavaRDD<KeyBatch> changing = run.spark().parallelize(List.of(0), 1).flatMap(none -> Batches.of(READINGS.getAndIncrement() == 0 ? first : second, 0).iterator());
-      RoundTrip trip = new Fingerprints(1, 10, 1).ask(run, Selection.Kind.INTERSECT,
-          List.of(new RoundTrip.Asker(changing, 3000, false), new RoundTrip.Asker(rdd(run, second), 3000, false)));
-      assertThatThrownBy(() -> collect(trip.select(0, true, (hashes, count) -> {}))).hasMessageContaining("when it was read again");
+      JavaRDD<KeyBatch> changing =
+          run.spark()
+              .parallelize(List.of(0), 1)
+              .flatMap(
+                  none ->
+                      Batches.of(READINGS.getAndIncrement() == 0 ? first : second, 0).iterator());
+      RoundTrip trip =
+          new Fingerprints(1, 10, 1)
+              .ask(
+                  run,
+                  Selection.Kind.INTERSECT,
+                  List.of(
+                      new RoundTrip.Asker(changing, 3000, false),
+                      new RoundTrip.Asker(rdd(run, second), 3000, false)));
+      assertThatThrownBy(() -> collect(trip.select(0, true, (hashes, count) -> {})))
+          .hasMessageContaining("when it was read again");
     }
   }
 
@@ -99,7 +149,11 @@ class FingerprintsTest {
     int[] ranges = new int[KeyBatch.CAPACITY];
     for (KeyBatch batch : Batches.of(keys, 0)) {
       fingerprints.route(batch, hashes, ranges);
-      IntStream.range(0, batch.size()).forEach(i -> all.add((long) ranges[i] << 32 | (hashes[i] & ((1L << fingerprints.bits()) - 1))));
+      IntStream.range(0, batch.size())
+          .forEach(
+              i ->
+                  all.add(
+                      (long) ranges[i] << 32 | (hashes[i] & ((1L << fingerprints.bits()) - 1))));
     }
     return all;
   }
@@ -109,12 +163,15 @@ class FingerprintsTest {
   }
 
   private static JavaRDD<KeyBatch> failingOnce(JavaRDD<KeyBatch> keys) {
-    return keys.map(batch -> {
-      if (TaskContext.get().attemptNumber() == 0 && TaskContext.getPartitionId() == 0 && batch.size() < KeyBatch.CAPACITY) {
-        throw new IllegalStateException("The first attempt fails at its last batch.");
-      }
-      return batch;
-    });
+    return keys.map(
+        batch -> {
+          if (TaskContext.get().attemptNumber() == 0
+              && TaskContext.getPartitionId() == 0
+              && batch.size() < KeyBatch.CAPACITY) {
+            throw new IllegalStateException("The first attempt fails at its last batch.");
+          }
+          return batch;
+        });
   }
 
   private static List<String> collect(JavaRDD<KeyBatch> keys) {
