@@ -713,7 +713,7 @@
     <profile>
       <id>cluster</id>
       <properties>
-        <cluster.checks>Jar|LocalMode|Table|TableOutput|PySpark|Spark3|Spark4|Hadoop</cluster.checks>
+        <cluster.checks>Jar|LocalMode|Table|TableOutput|PySpark|TpcDs|Spark3|Spark4|Hadoop</cluster.checks>
       </properties>
       <dependencies>
         <dependency>
@@ -728,6 +728,18 @@
           <artifactId>bcpkix-jdk18on</artifactId>
           <version>1.82</version>
           <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.trino.tpcds</groupId>
+          <artifactId>tpcds</artifactId>
+          <version>1.4</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>com.google.guava</groupId>
+              <artifactId>guava</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
       </dependencies>
       <build>

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.apache.spark.launcher.JavaModuleOptions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -22,7 +23,7 @@ import org.apache.spark.sql.SparkSession;
  */
 final class SqlPlugin {
   private static final long ROWS = 10_000_000;
-  private static final double LEAST_SECONDS = 6;
+  private static final double LEAST_SECONDS = 7;
 
   // A name, then the query. Table "a" shares half of its rows with "b", and half of "few" is in
   // both.
@@ -52,6 +53,8 @@ final class SqlPlugin {
       repeated-except-all-string: SELECT code FROM a EXCEPT ALL SELECT code FROM b
       repeated-except-all-date: SELECT day FROM a EXCEPT ALL SELECT day FROM b
       """;
+  private static final String WARM_UP =
+      "SELECT text, id FROM a WHERE id % 5 = 0 EXCEPT SELECT text, id FROM b WHERE id % 5 = 0";
 
   private SqlPlugin() {}
 
@@ -85,6 +88,8 @@ final class SqlPlugin {
         table(spark, data.resolve("a"), 0, ROWS);
         table(spark, data.resolve("b"), ROWS / 2, ROWS);
         table(spark, data.resolve("few"), ROWS - 500, 1000);
+        run(spark, WARM_UP, false);
+        run(spark, WARM_UP, true);
         System.out.println("| Query | Spark | Plug-in | Ratio | Ratio of CPU time | Run by |");
         System.out.println("|---|--:|--:|--:|--:|---|");
         QUERIES
@@ -116,12 +121,16 @@ final class SqlPlugin {
   private static void compare(SparkSession spark, String name, String query, int repeats) {
     List<Run> off = new ArrayList<>();
     List<Run> on = new ArrayList<>();
-    while (off.size() < repeats || off.stream().mapToDouble(Run::seconds).sum() < LEAST_SECONDS) {
-      off.add(run(spark, query, false));
-      on.add(run(spark, query, true));
-      if (!on.get(on.size() - 1).answer.equals(off.get(0).answer)) {
-        throw new OverlapException("The answers to %s differ: %s and %s".formatted(name, off, on));
+    while (needsMore(off, repeats) || needsMore(on, repeats)) {
+      if (needsMore(off, repeats)) {
+        off.add(run(spark, query, false));
       }
+      if (needsMore(on, repeats)) {
+        on.add(run(spark, query, true));
+      }
+    }
+    if (Stream.concat(off.stream(), on.stream()).map(Run::answer).distinct().count() > 1) {
+      throw new OverlapException("The answers to %s differ: %s and %s".formatted(name, off, on));
     }
     System.out.printf(
         Locale.ROOT,
@@ -132,6 +141,10 @@ final class SqlPlugin {
         median(off, Run::seconds) / median(on, Run::seconds),
         median(off, Run::cpuSeconds) / median(on, Run::cpuSeconds),
         on.get(0).usedOverlap ? "Overlap" : "Spark");
+  }
+
+  private static boolean needsMore(List<Run> runs, int repeats) {
+    return runs.size() < repeats || runs.stream().mapToDouble(Run::seconds).sum() < LEAST_SECONDS;
   }
 
   private static Run run(SparkSession spark, String query, boolean isEnabled) {
@@ -149,6 +162,7 @@ final class SqlPlugin {
   }
 
   private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
-    return runs.stream().mapToDouble(figure).sorted().toArray()[runs.size() / 2];
+    double[] sorted = runs.stream().mapToDouble(figure).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 }

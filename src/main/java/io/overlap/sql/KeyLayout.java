@@ -151,7 +151,12 @@ final class KeyLayout implements Serializable {
       Words.putInt(bytes, at, length);
       at += Integer.BYTES;
     }
-    value.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET + (long) at);
+    if (value.getBaseObject() instanceof byte[] array) {
+      int offset = (int) (value.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);
+      System.arraycopy(array, offset, bytes, at, length);
+    } else {
+      value.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET + (long) at);
+    }
     return at + length;
   }
 

@@ -13,7 +13,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 
 /** A new session with the plug-in, on the tests' Spark. It broadcasts no join unless told to. */
 public final class PluginSession {
-  static final String BROADCAST_BYTES = "spark.sql.autoBroadcastJoinThreshold";
+  public static final String BROADCAST_BYTES = "spark.sql.autoBroadcastJoinThreshold";
 
   public final SparkSession spark;
 

@@ -132,7 +132,12 @@ final class FirstKeys {
     return HEADER_BYTES + (Math.max(1, length) + Long.BYTES - 1) / Long.BYTES * Long.BYTES;
   }
 
+  /** Up to eight bytes of a key, filled with zeros. */
   private static long word(byte[] bytes, int at, int endExclusive) {
-    return Long.reverseBytes(Words.prefix(bytes, at, endExclusive));
+    if (at == endExclusive || at > bytes.length - Long.BYTES) {
+      return Long.reverseBytes(Words.prefix(bytes, at, endExclusive));
+    }
+    int unused = Math.max(0, at + Long.BYTES - endExclusive);
+    return Words.getLong(bytes, at) & (-1L >>> (Byte.SIZE * unused));
   }
 }
