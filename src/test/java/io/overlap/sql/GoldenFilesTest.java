@@ -26,13 +26,13 @@ class GoldenFilesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "except, 0",
-    "except-all, 0",
-    "intersect-all, 0",
-    "union, 0",
+    "except, 3",
+    "except-all, 14",
+    "intersect-all, 15",
+    "union, 1",
     "postgreSQL/union, 0",
-    "subquery/in-subquery/in-set-operations, 0",
-    "subquery/scalar-subquery/scalar-subquery-set-op, 0"
+    "subquery/in-subquery/in-set-operations, 21",
+    "subquery/scalar-subquery/scalar-subquery-set-op, 21"
   })
   void everyQueryGivesTheExpectedRows(String name, int leastOnEngine) throws IOException {
     // As in Spark's suite, so that tables of literals reach the physical operators.

@@ -63,8 +63,8 @@ class CountingTest {
       Map<String, long[]> counts = new HashMap<>();
       int sideCount = 2 + seed;
       for (int side = 0; side < sideCount; side++) {
-        // The first seed has more repeated keys than a map task's set holds.
-        sides.add(Batches.random(random, seed == 0 ? 300_000 : 9000, seed == 0 ? 60_000 : 4000));
+        // The first seed has more repeated keys than a map task's two tables hold.
+        sides.add(Batches.random(random, seed == 0 ? 600_000 : 9000, seed == 0 ? 140_000 : 4000));
         for (String key : sides.get(side)) {
           counts.computeIfAbsent(key, unseen -> new long[sideCount])[side]++;
         }
@@ -105,6 +105,8 @@ class CountingTest {
     List<String> keys = new ArrayList<>(Batches.random(new Random(1), 50_000, 1 << 30));
     keys.addAll(Collections.nCopies(50_000, "hot"));
     Collections.shuffle(keys, new Random(2));
+    // In the first of the two tasks, it comes too late for FirstKeys.
+    keys.addAll(0, Batches.random(new Random(3), 80_000, 1 << 30));
     try (var run = new Run(TestSpark.session())) {
       var buckets =
           new Buckets(run, new BucketPlan(1, 4, 1 << 20), Selection.count(100, Long.MAX_VALUE));
@@ -114,7 +116,7 @@ class CountingTest {
                   .flatMap(batch -> Batches.keys(batch).iterator())
                   .filter("hot"::equals)
                   .count())
-          .isBetween(2L, 20L);
+          .isBetween(3L, 20L);
       assertThat(collect(buckets.select(List.of(rdd(run, keys)))))
           .isEqualTo(Map.of("hot", 50_000L));
     }
