@@ -40,7 +40,7 @@
     <!-- Shading moves the project's base to the folder of the reduced POM. -->
     <checkout>${project.basedir}</checkout>
     <jmh.version>1.37</jmh.version>
-    <test.jvm.options>@${project.basedir}/conf/jvm.options -Xmx2g -XX:TieredStopAtLevel=1
+    <test.jvm.options>@${project.basedir}/conf/jvm.options -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m
       -Dlog4j2.configurationFile=${project.basedir}/conf/log4j2.properties</test.jvm.options>
   </properties>
 
@@ -464,27 +464,6 @@
               <outputFile>${project.build.directory}/spark.classpath</outputFile>
             </configuration>
           </execution>
-          <execution>
-            <!-- Spark's own queries and answers, for the plug-in. Both builds use those of Spark 4. -->
-            <id>spark-queries</id>
-            <phase>generate-test-resources</phase>
-            <goals>
-              <goal>unpack</goal>
-            </goals>
-            <configuration>
-              <skip>${skipTests}</skip>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.spark</groupId>
-                  <artifactId>spark-sql_2.13</artifactId>
-                  <version>4.3.0</version>
-                  <classifier>tests</classifier>
-                </artifactItem>
-              </artifactItems>
-              <includes>sql-tests/results/**/*.sql.out,test-data/postgresql/tenk.data,tpcds/*.sql</includes>
-              <outputDirectory>${project.basedir}/target/spark-queries</outputDirectory>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -713,7 +692,7 @@
     <profile>
       <id>cluster</id>
       <properties>
-        <cluster.checks>Jar|LocalMode|Table|TableOutput|PySpark|TpcDs|Spark3|Spark4|Hadoop</cluster.checks>
+        <cluster.checks>Jar|LocalMode|Table|TableOutput|PySpark|GoldenFiles|TpcDs|Spark3|Spark4|Hadoop</cluster.checks>
       </properties>
       <dependencies>
         <dependency>
@@ -779,6 +758,26 @@
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
+              <execution>
+                <!-- Spark's own queries and answers, for the plug-in. -->
+                <id>spark-queries</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-sql_${scala.binary.version}</artifactId>
+                      <version>${spark.version}</version>
+                      <classifier>tests</classifier>
+                    </artifactItem>
+                  </artifactItems>
+                  <includes>sql-tests/results/**/*.sql.out,test-data/postgresql/tenk.data,tpcds/*.sql</includes>
+                  <outputDirectory>${project.basedir}/target/spark-queries</outputDirectory>
+                </configuration>
+              </execution>
               <execution>
                 <id>table-jars</id>
                 <phase>pre-integration-test</phase>

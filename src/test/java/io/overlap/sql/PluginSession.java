@@ -41,13 +41,13 @@ public final class PluginSession {
   }
 
   /** As Spark's golden files write them, which tells a negative zero from zero. */
-  static List<String> sortedRows(Dataset<?> frame) {
+  public static List<String> sortedRows(Dataset<?> frame) {
     SparkPlan plan = frame.queryExecution().executedPlan();
     return SQLExecution.withSQLConfPropagated(
         plan.session(), () -> Seqs.stream(HiveResult.hiveResultString(plan)).sorted().toList());
   }
 
-  static List<Operator> operators(Dataset<?> frame) {
+  public static List<Operator> operators(Dataset<?> frame) {
     return Cleanup.operators(frame.queryExecution().executedPlan())
         .map(exec -> (Operator) exec.productElement(0))
         .toList();

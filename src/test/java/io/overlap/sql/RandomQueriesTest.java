@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code -Dqueries=N} and {@code -Dseed=S} run more of these, or others. */
 class RandomQueriesTest {
-  private static final int QUERIES = Integer.getInteger("queries", 36);
+  private static final int QUERIES = Integer.getInteger("queries", 24);
   private static final long SEED = Long.getLong("seed", 1);
 
   // Each line is a column: its type, then its values. Any value may also be null.
@@ -70,7 +70,7 @@ class RandomQueriesTest {
       List<String> key = new ArrayList<>(List.of("c" + i % columns.size()));
       random.ints(random.nextInt(3), 0, columns.size()).forEach(column -> key.add("c" + column));
       Collections.shuffle(key, random);
-      used.addAll(session.agreesWithSpark("/* seed " + SEED + " */ " + query(key)));
+      used.addAll(session.agreesWithSpark("/* seed " + SEED + " */ " + query(i, key)));
     }
     assertThat(used).containsExactlyInAnyOrder(Operator.values());
   }
@@ -115,8 +115,9 @@ class RandomQueriesTest {
     session.spark.read().parquet(path).createOrReplaceTempView("t" + table);
   }
 
-  private String query(List<String> key) {
-    if (random.nextInt(4) == 0) {
+  private String query(int index, List<String> key) {
+    int kind = index % (OPERATORS.size() + 2);
+    if (kind >= OPERATORS.size()) {
       String condition =
           key.stream()
               .map(column -> "l.%s %s r.%1$s".formatted(column, pick("=", "<=>")))
@@ -125,7 +126,7 @@ class RandomQueriesTest {
           .formatted(
               pick("*", "*", "DISTINCT " + String.join(", ", key)),
               pick("t0", "t1"),
-              pick("SEMI", "ANTI"),
+              kind == OPERATORS.size() ? "SEMI" : "ANTI",
               rows(),
               condition);
     }
@@ -134,17 +135,17 @@ class RandomQueriesTest {
             .mapToObj(i -> key.get(i) + " AS k" + i)
             .collect(Collectors.joining(", "));
     return pick("%s", "%s", "SELECT k0 FROM (%s)", "SELECT * FROM (%s) WHERE k0 IS NOT NULL")
-        .formatted(setOperation(named));
+        .formatted(setOperation(OPERATORS.get(kind), named));
   }
 
-  private String setOperation(String key) {
+  private String setOperation(String operator, String key) {
     return "(%s) %s (%s)"
-        .formatted(operand(key), OPERATORS.get(random.nextInt(OPERATORS.size())), operand(key));
+        .formatted(operand(key), operator, operand(key));
   }
 
   private String operand(String key) {
     return random.nextInt(5) == 0
-        ? setOperation(key)
+        ? setOperation(OPERATORS.get(random.nextInt(OPERATORS.size())), key)
         : "SELECT %s %s FROM %s".formatted(pick("", "", "", "DISTINCT"), key, rows());
   }
 

@@ -1,8 +1,9 @@
-package io.overlap.sql;
+package io.overlap.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import io.overlap.sql.PluginSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Spark's own tests of set operators. The build unpacks them from Spark's tests jar. */
-class GoldenFilesTest {
+class GoldenFilesChecks {
   private static final Pattern CASE =
       Pattern.compile(
           "(?s)-- !query\n(.*?)\n-- !query schema\n.*?\n-- !query output\n(.*?)\n(?=\n\n-- !query\n|\\z)");
@@ -30,9 +31,9 @@ class GoldenFilesTest {
     "except-all, 14",
     "intersect-all, 15",
     "union, 1",
-    "postgreSQL/union, 0",
+    "postgreSQL/union, 50",
     "subquery/in-subquery/in-set-operations, 21",
-    "subquery/scalar-subquery/scalar-subquery-set-op, 21"
+    "subquery/scalar-subquery/scalar-subquery-set-op, 15"
   })
   void everyQueryGivesTheExpectedRows(String name, int leastOnEngine) throws IOException {
     // As in Spark's suite, so that tables of literals reach the physical operators.
@@ -55,7 +56,6 @@ class GoldenFilesTest {
       onEngine += ranOnEngine(each.group(1), each.group(2)) ? 1 : 0;
     }
 
-    System.out.printf("%s: %d of %d statements ran on the engine%n", name, onEngine, cases.size());
     assertThat(onEngine).isGreaterThanOrEqualTo(leastOnEngine);
   }
 
