@@ -61,8 +61,9 @@ final class QueryProblem {
     long[] digest = new long[3];
     Report report;
     try (var work = Footprint.watch()) {
+      var progress = Progress.start(System.err, Progress.Style.LINES);
       try (SparkSession spark = IntegerProblems.session(work.scratch());
-          var progress = Progress.start(System.err, Progress.Style.LINES)) {
+          progress) {
         spark.sparkContext().addSparkListener(progress);
         Options options =
             isExact

@@ -139,8 +139,7 @@ class RandomQueriesTest {
   }
 
   private String setOperation(String operator, String key) {
-    return "(%s) %s (%s)"
-        .formatted(operand(key), operator, operand(key));
+    return "(%s) %s (%s)".formatted(operand(key), operator, operand(key));
   }
 
   private String operand(String key) {

@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Merges the counts of a map task's frequent keys, so that no bucket receives all rows of a hot
  * key. Only a key whose hash was seen recently goes into the set. All others pass at the cost of
- * that one check, so of any one key about one row in {@link #RECENT_HASHES} of the task's is
- * shuffled uncombined, at most.
+ * that one check.
  */
 final class Combiner implements Tasks.Producer<KeyBatch> {
   // Both structures fit a core's second-level cache.
   private static final int RECENT_HASHES = 1 << 16;
   private static final long SET_BYTES = 2 << 20;
+  // A hot key repeats in every batch. After one in which hardly any key did, this many pass
+  // unchecked.
+  private static final int BATCHES_SKIPPED = 7;
 
   private final Iterator<KeyBatch> batches;
   private final Selection selection;
@@ -34,6 +36,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
   private final KeyBatch repeated = new KeyBatch();
   private int firstNotAdded;
   private KeySet.@Nullable Cursor flushing;
+  private int batchesToSkip;
   private boolean hasEnded;
 
   private Combiner(Iterator<KeyBatch> batches, Selection selection, int side, long seed) {
@@ -84,9 +87,13 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
       firstKeys.absorb(keys);
       Arrays.fill(keys.withCounts(), 0, keys.size(), 1);
     }
-    KeyHash.FAST.hash(keys, seed, hashes);
     repeated.borrow(keys.bytes());
     firstNotAdded = 0;
+    if (batchesToSkip > 0) {
+      batchesToSkip--;
+      return keys;
+    }
+    KeyHash.FAST.hash(keys, seed, hashes);
     long[] counts = repeated.withCounts();
     int passed = 0;
     for (int i = 0; i < keys.size(); i++) {
@@ -102,6 +109,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
       }
     }
     keys.truncate(passed);
+    batchesToSkip = repeated.size() <= 1 ? BATCHES_SKIPPED : 0;
     return keys;
   }
 }

@@ -5,6 +5,7 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.rows.RowConversion.Change;
+import io.overlap.spark.rows.RowConversion.Standard;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -120,16 +121,11 @@ record CommonType(DataType type, Change ofOld, Change ofNew) {
 
   private static CommonType ofScalars(String name, DataType old, DataType next) {
     if (isFloating(old) && isFloating(next)) {
-      // Adding 0 turns -0.0 into 0.0, and every NaN becomes the same one.
-      boolean isFloat = old.equals(DataTypes.FloatType) && next.equals(old);
-      Change plain =
-          value -> {
-            double number = ((Number) value).doubleValue();
-            double same = Double.isNaN(number) ? Double.NaN : number + 0.0;
-            return isFloat ? (Object) (float) same : (Object) same;
-          };
-      return new CommonType(isFloat ? DataTypes.FloatType : DataTypes.DoubleType, plain, plain);
+      return old.equals(DataTypes.FloatType) && next.equals(old)
+          ? new CommonType(old, Standard.FLOAT, Standard.FLOAT)
+          : new CommonType(DataTypes.DoubleType, Standard.DOUBLE, Standard.DOUBLE);
     }
+
     if (old.equals(next) || next.equals(DataTypes.NullType)) {
       return next.equals(old)
           ? new CommonType(old, RowConversion.NONE, RowConversion.NONE)

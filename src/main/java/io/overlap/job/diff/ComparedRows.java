@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StructType;
 /** The rows of two tables in the columns that are compared, so that equal rows have equal bytes. */
 record ComparedRows(StructType columns, Side old, Side next) {
   // As Spark's rows, with their keys, tables take about this many times their size on disk.
-  private static final int EXPANSION = 2;
+  private static final int EXPANSION = 3;
   private static final Set<String> WITHOUT_NULLS = Set.of(Formats.CSV, Formats.TSV, Formats.TEXT);
 
   /** Refuses columns that cannot be paired. If not {@code isKeyed}, every row's key is left out. */
@@ -95,8 +95,7 @@ record ComparedRows(StructType columns, Side old, Side next) {
         () -> {
           JavaRDD<RowBatch> read = scan.rows(rows);
           JavaRDD<RowBatch> keyed = keys.changesNothing() ? read : read.map(keys::apply);
-          JavaRDD<RowBatch> compared =
-              conversion.changesNothing() ? keyed : keyed.map(conversion::apply);
+          JavaRDD<RowBatch> compared = keyed.map(conversion::apply);
           return RowChanges.entries(isKeyed ? compared : compared.map(ComparedRows::withoutKeys));
         });
   }

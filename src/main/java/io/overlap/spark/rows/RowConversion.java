@@ -1,5 +1,6 @@
 package io.overlap.spark.rows;
 
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import java.io.Serializable;
 import java.util.Collections;
@@ -9,6 +10,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,6 +27,7 @@ public final class RowConversion implements Serializable {
   private final int[] indexes;
   private final Change[] changes;
   private final StructType result;
+  private final boolean worksInPlace;
   private transient @Nullable UnsafeProjection projection;
   private transient @Nullable RowBatch converted;
 
@@ -32,6 +35,22 @@ public final class RowConversion implements Serializable {
   @FunctionalInterface
   public interface Change extends Serializable {
     @Nullable Object apply(Object value);
+  }
+
+  /** Gives a number as a float or a double, with 0.0 for -0.0 and one NaN for all. */
+  public enum Standard implements Change {
+    FLOAT,
+    DOUBLE;
+
+    @Override
+    public Object apply(Object value) {
+      double number = of(((Number) value).doubleValue());
+      return this == FLOAT ? (Object) (float) number : (Object) number;
+    }
+
+    private static double of(double number) {
+      return Double.isNaN(number) ? Double.NaN : number + 0.0;
+    }
   }
 
   /**
@@ -43,6 +62,9 @@ public final class RowConversion implements Serializable {
     this.indexes = indexes.clone();
     this.changes = changes.toArray(Change[]::new);
     this.result = result;
+    worksInPlace =
+        indexes.length == types.length
+            && IntStream.range(0, indexes.length).allMatch(this::staysInPlace);
   }
 
   public static RowConversion reordering(StructType source, int[] indexes) {
@@ -50,13 +72,6 @@ public final class RowConversion implements Serializable {
         new StructType(
             IntStream.of(indexes).mapToObj(i -> source.fields()[i]).toArray(StructField[]::new));
     return new RowConversion(source, indexes, Collections.nCopies(indexes.length, NONE), result);
-  }
-
-  /** Whether it gives each row as it is. */
-  public boolean changesNothing() {
-    return indexes.length == types.length
-        && IntStream.range(0, indexes.length)
-            .allMatch(i -> indexes[i] == i && changes[i].equals(NONE));
   }
 
   /** A new row, whose values may lie in the bytes of the old. */
@@ -72,10 +87,16 @@ public final class RowConversion implements Serializable {
   }
 
   /**
-   * The same for {@link PackedRows}, which keep their keys. The result is valid until the next
-   * call.
+   * The same for {@link PackedRows}, which keep their keys. It may change them, and the result is
+   * valid until the next call.
    */
   public RowBatch apply(RowBatch rows) {
+    if (worksInPlace) {
+      IntStream.range(0, changes.length)
+          .filter(i -> !changes[i].equals(NONE))
+          .forEach(i -> standardize(rows.rows(), i));
+      return rows;
+    }
     if (projection == null || converted == null) {
       projection = UnsafeProjection.create(result);
       converted = new RowBatch();
@@ -88,6 +109,27 @@ public final class RowConversion implements Serializable {
           projection.apply(apply(PackedRows.at(rows.rows(), i, types.length))), converted.rows());
     }
     return converted;
+  }
+
+  private boolean staysInPlace(int field) {
+    return indexes[field] == field
+        && (changes[field].equals(NONE)
+            || (changes[field] instanceof Standard
+                && types[field].equals(result.fields()[field].dataType())));
+  }
+
+  private void standardize(KeyBatch rows, int field) {
+    for (int i = 0; i < rows.size(); i++) {
+      UnsafeRow row = PackedRows.at(rows, i, types.length);
+      if (row.isNullAt(field)) {
+        continue;
+      }
+      if (changes[field].equals(Standard.FLOAT)) {
+        row.setFloat(field, (float) Standard.of(row.getFloat(field)));
+      } else {
+        row.setDouble(field, Standard.of(row.getDouble(field)));
+      }
+    }
   }
 
   private enum Unchanged implements Change {
