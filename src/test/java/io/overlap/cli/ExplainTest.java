@@ -101,7 +101,7 @@ class ExplainTest {
             .with(Options.defaults().withPrefilter(PrefilterMode.ON))
             .subtract(Overlap.input("a", failing), Overlap.input("b", failing));
     assertThat(both.explain(Output.countOnly()).steps().get(0))
-        .startsWith("Persist and sample input 1");
+        .startsWith("Persist the keys of input 1");
     assertThat(both.rows().explain(Output.countOnly()).steps().get(0))
         .startsWith("Persist the rows");
   }

@@ -27,13 +27,13 @@ class MistakesTest {
           """
           -v | Give a command: intersect, subtract, union,
           bitmap | Give a command: build, query or info.
-          diff a b | 'diff' is not a command. Give intersect, subtract,
+          minus a b | 'minus' is not a command. Give intersect, subtract,
           bloom make | 'make' is not a command. Give plan, build,
           bloom build a b -o f | 'b' is an argument too many. Put quotes around a glob
           occurs a | Missing required option: '--times=T'
           union a --approx | overlap union has no option --approx. It goes after intersect or subtract.
           union a --output-format xml | Cannot write the format "xml". Give text, csv, csv-excel, tsv,
-          intersect a b --prefilter yes | --prefilter takes auto, on or off, not 'yes'.
+          intersect a b --prefilter yes | --prefilter takes auto, on, off or fingerprints, not 'yes'.
           union a --buckets x | --buckets takes a whole number, not 'x'.
           union a --buckets 99999999999 | --buckets takes a number of fewer digits
           union a --conf x | --conf takes KEY=VALUE, and one was given with no '='.

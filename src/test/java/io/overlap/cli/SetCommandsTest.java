@@ -168,7 +168,7 @@ class SetCommandsTest {
         "intersect a b c | quote the glob or name the folder",
         "subtract a | Missing required parameter: 'B'",
         "intersec a b | Did you mean: overlap intersect",
-        "occurs --times 4 a | --times must be 1, 2, 1-2, 2+ or 3+, not '4'.",
+        "occurs --times four a | --times takes N, N-M or N+",
         "union a --buckets 0 | --buckets must be from 1 to 1048576, not 0.",
         "union a --bucket-memory 5 | --bucket-memory must be from 64.0 KiB",
         "union a --bucket-memory lots | --bucket-memory: 'lots' is not a size",
