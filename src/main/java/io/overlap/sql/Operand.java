@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
-import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -37,9 +36,7 @@ record Operand(
 
   static Operand execute(SparkPlan child, List<Expression> key, Estimate estimate, int cores) {
     JavaRDD<Iterator<InternalRow>> chunks =
-        Optional.of(child)
-            .filter(Operand::isFlat)
-            .flatMap(FileScans::batches)
+        FileScans.batches(child)
             .map(batches -> batches.map(ColumnarBatch::rowIterator))
             .orElseGet(
                 () -> child.execute().toJavaRDD().mapPartitions(rows -> List.of(rows).iterator()));
@@ -76,11 +73,6 @@ record Operand(
             });
     Side side = side();
     return new RowSide(side, side::keys, () -> rows, Optional::empty);
-  }
-
-  // In Spark 3.5, an expression that reads a columnar array can take a null element for a value.
-  private static boolean isFlat(SparkPlan child) {
-    return Seqs.stream(child.output()).allMatch(column -> column.dataType() instanceof AtomicType);
   }
 
   // Below an operator that it does not know, adaptive execution coalesces shuffles only if every

@@ -198,14 +198,20 @@ public record PrefilterPlan(
   public List<String> steps(IntFunction<String> names) {
     List<String> steps = new ArrayList<>();
     if (usesFingerprints()) {
-      IntStream.range(0, sides.size()).filter(side -> !sides.get(side).isInOrder())
-          .forEach(side -> steps.add("Persist the keys of %s, so that they keep their order".formatted(names.apply(side))));
-      steps.add("Shuffle a fingerprint of each key, and get a bit back that says whether it can match");
+      IntStream.range(0, sides.size())
+          .filter(side -> !sides.get(side).isInOrder())
+          .forEach(
+              side ->
+                  steps.add(
+                      "Persist the keys of %s, so that they keep their order"
+                          .formatted(names.apply(side))));
+      steps.add(
+          "Shuffle a fingerprint of each key, and get a bit back that says whether it can match");
       steps.add("Read the inputs again, and drop the keys that cannot");
       return steps;
     }
 
-if (persistsMembers()) {
+    if (persistsMembers()) {
       steps.add(
           (members().hasSample()
                   ? "Persist the keys of %s as they are read"

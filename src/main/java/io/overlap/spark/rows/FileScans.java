@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.immutable.List$;
 
@@ -57,7 +58,10 @@ public final class FileScans {
         || plan instanceof InputAdapter) {
       plan = plan.children().head();
     }
-    return plan instanceof FileSourceScanExec && plan.supportsColumnar()
+    // In Spark 3.5, an expression that reads a columnar array can take a null element for a value.
+    boolean isFlat =
+        Seqs.stream(plan.output()).allMatch(column -> column.dataType() instanceof AtomicType);
+    return isFlat && plan instanceof FileSourceScanExec && plan.supportsColumnar()
         ? Optional.of(plan.executeColumnar().toJavaRDD())
         : Optional.empty();
   }

@@ -30,10 +30,10 @@ class BucketPlanTest {
     assertThat(bytes / plan.splitBytes() * plan.buckets()).isLessThanOrEqualTo(50_000_000);
   }
 
-  /** The figures of docs/scaling.md. The parallel collector offers about 911 MiB of 1 GiB. */
+  /** With every key shuffled. The parallel collector offers about 911 MiB of 1 GiB. */
   @ParameterizedTest
   @CsvSource({"2, 2, 911, 12487, 142", "400, 4, 4096, 11185, 128"})
-  void plansTheDefiningProblemAsDocumented(
+  void plansTheDefiningProblem(
       int cores, int executorCores, long heapMiB, int buckets, long splitMiB) {
     Capacity capacity = capacity(cores, executorCores, heapMiB);
     BucketPlan plan = BucketPlan.of(TWO_SIDES_OF_TEN_BILLION_QUERIES, capacity, Tuning.AUTOMATIC);

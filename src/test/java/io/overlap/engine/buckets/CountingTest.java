@@ -116,7 +116,8 @@ class CountingTest {
                   .flatMap(batch -> Batches.keys(batch).iterator())
                   .filter("hot"::equals)
                   .count())
-          .as("at most those of the batches that pass unchecked").isBetween(3L, 4000L);
+          .as("at most those of the batches that pass unchecked")
+          .isBetween(3L, 4000L);
       assertThat(collect(buckets.select(List.of(rdd(run, keys)))))
           .isEqualTo(Map.of("hot", 50_000L));
     }
