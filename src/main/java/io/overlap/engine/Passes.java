@@ -101,7 +101,7 @@ public final class Passes {
       return 4 * Side.bytesOf(sides) > scratch.roomBytes()
           || sides.stream().anyMatch(side -> side.rereading() != Side.Rereading.CHEAP);
     }
-    return Side.bytesOf(sides) > scratch.roomBytes() && copyBytes < scratch.roomBytes() / 2;
+    return Side.bytesOf(sides) > scratch.shuffleRoomBytes() && copyBytes < scratch.roomBytes() / 2;
   }
 
   /** Routes keys to their slices, by a hash that says nothing about their buckets. */
@@ -148,6 +148,11 @@ public final class Passes {
         : Optional.empty();
   }
 
+  /** Whether one pass will do, for a result that goes elsewhere. */
+  public boolean fitsAtOnce() {
+    return bytes() <= run.scratch().shuffleRoomBytes();
+  }
+
   /** The blocks that {@code work} gives for all passes, which are few and will be shuffled. */
   public JavaRDD<Block> blocks(Function<Pass, JavaRDD<Block>> work) {
     return single(1).map(work).orElseGet(() -> persistEach(1, work));
@@ -155,7 +160,8 @@ public final class Passes {
 
   /** Does {@code work} for each pass, whose result goes elsewhere, and sums what it returns. */
   public long each(Work work) {
-    return each(1, work);
+    return each(
+        (double) run.scratch().shuffleRoomBytes() / Math.max(1, run.scratch().roomBytes()), work);
   }
 
   /**
@@ -195,7 +201,7 @@ public final class Passes {
               Arrays.stream(sliceBytes, from, SLICES).max().orElseThrow(),
               leftBytes / ScratchDisk.MAX_PASSES);
       if (leastBytes > roomBytes) {
-        throw run.scratch().refusal((long) (leastBytes / shareOfRoom), "");
+        throw run.scratch().refusal((long) (leastBytes / Math.max(0.25, shareOfRoom)), "");
       }
       int left = (int) ((leftBytes - 1) / Math.max(1, roomBytes) + 1);
       Pass pass = passFrom(from, leftBytes / Math.max(1, left), roomBytes);

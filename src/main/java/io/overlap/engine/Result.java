@@ -3,6 +3,7 @@ package io.overlap.engine;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -51,6 +52,14 @@ public interface Result {
 
   /** Runs Spark jobs. */
   default long count() {
-    return keys().map(keys -> (long) keys.size()).fold(0L, Long::sum);
+    try {
+      return stageEach(
+          part ->
+              part instanceof RepeatedKeys repeated
+                  ? repeated.count()
+                  : part.keys().map(keys -> (long) keys.size()).fold(0L, Long::sum));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 }

@@ -115,9 +115,19 @@ public final class Side {
 
   /** The keys that {@code filter} leaves, which take about {@code bytes}. */
   public Side filtered(long bytes, UnaryOperator<JavaRDD<KeyBatch>> filter) {
+    return filtered(bytes, Rereading.UNORDERED, filter);
+  }
+
+  /** The same for a filter that keeps the keys' order. */
+  public Side filteredInOrder(long bytes, UnaryOperator<JavaRDD<KeyBatch>> filter) {
+    return filtered(bytes, isInOrder() ? Rereading.COSTLY : Rereading.UNORDERED, filter);
+  }
+
+  private Side filtered(
+      long bytes, Rereading ifRepeatable, UnaryOperator<JavaRDD<KeyBatch>> filter) {
     JavaRDD<KeyBatch> left = filter.apply(keys());
     return isRepeatable()
-        ? new Side(bytes, Rereading.UNORDERED, () -> left).withSample(() -> left)
+        ? new Side(bytes, ifRepeatable, () -> left).withSample(() -> left)
         : new Side(bytes, Rereading.UNSAFE, () -> left);
   }
 
@@ -128,7 +138,7 @@ public final class Side {
 
   /** These keys, persisted on the executors' disks at their first reading. */
   public Side persisted(Run run) {
-    run.scratch().checkRoomToCopy(estimatedBytes);
+
     JavaRDD<KeyBatch> copy = KeyBlocks.unpack(run.scratch().persist(KeyBlocks.pack(run, keys())));
     return new Side(estimatedBytes, Rereading.CHEAP, () -> copy).withSample(() -> copy);
   }

@@ -59,8 +59,8 @@ public final class Options implements Cloneable {
 
   /**
    * Limits the scratch disk of all executors together. A job that would need more reads its inputs
-   * in several passes. By default it is two thirds of the free space in local mode, and there is no
-   * limit on a cluster.
+   * in several passes. By default it is the free space in local mode, and there is no limit on a
+   * cluster.
    */
   public Options withMaxScratchBytes(long bytes) {
     checkSize("--max-scratch", bytes, 1, 1L << 60);

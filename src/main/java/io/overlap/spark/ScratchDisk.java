@@ -36,8 +36,9 @@ public final class ScratchDisk {
   private final Run run;
   private final List<Shuffle> shuffles = new ArrayList<>();
   private final List<PartitionSum> persisted = new ArrayList<>();
-  private long limitBytes = Long.MAX_VALUE;
-  private boolean isLimitGiven;
+  private OptionalLong givenBytes = OptionalLong.empty();
+  private boolean followsFreeSpace;
+  private int resultCopies = 1;
 
   private static final class Shuffle {
     final int id;
@@ -55,30 +56,52 @@ public final class ScratchDisk {
   }
 
   /**
-   * Sets the limit that the user has {@code given}. With none, it is two thirds of the free space
-   * in local mode, where the result may go to the same disk. A cluster's free space is not known.
+   * Sets the limit that the user has {@code given}. With none, it is the free space in local mode.
+   * A cluster's free space is not known.
    */
   public void limitTo(OptionalLong given) {
-    isLimitGiven = given.isPresent();
-    limitBytes =
-        given.orElseGet(
-            () -> run.spark().isLocal() ? freeBytes(run.spark()) / 3 * 2 : Long.MAX_VALUE);
+    givenBytes = given;
+    followsFreeSpace = given.isEmpty() && run.spark().isLocal();
+  }
+
+  /**
+   * For a job that cannot use passes throughout, and so should rather try than be refused on an
+   * estimate.
+   */
+  public void ignoreFreeSpace() {
+    followsFreeSpace = false;
+  }
+
+  /** Says how many copies of the result the disk will get, if it has the output too. */
+  public void expectCopiesOfResult(int copies) {
+    resultCopies = copies;
   }
 
   public long limitBytes() {
-    return limitBytes;
+    return followsFreeSpace
+        ? heldBytes() + freeBytes(run.spark())
+        : givenBytes.orElse(Long.MAX_VALUE);
   }
 
   /** Whether the user has set the limit, so that a guess at an input's size is not good enough. */
   public boolean isLimitGiven() {
-    return isLimitGiven;
+    return givenBytes.isPresent();
   }
 
   /** How many more bytes of blocks may be shuffled or persisted. */
   public long roomBytes() {
-    return limitBytes == Long.MAX_VALUE
-        ? limitBytes
-        : Math.max(0, (long) (limitBytes * PLANNED_SHARE) - heldBytes());
+    long limit = limitBytes();
+    return limit == Long.MAX_VALUE
+        ? limit
+        : Math.max(0, (long) (limit * PLANNED_SHARE) - heldBytes());
+  }
+
+  /**
+   * The room for a shuffle whose result can be as large. A given limit does not count the output,
+   * and free space does.
+   */
+  public long shuffleRoomBytes() {
+    return followsFreeSpace ? roomBytes() / (1 + resultCopies) : roomBytes();
   }
 
   /**
@@ -102,21 +125,10 @@ public final class ScratchDisk {
         "This job needs about %s of scratch disk, and %s. %s%s"
             .formatted(
                 Sizes.format(neededBytes),
-                (isLimitGiven ? "--max-scratch is %s" : "may take %s, two thirds of the free space")
-                    .formatted(Sizes.format(limitBytes)),
-                isLimitGiven
-                    ? "Raise it."
-                    : "Raise --max-scratch, or choose a larger disk with TMPDIR.",
+                (isLimitGiven() ? "--max-scratch is %s" : "has %s")
+                    .formatted(Sizes.format(limitBytes())),
+                isLimitGiven() ? "Raise it." : "Free some, or choose a larger disk with TMPDIR.",
                 advice));
-  }
-
-  /**
-   * Refuses to copy an input of about so many bytes, if a given limit plainly has no room for it.
-   */
-  public void checkRoomToCopy(long bytes) {
-    if (isLimitGiven && bytes > roomBytes()) {
-      throw refusal(2 * bytes, " An input that cannot be read twice is copied there.");
-    }
   }
 
   /**
@@ -124,7 +136,7 @@ public final class ScratchDisk {
    * {@code copies} past it.
    */
   public <T> void checkRoomFor(JavaRDD<T> batches, PartitionSum.Measure<T> size, int copies) {
-    if (isLimitGiven && copies > 0) {
+    if (isLimitGiven() && copies > 0) {
       long bytes =
           copies
               * run.step(
@@ -181,7 +193,7 @@ public final class ScratchDisk {
     if (count > 1) {
       run.note(
           "%s took %d passes, to keep scratch disk under %s."
-              .formatted(work, count, Sizes.format(limitBytes)));
+              .formatted(work, count, Sizes.format(limitBytes())));
     }
   }
 
@@ -219,7 +231,7 @@ public final class ScratchDisk {
       }
       return (long) least;
     } catch (IOException unknown) {
-      return Long.MAX_VALUE;
+      return Long.MAX_VALUE / 2;
     }
   }
 }

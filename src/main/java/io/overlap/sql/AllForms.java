@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
 
 /**
  * Matches what Spark's rules RewriteExceptAll and RewriteIntersectAll make: a union whose children
@@ -170,10 +172,21 @@ final class AllForms {
     }
     List<LogicalPlan> keys = new ArrayList<>();
     for (Match.Child part : parts) {
-      List<NamedExpression> columns = part.key().stream().map(NamedExpression.class::cast).toList();
+      // A key can name one column twice, and the union's columns must differ.
+      List<NamedExpression> columns = part.key().stream().map(AllForms::newColumn).toList();
       keys.add(new Project(Seqs.toScala(columns), part.plan()));
     }
     var side = new Union(Seqs.toScala(keys), false, false);
     return Match.Child.of(side, List.copyOf(Seqs.toJava(side.output())));
+  }
+
+  private static NamedExpression newColumn(Expression value) {
+    return new Alias(
+        value,
+        "key",
+        NamedExpression.newExprId(),
+        Seqs.toScala(List.of()),
+        Option.empty(),
+        Seqs.toScala(List.of()));
   }
 }

@@ -107,6 +107,48 @@ class TableOutputTest {
   }
 
   @Test
+  void aNestedValueThatIsTooLongLeavesTheTableAsItIs() {
+    spark.sql(
+        "create view shop.tagged as select 1 as id, map('k', array(named_struct('tag', 'abc'))) as tags");
+    spark.sql(
+        "create table shop.tags (id int, tags map<string, array<struct<tag: varchar(2)>>>) using parquet");
+    spark.sql("insert into shop.tags values (7, null)");
+    assertThat(
+            fails(
+                2,
+                "dedupe",
+                "shop.tagged",
+                "--format=table",
+                "--key=id",
+                "--output-table",
+                "shop.tags",
+                "--overwrite"))
+        .contains("a longer value");
+    assertThat(spark.table("shop.tags").count()).isOne();
+  }
+
+  @Test
+  void aTableWhoseFilesASubqueryReadsIsNoOutput() {
+    Path files = folder.resolve("own");
+    spark.sql("create table shop.files (k int) using parquet location '%s'".formatted(files));
+    spark.sql("insert into shop.files values (1), (2)");
+    spark.sql(
+        "create view shop.some as select 1 as k where 1 in (select k from parquet.`%s`)"
+            .formatted(files));
+    assertThat(
+            fails(
+                2,
+                "union",
+                "shop.some",
+                "--format=table",
+                "--output-table",
+                "shop.files",
+                "--overwrite"))
+        .contains("is the input");
+    assertThat(spark.table("shop.files").count()).isEqualTo(2);
+  }
+
+  @Test
   void aColumnMayBeWiderButAStructMustHaveTheSameFields() {
     spark.sql("create view shop.given as select 1 as id, named_struct('x', 1, 'y', 2) as at");
     spark.sql("create table shop.wider (at struct<x: int, y: int>, id bigint) using parquet");

@@ -12,6 +12,7 @@ import io.overlap.engine.plan.Planner;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.model.PrefilterMode;
 import io.overlap.spark.Run;
+import io.overlap.testing.Tables;
 import io.overlap.testing.TestSpark;
 import java.io.File;
 import java.io.IOException;
@@ -64,6 +65,18 @@ class ExecutionTest {
     assertThat(metric(both, "dataSize")).isBetween(7000 * 10L, 7000 * 11L);
     assertThat(metric(both, "peakMemory")).isGreaterThan(3000 * 9);
     assertThat(metric(both, "numSpilledBuckets")).isZero();
+  }
+
+  @Test
+  void aBranchOfAUnionMayNameOneColumnTwice() {
+    String pairs =
+        "(SELECT id AS src, id AS dst FROM range(1, 2) UNION ALL SELECT id, id + 1 FROM range(2, 4))";
+    Dataset<Row> left = spark.sql(pairs + " EXCEPT ALL SELECT id, id + 1 FROM range(2, 3)");
+    Dataset<Row> right = spark.sql("SELECT id, id + 1 FROM range(1, 4) INTERSECT ALL " + pairs);
+
+    assertThat(Tables.lines(left)).containsExactlyInAnyOrder("1,1", "3,4");
+    assertThat(Tables.lines(right)).containsExactlyInAnyOrder("2,3", "3,4");
+    assertThat(left.queryExecution().executedPlan().toString()).contains("OverlapExceptAll");
   }
 
   @Test

@@ -41,6 +41,11 @@ public final class BroadcastFilter implements DistributedFilter, Serializable {
   }
 
   @Override
+  public Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
+    return side.filteredInOrder(bytes, keys -> select(keys, keep, tally));
+  }
+
+  @Override
   public Optional<JavaRDD<KeyBatch>> selectInPlace(Side rows, JavaRDD<KeyBatch> keys) {
     return Optional.of(select(keys, Keep.POSSIBLE));
   }

@@ -19,9 +19,7 @@ public interface DistributedFilter {
    * The same for a side, in the cheapest way that it allows, which may run Spark jobs. What is left
    * takes about {@code bytes}.
    */
-  default Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
-    return side.filtered(bytes, keys -> select(keys, keep, tally));
-  }
+  Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally);
 
   /**
    * Those {@code keys} of the side {@code rows} that may be members, in their partitions and order;

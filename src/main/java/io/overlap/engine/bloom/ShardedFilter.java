@@ -179,10 +179,17 @@ public final class ShardedFilter implements DistributedFilter {
   /** Sends only each key's hash to its shard, if it can, and gets a bit back. */
   @Override
   public Side select(Side side, long bytes, Keep keep, @Nullable KeyTally tally) {
-    return side.filtered(
-        bytes,
-        keys ->
-            takesHashesOf(side) ? ask(side, keys, false, keep, tally) : select(keys, keep, tally));
+    if (takesHashesOf(side)) {
+      return side.filteredInOrder(bytes, keys -> ask(side, keys, false, keep, tally));
+    }
+    if (run.scratch().isLimitGiven()
+        && side.isRepeatable()
+        && side.estimatedBytes() > run.scratch().roomBytes()) {
+      throw run.scratch()
+          .refusal(
+              side.estimatedBytes(), " This filter needs whole keys at its shards, all at once.");
+    }
+    return side.filtered(bytes, keys -> select(keys, keep, tally));
   }
 
   @Override

@@ -69,9 +69,8 @@ record ByBuckets(
     Run run = planner.run();
     Prefilter filter =
         prefilter.map(plan -> Prefilter.build(run, plan, side -> false)).orElse(null);
-    List<Side> left = filter == null ? sides : filter.sides();
-    if (Passes.mayBeNeeded(run, left)) {
-      return inPasses(left, filter == null ? null : filter.figures());
+    if (filter == null ? Passes.mayBeNeeded(run, sides) : filter.mayNeedPasses(run)) {
+      return filter == null ? inPasses(sides, null) : inPasses(filter.sides(), filter.figures());
     }
     if (filter == null) {
       var buckets = new Buckets(run, planner.buckets(Side.bytesOf(sides)), selection);

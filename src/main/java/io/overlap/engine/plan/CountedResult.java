@@ -5,7 +5,6 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -28,15 +27,6 @@ final class CountedResult implements Result {
   @Override
   public JavaRDD<KeyBatch> keys() {
     return whole(0).keys();
-  }
-
-  @Override
-  public long count() {
-    try {
-      return stageEach(Result::count);
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.KeyBlocks;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -46,12 +47,11 @@ final class ResultInPasses implements Result {
   }
 
   @Override
-  public long count() {
-    return stageEach(Result::count);
-  }
-
-  @Override
-  public long stageEach(Stager stager) {
+  public long stageEach(Stager stager) throws IOException {
+    // A lone pass keeps its shuffle, for a caller that computes the result twice.
+    if (whole != null || passes.fitsAtOnce()) {
+      return stager.stage(whole(0));
+    }
     latest.clear();
     return passes.each(pass -> stager.stage(resultOf(pass)));
   }

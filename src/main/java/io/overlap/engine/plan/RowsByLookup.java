@@ -124,7 +124,7 @@ record RowsByLookup(
     Prefilter filter =
         Prefilter.build(
             run, plan.withKeys(ROWS, () -> thin.apply(marks.numberedKeys())), side -> side == ROWS);
-    if (Passes.mayBeNeeded(run, filter.sides())) {
+    if (filter.mayNeedPasses(run)) {
       return inPasses(planner, marks, filter);
     }
     BucketPlan sizes = planner.buckets(filter.estimatedShuffleBytes());

@@ -1,5 +1,6 @@
 package io.overlap.engine.prefilter;
 
+import io.overlap.engine.Passes;
 import io.overlap.engine.Side;
 import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.Keep;
@@ -108,6 +109,16 @@ public final class Prefilter {
                   : new Side(side.estimatedBytes(), side.rereading(), () -> keysOf(index));
             })
         .toList();
+  }
+
+  /**
+   * Whether what is left could pass the limit on scratch disk. Only a given limit is worth more
+   * than the sample's word.
+   */
+  public boolean mayNeedPasses(Run run) {
+    return Passes.mayBeNeeded(run, sides())
+        && (run.scratch().isLimitGiven()
+            || estimatedShuffleBytes() > run.scratch().shuffleRoomBytes());
   }
 
   /** For planning buckets. */

@@ -49,7 +49,7 @@ public record RowSide(
     if (side.isRepeatable()) {
       return this;
     }
-    run.scratch().checkRoomToCopy(side.estimatedBytes());
+
     List<JavaRDD<Block>> persisted = new ArrayList<>();
     Supplier<JavaRDD<RowBatch>> copy =
         () -> {

@@ -94,7 +94,7 @@ public final class DiffJob implements PlannedJob {
     Side old =
         tables
             .old()
-            .filtered(
+            .filteredInOrder(
                 tables.old().estimatedBytes(), entries -> oldRows.over(entries, KeyBatch::size));
     ExecutionPlan<JavaRDD<RowBatch>> plan = job.planner().changes(old, tables.next());
     return Work.of(

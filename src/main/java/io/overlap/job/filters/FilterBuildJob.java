@@ -52,6 +52,7 @@ public final class FilterBuildJob {
     return Lifecycle.run(
         request.writing(output.location()),
         job -> {
+          job.run().scratch().ignoreFreeSpace();
           var build = new FilterBuildJob(job, output);
           return FilterDestination.work(() -> build.compute(options));
         });

@@ -120,6 +120,7 @@ public final class FilterChangeJob {
             ? request.writing(filter)
             : request.reading(filter).writing(output.location()),
         job -> {
+          job.run().scratch().ignoreFreeSpace();
           var destination = new FilterDestination(job, output);
           if (inPlace) {
             destination.replacesOnly(HadoopFilter.open(job.run().storage(), filter));

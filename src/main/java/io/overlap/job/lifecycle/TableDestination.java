@@ -1,6 +1,5 @@
 package io.overlap.job.lifecycle;
 
-import io.overlap.input.Scan;
 import io.overlap.input.files.InputFiles;
 import io.overlap.input.files.Listing;
 import io.overlap.model.Output;
@@ -104,8 +103,6 @@ public final class TableDestination implements Destination {
               }
               return rows;
             });
-    // Rows that were lost with an executor were computed again, from inputs that may have changed.
-    job.scans().forEach(Scan::checkUnchanged);
   }
 
   private static OutputTable inFolder(Run run, String location, String source) throws IOException {

@@ -85,11 +85,14 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
     return renamed;
   }
 
-  /** The same rows, persisted on the executors' disks once computed. */
+  /**
+   * The same rows, persisted on the executors' disks once computed. If some are lost, their reader
+   * fails, since nothing would check rows that were computed again.
+   */
   public ResultRows persisted(Run run) {
     StructType columns = schema;
     JavaRDD<KeyBatch> packed = rows.mapPartitions(each -> Tasks.iterate(packer(each, columns)));
-    return ofPacked(KeyBlocks.unpack(run.persist(KeyBlocks.pack(run, packed))), schema);
+    return ofPacked(KeyBlocks.unpack(run.checkpoint(KeyBlocks.pack(run, packed))), schema);
   }
 
   /** The same rows in as many partitions as a folder has parts. */

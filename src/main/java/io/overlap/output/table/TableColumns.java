@@ -16,9 +16,12 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
@@ -58,22 +61,39 @@ public record TableColumns(String table, StructType columns) {
   }
 
   /**
-   * Reads the arranged rows once for each CHAR or VARCHAR column, and throws if one is too long.
+   * Reads the arranged rows once for each column that holds a CHAR or a VARCHAR, and throws if one
+   * is too long.
    */
   public void checkLengths(Dataset<Row> arranged) {
     for (StructField field : columns.fields()) {
       Option<DataType> declared = CharVarcharUtils.getRawType(field.metadata());
       DataType type = declared.isDefined() ? declared.get() : field.dataType();
-      int limit =
-          type instanceof CharType fixed
-              ? fixed.length()
-              : type instanceof VarcharType varying ? varying.length() : -1;
-      if (limit >= 0 && !arranged.where(length(rtrim(column(field.name()))).gt(limit)).isEmpty()) {
+      if (CharVarcharUtils.hasCharVarchar(type)
+          && !arranged.where(isTooLong(column(field.name()), type)).isEmpty()) {
+
         throw new UsageException(
             "%s has the column %s %s, and the result has a longer value. Widen the column."
                 .formatted(table, field.name(), type.simpleString()));
       }
     }
+  }
+
+  private static Column isTooLong(Column value, DataType type) {
+    if (type instanceof StructType struct) {
+      return Stream.of(struct.fields())
+          .map(field -> isTooLong(value.getField(field.name()), field.dataType()))
+          .reduce(functions.lit(false), Column::or);
+    } else if (type instanceof ArrayType array) {
+      return functions.exists(value, element -> isTooLong(element, array.elementType()));
+    } else if (type instanceof MapType map) {
+      return isTooLong(functions.map_keys(value), DataTypes.createArrayType(map.keyType()))
+          .or(isTooLong(functions.map_values(value), DataTypes.createArrayType(map.valueType())));
+    } else if (type instanceof CharType fixed) {
+      return length(rtrim(value)).gt(fixed.length());
+    }
+    return type instanceof VarcharType varying
+        ? length(rtrim(value)).gt(varying.length())
+        : functions.lit(false);
   }
 
   /** Columns pair by name in any letter case. Two lone columns pair whatever their names. */

@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
@@ -51,6 +52,9 @@ public record TablePlaces(List<String> names, List<Path> folders) {
   private void add(LogicalPlan leaf) {
     if (leaf instanceof LogicalRelation files && files.catalogTable().isDefined()) {
       add(files.catalogTable().get());
+    } else if (leaf instanceof LogicalRelation read
+        && read.relation() instanceof HadoopFsRelation files) {
+      folders.addAll(Seqs.toJava(files.location().rootPaths()));
     } else if (leaf instanceof HiveTableRelation hive) {
       add(hive.tableMeta());
     } else if (leaf instanceof DataSourceV2Relation relation) {
