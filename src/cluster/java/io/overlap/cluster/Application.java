@@ -48,7 +48,7 @@ final class Application implements AutoCloseable {
 
   /** How often its tasks have ended in this way, or it has lost an executor. */
   int count(String event) throws Exception {
-    return Integer.parseInt(ok("count", event).get(0));
+    return Integer.parseInt(ok("events", event).get(0));
   }
 
   /** Lets the driver return from its main method, and gives spark-submit's exit code. */

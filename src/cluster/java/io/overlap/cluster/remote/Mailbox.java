@@ -87,7 +87,7 @@ public final class Mailbox extends SparkListener {
         case "cat" -> cat(new Path(request[1]), out);
         case "ls" -> list(new Path(request[1]), out);
         case "sql" -> query(request[1], out);
-        case "count" -> out.write(count(request[1]).getBytes(UTF_8));
+        case "events" -> out.write(count(request[1]).getBytes(UTF_8));
         default -> exitCode = Main.run(request, out, errors);
       }
     } catch (IOException | RuntimeException | LinkageError failure) {
