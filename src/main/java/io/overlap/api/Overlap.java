@@ -8,6 +8,7 @@ import io.overlap.kernel.keys.Selection;
 import io.overlap.model.CompareOptions;
 import io.overlap.model.CountOptions;
 import io.overlap.model.CountRange;
+import io.overlap.model.DedupeOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.KeptRow;
@@ -126,10 +127,13 @@ public final class Overlap {
    * One whole row for each key of one or more inputs with the same columns, and every row whose key
    * is missing.
    */
+  public RowsOperation dedupe(DedupeOptions choice, List<Input> inputs) {
+    return RowsOperation.ofDedupe(request("dedupe", inputs), choice);
+  }
+
+  /** The same, keeping each key's first or last row in the order of the inputs. */
   public RowsOperation dedupe(KeptRow kept, List<Input> inputs) {
-    return new RowsOperation(
-        request("dedupe", inputs),
-        kept == KeptRow.FIRST ? Selection.lowest() : Selection.highest());
+    return dedupe(DedupeOptions.keeping(kept), inputs);
   }
 
   /** The same, keeping each key's first row. */

@@ -5,6 +5,8 @@ import io.overlap.job.sets.DatasetDestination;
 import io.overlap.job.sets.Explanation;
 import io.overlap.job.sets.RowsJob;
 import io.overlap.kernel.keys.Selection;
+import io.overlap.model.DedupeOptions;
+import io.overlap.model.KeptRow;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
@@ -20,9 +22,13 @@ public final class RowsOperation {
   private final Selection selection;
 
   RowsOperation(Request request, Selection selection) {
-
     this.request = request;
     this.selection = selection;
+  }
+
+  static RowsOperation ofDedupe(Request request, DedupeOptions choice) {
+    return new RowsOperation(
+        request, choice.kept() == KeptRow.FIRST ? Selection.lowest() : Selection.highest());
   }
 
   /** The number of rows in the result. */
