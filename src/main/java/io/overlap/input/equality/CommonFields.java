@@ -1,0 +1,49 @@
+package io.overlap.input.equality;
+
+import io.overlap.spark.rows.RowConversion;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Columns or a struct's fields, each in its {@link CommonType}, and each table's way there. */
+public record CommonFields(
+    StructType schema, RowConversion ofOld, RowConversion ofNew, List<CommonType> types)
+    implements Serializable {
+  /** One column or field of the result. */
+  public record Field(String name, FieldPair place, CommonType common) {}
+
+  public static CommonFields of(StructType old, StructType next, List<Field> fields) {
+    var schema =
+        new StructType(
+            fields.stream()
+                .map(one -> new StructField(one.name, one.common.type(), true, one.common.marks()))
+                .toArray(StructField[]::new));
+    List<CommonType> types = fields.stream().map(Field::common).toList();
+    return new CommonFields(
+        schema,
+        new RowConversion(
+            old,
+            fields.stream().mapToInt(field -> field.place.old()).toArray(),
+            types.stream().map(CommonType::ofOld).toList(),
+            schema),
+        new RowConversion(
+            next,
+            fields.stream().mapToInt(field -> field.place.next()).toArray(),
+            types.stream().map(CommonType::ofNew).toList(),
+            schema),
+        types);
+  }
+
+  /** Whether a field of two converted rows counts as equal. */
+  public boolean areEqual(InternalRow old, InternalRow next, int field) {
+    CommonType common = types.get(field);
+    return Match.at(common.match(), old, next, field, common.type());
+  }
+
+  /** Whether rows can be equal although their bytes differ. */
+  public boolean isInexact() {
+    return types.stream().anyMatch(type -> type.match() != null);
+  }
+}
