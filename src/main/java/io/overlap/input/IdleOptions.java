@@ -24,12 +24,16 @@ final class IdleOptions {
   static void check(List<Origin> origins) {
     Predicate<Origin> hasIdleDelimiter = idle(origins, Input::delimiter, Origin::isCsv);
     Predicate<Origin> hasIdleSkip = idle(origins, Input::skipLines, Origin::isCsv);
+    Predicate<Origin> hasIdleNull = idle(origins, Input::nullText, Origin::isCsv);
     Predicate<Origin> hasIdleKey = idle(origins, Input::key, IdleOptions::hasColumns);
     Map<String, Predicate<Origin>> hasIdleOption = new HashMap<>();
     for (Origin origin : origins) {
       Input input = origin.input();
       if (input.delimiter().isPresent() && hasIdleDelimiter.test(origin)) {
         throw onlyForCsv("--delimiter", origin);
+      }
+      if (input.nullText().isPresent() && hasIdleNull.test(origin)) {
+        throw onlyForCsv("--null", origin);
       }
       if (input.skipLines() > 0 && hasIdleSkip.test(origin)) {
         throw onlyForCsv("--skip-lines", origin);

@@ -32,7 +32,11 @@ record KeyChoice(Origin origin, Columns columns) {
               ? "If the inputs name it differently, use --left-key and --right-key."
               : "With --no-header, give positions, as in --key 1.");
     }
-    if (leader == null || !columns.areNamed()) {
+    return leader == null ? allColumns() : supplying(leader).following(leader.query());
+  }
+
+  private Query supplying(Source leader) {
+    if (!columns.areNamed()) {
       return allColumns();
     }
     List<String> names = leader.key().names();

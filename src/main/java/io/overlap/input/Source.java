@@ -23,6 +23,7 @@ import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +128,24 @@ public final class Source {
   /** Its whole rows. For JSON Lines this reads the files once, to learn their columns. */
   public Rows rows() {
     return records.rows(query);
+  }
+
+  /**
+   * Its whole rows in at least the top-level columns whose names are wanted. A source that Spark
+   * reads gives only those, and reads no other unless the key or the SQL uses it. Formats of text
+   * give all their columns.
+   */
+  public Rows rows(Predicate<String> isWanted) {
+    return records.rows(query, isWanted);
+  }
+
+  /**
+   * The names of all its top-level columns, including those that cannot be read. For JSON Lines this
+   * reads the files once.
+   */
+  public List<String> columnNames() {
+    Columns all = format().equals(Formats.JSONL) ? rows().columns() : columns();
+    return List.of(all.schema().fieldNames());
   }
 
   /**

@@ -29,6 +29,7 @@ public final class Input implements Serializable, Cloneable {
   private @Nullable String where;
   private Normalization @Nullable [] normalization;
   private @Nullable Character delimiter;
+  private @Nullable String nullText;
   private boolean hasHeader = true;
   private boolean isHeaderStated;
   private boolean hasOptionalKey;
@@ -141,6 +142,19 @@ public final class Input implements Serializable, Cloneable {
   }
 
   /**
+   * Reads an unquoted cell of CSV as null if it is written as exactly this text. If the text is not
+   * empty, an empty cell is the empty string. By default an empty cell is null, and a named key of
+   * {@code \N} is refused.
+   */
+  public Input withNullText(String text) {
+    if (text.chars().anyMatch(character -> "\"\t\r\n".indexOf(character) >= 0)) {
+      throw new UsageException(
+          "--null takes the text of an unquoted cell, which has no quote, tab or line break.");
+    }
+    return with(copy -> copy.nullText = text);
+  }
+
+  /**
    * Reads the first line of CSV as data, and names the columns {@code c1}, {@code c2} and so on.
    */
   public Input withoutHeader() {
@@ -239,6 +253,11 @@ public final class Input implements Serializable, Cloneable {
   /** The character between the cells of CSV, unless it is detected from the header. */
   public Optional<Character> delimiter() {
     return Optional.ofNullable(delimiter);
+  }
+
+  /** The unquoted cell of CSV that is null, if {@link #withNullText} gave one. */
+  public Optional<String> nullText() {
+    return Optional.ofNullable(nullText);
   }
 
   /** Whether CSV has a line of column names. */

@@ -72,6 +72,11 @@ public final class InputOptions {
         Times.ONCE,
         (input, value) -> input.withDelimiter(delimiter(value)),
         "What separates cells: a character, or 'tab'. Default: the header tells."),
+    NULL(
+        "TEXT",
+        Times.ONCE,
+        Input::withNullText,
+        "The unquoted cell of CSV that is null, such as '\\N'. Default: an empty cell."),
     NO_HEADER(
         "",
         Times.ONCE,

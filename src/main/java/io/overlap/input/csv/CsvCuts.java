@@ -58,13 +58,13 @@ final class CsvCuts implements Serializable {
     return extendsAscii ? Splits.Cut.ANYWHERE : Splits.Cut.NEVER;
   }
 
-  /** Runs a Spark job if any file is cut and may hold quotes. */
+  /** Runs a Spark job if any file is cut and may hold quotes or escapes. */
   static CsvCuts survey(Run run, CsvLayout layout, List<FilePiece[]> splits) {
     // No cut follows the last piece of a file.
     List<FilePiece> pieces =
         splits.stream().flatMap(Arrays::stream).filter(piece -> !piece.isLast()).toList();
     Map<String, Integer> states = new HashMap<>();
-    if (!pieces.isEmpty() && Quoting.of(layout.input) != Quoting.NONE) {
+    if (!pieces.isEmpty() && layout.dialect().quoting().style() != Quoting.Style.NONE) {
       List<Integer> transitions =
           run.step(
               "Finding the records of " + Printable.withoutCredentials(layout.input.location()),
@@ -101,15 +101,15 @@ final class CsvCuts implements Serializable {
     return Optional.of(piece.range(start, end < 0 ? piece.wholeFile().endExclusive() : end));
   }
 
-  /** The offset after the first line end outside quotes between a cut and a limit, or -1. */
+  /** The offset after the first end of a record between a cut and a limit, or -1. */
   private long afterNextRecordEnd(FilePiece piece, CsvHeader header, long cut, long limit)
       throws IOException {
     int state = states.value().getOrDefault(key(piece, cut), CsvDialect.CELL_START);
     long at = Math.max(cut, dataOffset(layout, header));
     try (var in = new BufferedInputStream(open(layout, piece, at))) {
       for (int value = in.read(); value >= 0 && at++ < limit; value = in.read()) {
-        if (!CsvDialect.isInQuotes(state) && CsvDialect.isLineEnd((byte) value)) {
-          return at;
+        if (header.dialect.endsRecord(state, (byte) value)) {
+          return value == '\r' && in.read() == '\n' ? at + 1 : at;
         }
         state = header.dialect.next(state, (byte) value);
       }

@@ -1,12 +1,16 @@
 package io.overlap.input.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.overlap.kernel.keys.CsvCells;
 import io.overlap.kernel.keys.Words;
 import io.overlap.model.internal.Quoting;
 import java.io.Serializable;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * How cells are separated and whether they may be quoted, with the state machine that tells a line
- * break between records from one inside quotes. The machine follows {@link CsvRecords} exactly, on
+ * How cells are separated, quoted and escaped, with the state machine that tells a line
+ * break between records from one inside a cell. The machine follows {@link CsvRecords} exactly, on
  * malformed records too.
  */
 final class CsvDialect implements Serializable {
@@ -29,24 +33,50 @@ final class CsvDialect implements Serializable {
   private static final int ON_CELL_END =
       transitions(CELL_START, CELL_START, QUOTED, CELL_START, QUOTED);
 
+  // Where a backslash escapes everywhere there are no quotes, and any other byte leads to PLAIN.
+  private static final int ON_BARE_ESCAPE = transitions(ESCAPED, ESCAPED, ESCAPED, ESCAPED, PLAIN);
+
   /** The transitions of no bytes at all. */
   static final int UNCHANGED = transitions(CELL_START, PLAIN, QUOTED, AFTER_QUOTE, ESCAPED);
 
   private final byte delimiter;
-  private final boolean quoting;
+  private final Quoting quoting;
+  private final boolean hasQuotes;
+  private final boolean escapesEverywhere;
   private final byte escape;
+  private final byte[] nullText;
+  // CR, or LF again if CR ends no record.
+  private final byte otherLineEnd;
 
   CsvDialect(char delimiter, Quoting quoting) {
+    this(delimiter, quoting, true);
+  }
+
+  /**
+   * MySQL leaves a CR in a value unescaped. So where a backslash escapes everywhere, CR ends a
+   * record only in a file that {@code hasCrLf}.
+   */
+  CsvDialect(char delimiter, Quoting quoting, boolean hasCrLf) {
     this.delimiter = (byte) delimiter;
-    this.quoting = quoting != Quoting.NONE;
-    escape = quoting == Quoting.BACKSLASH ? BACKSLASH : QUOTE;
+    this.quoting = quoting.forDelimiter(delimiter);
+    hasQuotes = this.quoting.hasQuotes();
+    escapesEverywhere = this.quoting.style() == Quoting.Style.ESCAPED;
+    escape = quoting.escape();
+    nullText = quoting.nullText().getBytes(UTF_8);
+    otherLineEnd = (byte) (escapesEverywhere && !hasCrLf ? '\n' : '\r');
   }
 
-  static boolean isInQuotes(int state) {
-    return state == QUOTED || state == ESCAPED;
+  /** Whether {@code value} ends a record if it comes in {@code state}. */
+  boolean endsRecord(int state, byte value) {
+    return endsRecord(value) && state != QUOTED && state != ESCAPED;
   }
 
-  /** What comes before a quote inside quotes. */
+  /** Whether {@code value} ends a record if it is neither quoted nor escaped. */
+  boolean endsRecord(byte value) {
+    return value == '\n' || value == otherLineEnd;
+  }
+
+  /** See {@link Quoting#escape}. */
   byte escape() {
     return escape;
   }
@@ -55,8 +85,55 @@ final class CsvDialect implements Serializable {
     return delimiter;
   }
 
-  boolean quoting() {
+  Quoting quoting() {
     return quoting;
+  }
+
+  boolean hasQuotes() {
+    return hasQuotes;
+  }
+
+  boolean escapesEverywhere() {
+    return escapesEverywhere;
+  }
+
+  byte[] nullText() {
+    return nullText;
+  }
+
+  /** The text of the well-formed cell in {@code bytes[from, to)}, which may share those bytes. */
+  UTF8String text(byte[] bytes, int from, int to) {
+    if (hasQuotes && from < to && bytes[from] == QUOTE) {
+      return unescaped(bytes, from + 1, to - 1);
+    }
+    for (int at = from; escapesEverywhere && at < to; at++) {
+      if (bytes[at] == BACKSLASH) {
+        return unescaped(bytes, from, to);
+      }
+    }
+    return UTF8String.fromBytes(bytes, from, to - from);
+  }
+
+  private UTF8String unescaped(byte[] bytes, int from, int to) {
+    var text = new byte[to - from];
+    int length = 0;
+    for (int at = from; at < to; at++) {
+      boolean isEscape = at + 1 < to && escapes(bytes[at], bytes[at + 1]);
+      text[length++] = isEscape ? CsvCells.unescaped(bytes[++at]) : bytes[at];
+    }
+    return UTF8String.fromBytes(text, 0, length);
+  }
+
+  /**
+   * Inside quotes, Spark, MySQL and Redshift escape only signs, blanks and NUL. A backslash before a
+   * letter is text there, as it is to Spark's reader.
+   */
+  private boolean escapes(byte value, byte next) {
+    if (value == QUOTE) {
+      return hasQuotes;
+    }
+    return value == escape
+        && (escapesEverywhere || next == '0' || (next >= 0 && !Character.isLetterOrDigit(next)));
   }
 
   static boolean isLineEnd(byte value) {
@@ -85,13 +162,8 @@ final class CsvDialect implements Serializable {
   /** The transitions of the bytes that gave {@code earlier}, followed by {@code length} more. */
   int extend(int earlier, byte[] bytes, int firstSpecial, int length) {
     int all = earlier;
-    for (int at = firstSpecial;
-        at < length;
-        at =
-            nextSpecial(
-                bytes, at + 1,
-                length)) { // Of a run of bytes without a quote or an escape, only the last decides
-      // the state.
+    for (int at = firstSpecial; at < length; at = nextSpecial(bytes, at + 1, length)) {
+      // Of a run of bytes without a quote or an escape, only the last decides the state.
       if (at > 0 && !isSpecial(bytes[at - 1])) {
         all = then(all, bytes[at - 1]);
       }
@@ -132,7 +204,10 @@ final class CsvDialect implements Serializable {
   }
 
   private int transitionsOn(byte value) {
-    if (isSpecial(value) && quoting) {
+    if (escapesEverywhere) {
+      return value == BACKSLASH ? ON_BARE_ESCAPE : always(PLAIN);
+    }
+    if (isSpecial(value) && hasQuotes) {
       return value == QUOTE ? ON_QUOTE : ON_ESCAPE;
     }
     return value == delimiter || isLineEnd(value) ? ON_CELL_END : ON_TEXT;

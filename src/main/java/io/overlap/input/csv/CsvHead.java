@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The first lines of a CSV file, as UTF-8: enough to hold any titles, the header and a sample. */
 final class CsvHead {
@@ -69,6 +70,12 @@ final class CsvHead {
 
   byte[] bytes() {
     return text.toByteArray();
+  }
+
+  /** Whether a CR comes before the first LF. */
+  boolean hasCrLf() {
+    int lineFeed = ArrayUtils.indexOf(bytes(), (byte) '\n');
+    return lineFeed > 0 && !isLoneLineFeed(lineFeed);
   }
 
   /** The line that starts at {@code start}, without its end. */
@@ -145,7 +152,9 @@ final class CsvHead {
     }
   }
 
+  /** With no header, a line of empty strings is the first record. */
   private boolean isFiller(int character) {
-    return character == ' ' || character == CsvDialect.QUOTE || separators.indexOf(character) >= 0;
+    return (input.hasHeader() || input.nullText().orElse("").isEmpty())
+        && (character == ' ' || character == CsvDialect.QUOTE || separators.indexOf(character) >= 0);
   }
 }

@@ -1,19 +1,17 @@
 package io.overlap.input.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.overlap.kernel.keys.CsvCells;
 import io.overlap.kernel.keys.KeyBuffer;
-import io.overlap.model.UsageException;
-import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.SliceRow;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** A record as the input's first file would hold it. Mostly those are its own bytes. */
 final class CsvLine {
   private final int[] cells;
   private final CsvDialect dialect;
+  private final CsvCells writer;
+  private final boolean hasFirstsDelimiter;
   private final boolean isAsFirst;
   private final KeyBuffer rewritten = new KeyBuffer();
 
@@ -24,14 +22,14 @@ final class CsvLine {
   CsvLine(int[] cells, CsvDialect own, CsvDialect first) {
     this.cells = cells;
     dialect = first;
-    isAsFirst =
-        own.delimiter() == first.delimiter()
-            && IntStream.range(0, cells.length).allMatch(i -> cells[i] == i);
+    writer = new CsvCells(first.quoting(), (char) first.delimiter());
+    hasFirstsDelimiter = own.delimiter() == first.delimiter();
+    isAsFirst = hasFirstsDelimiter && IntStream.range(0, cells.length).allMatch(i -> cells[i] == i);
   }
 
   /** Makes the current record field 0 of {@code row}. */
   void put(CsvRecords record, SliceRow row) {
-    if (isAsFirst && record.cellCount() == cells.length) {
+    if (isAsFirst && record.cellCount() == cells.length && !endsInCarriageReturn(record)) {
       row.setSlice(0, record.start(), record.length());
       return;
     }
@@ -40,29 +38,27 @@ final class CsvLine {
       if (i > 0) {
         rewritten.append(dialect.delimiter());
       }
-      append(record.rawCell(cells[i]));
+      append(record, cells[i]);
     }
     row.update(0, UTF8String.fromBytes(rewritten.bytes(), 0, rewritten.length()));
   }
 
-  private void append(byte[] cell) {
-    boolean isQuoted = dialect.quoting() && cell.length > 0 && cell[0] == CsvDialect.QUOTE;
-    if (isQuoted || !ArrayUtils.contains(cell, dialect.delimiter())) {
-      rewritten.append(cell, 0, cell.length);
-      return;
+  /** Copied as it is, such a record would seem to end in CRLF. */
+  private boolean endsInCarriageReturn(CsvRecords record) {
+    return dialect.escapesEverywhere()
+        && record.length() > 0
+        && record.buffer()[record.start() + record.length() - 1] == '\r';
+  }
+
+  private void append(CsvRecords record, int cell) {
+    if (record.isNull(cell)) {
+      writer.appendNull(rewritten);
+    } else if (!dialect.escapesEverywhere() && (hasFirstsDelimiter || record.isQuoted(cell))) {
+      byte[] raw = record.rawCell(cell);
+      rewritten.append(raw, 0, raw.length);
+    } else {
+      byte[] text = record.cell(cell).getBytes();
+      writer.append(text, 0, text.length, rewritten);
     }
-    if (!dialect.quoting()) {
-      throw new UsageException(
-          "A cell without quotes cannot hold %s. Write it with --output-format jsonl or parquet."
-              .formatted(Printable.excerpt(new String(cell, UTF_8))));
-    }
-    rewritten.append(CsvDialect.QUOTE);
-    for (byte value : cell) {
-      if (value == CsvDialect.QUOTE || value == dialect.escape()) {
-        rewritten.append(dialect.escape());
-      }
-      rewritten.append(value);
-    }
-    rewritten.append(CsvDialect.QUOTE);
   }
 }

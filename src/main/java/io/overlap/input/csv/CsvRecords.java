@@ -1,7 +1,6 @@
 package io.overlap.input.csv;
 
 import static io.overlap.input.csv.CsvDialect.QUOTE;
-import static io.overlap.input.csv.CsvDialect.isLineEnd;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.overlap.kernel.keys.KeyArena;
@@ -17,8 +16,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of RFC 4180 text, as slices of a buffer. LF, CRLF and CR end a record, and a quote is
- * special only at the start of a cell.
+ * The records of text in a {@link CsvDialect}, as slices of a buffer. A quote is special only at the
+ * start of a cell.
  *
  * <p>CSV libraries work on decoded characters. This works on bytes, because splitting a file needs
  * each record's byte offset, and because decoding would make different invalid keys equal.
@@ -33,6 +32,7 @@ final class CsvRecords {
   enum Flaw {
     UNCLOSED_QUOTE,
     TEXT_AFTER_QUOTE,
+    UNFINISHED_ESCAPE,
     TOO_MANY_CELLS,
     TOO_LONG
   }
@@ -124,14 +124,14 @@ final class CsvRecords {
     return specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, end);
   }
 
-  /** Drops bytes up to the first line break outside quotes. */
+  /** Drops bytes up to the end of the record. */
   private void skipRecord() throws IOException {
     unfinished = false;
     afterCarriageReturn = false;
     for (int state = CsvDialect.CELL_START; hasMore(); ) {
       byte value = buffer[resume++];
       countBreak(value);
-      if (isLineEnd(value) && !CsvDialect.isInQuotes(state)) {
+      if (dialect.endsRecord(state, value)) {
         return;
       }
       state = dialect.next(state, value);
@@ -194,12 +194,17 @@ final class CsvRecords {
   }
 
   private boolean isQuoted(int cellStart, int cellLimit) {
-    return cellStart < cellLimit && buffer[cellStart] == QUOTE && dialect.quoting();
+    return cellStart < cellLimit && buffer[cellStart] == QUOTE && dialect.hasQuotes();
   }
 
   private int plainEnd(int from) {
     int at = specials.next(buffer, from, limit);
-    while (at < limit && buffer[at] != dialect.delimiter() && !isLineEnd(buffer[at])) {
+    while (at < limit && buffer[at] != dialect.delimiter() && !dialect.endsRecord(buffer[at])) {
+      if (buffer[at] == CsvDialect.BACKSLASH && dialect.escapesEverywhere()) {
+        hasEscapes = true;
+        flaw = ++at == limit ? Flaw.UNFINISHED_ESCAPE : flaw;
+        quotedBreaks += at < limit && buffer[at] == '\n' ? 1 : 0;
+      }
       at = specials.next(buffer, at + 1, limit);
     }
     return at;
@@ -218,8 +223,8 @@ final class CsvRecords {
           return cellEnd;
         }
         hasEscapes = true;
-      } else if (isEscape(at, limit)) {
-        at++;
+      } else if (value == dialect.escape()) {
+        at += at + 1 < limit && (buffer[at + 1] == QUOTE || buffer[at + 1] == value) ? 1 : 0;
         hasEscapes = true;
       } else if (value == '\r' || (value == '\n' && buffer[at - 1] != '\r')) {
         quotedBreaks++;
@@ -227,13 +232,6 @@ final class CsvRecords {
     }
     flaw = Flaw.UNCLOSED_QUOTE;
     return limit;
-  }
-
-  /** Whether the byte at {@code at}, inside quotes, only makes text of the one after it. */
-  private boolean isEscape(int at, int endExclusive) {
-    return buffer[at] == dialect.escape()
-        && at + 1 < endExclusive
-        && (buffer[at + 1] == QUOTE || buffer[at + 1] == dialect.escape());
   }
 
   private void addCell(int from, int to) {
@@ -257,9 +255,23 @@ final class CsvRecords {
     return cellCount;
   }
 
-  /** Whether a cell has no bytes, not even quotes. */
   boolean isNull(int cell) {
-    return bounds[2 * cell] == bounds[2 * cell + 1];
+    return isWrittenAs(cell, dialect.nullText());
+  }
+
+  /** Whether a cell has exactly these bytes, before any quotes or escapes are undone. */
+  boolean isWrittenAs(int cell, byte[] text) {
+    int from = bounds[2 * cell];
+    int to = bounds[2 * cell + 1];
+    return to - from == text.length && Arrays.equals(buffer, from, to, text, 0, text.length);
+  }
+
+  boolean isQuoted(int cell) {
+    return isQuoted(bounds[2 * cell], bounds[2 * cell + 1]);
+  }
+
+  boolean startsWithQuote(int cell) {
+    return bounds[2 * cell] < bounds[2 * cell + 1] && buffer[bounds[2 * cell]] == QUOTE;
   }
 
   /**
@@ -307,30 +319,18 @@ final class CsvRecords {
 
   /** The text of a cell of a record without a flaw, valid until the next record. */
   UTF8String cell(int cell) {
-    int from = bounds[2 * cell];
-    int to = bounds[2 * cell + 1];
-    if (!isQuoted(from, to)) {
-      return UTF8String.fromBytes(buffer, from, to - from);
-    }
-    var text = new byte[to - from - 2];
-    int length = 0;
-    for (int at = from + 1; at < to - 1; at++) {
-      at += buffer[at] == QUOTE || isEscape(at, to - 1) ? 1 : 0;
-      text[length++] = buffer[at];
-    }
-    return UTF8String.fromBytes(text, 0, length);
+    return dialect.text(buffer, bounds[2 * cell], bounds[2 * cell + 1]);
   }
 
-  /**
-   * Makes {@link #cell} a field of {@code row}, which points to {@link #buffer}. An empty cell is
-   * null.
-   */
+  /** Makes {@link #cell}, or null, a field of {@code row}, which points to {@link #buffer}. */
   void putCell(int cell, SliceRow row, int field) {
     int from = bounds[2 * cell];
     int to = bounds[2 * cell + 1];
     int quotes = isQuoted(from, to) ? 1 : 0;
-    if (from == to || (quotes == 1 && hasEscapes)) {
-      row.update(field, from == to ? null : cell(cell));
+    if (isNull(cell)) {
+      row.setNullAt(field);
+    } else if (hasEscapes && (quotes == 1 || dialect.escapesEverywhere())) {
+      row.update(field, cell(cell));
     } else {
       row.setSlice(field, from + quotes, to - from - 2 * quotes);
     }
@@ -382,7 +382,7 @@ final class CsvRecords {
     return line;
   }
 
-  /** Whether the record has a line break in quotes. */
+  /** Whether the record has a line break in a cell. */
   boolean spansLines() {
     return quotedBreaks > 0;
   }

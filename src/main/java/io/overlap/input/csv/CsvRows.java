@@ -19,7 +19,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a piece of a CSV file that holds whole records. An empty cell is null, "" is not. */
+/** The rows of a piece of a CSV file that holds whole records. */
 final class CsvRows implements BatchReader<InternalRow> {
   private static final String PLAIN_QUOTES =
       "If quotes are plain text in this file, add --option quote=none";
@@ -31,6 +31,7 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final CsvHeader header;
   private final int width;
   private final int[] cells;
+  private final int[] keyCells;
   private final SliceRow row;
   private final @Nullable CsvLine line;
   private final ReadCounts counts;
@@ -45,13 +46,14 @@ final class CsvRows implements BatchReader<InternalRow> {
 
   /**
    * Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. If there is a
-   * {@code line}, that is field 0 instead.
+   * {@code line}, that is field 0 instead. An unquoted {@code \N} in one of {@code keyCells} is refused.
    */
   CsvRows(
       CsvLayout layout,
       FilePiece piece,
       CsvHeader header,
       int[] cells,
+      int[] keyCells,
       @Nullable CsvLine line,
       SliceRow row,
       ReadCounts counts)
@@ -60,6 +62,7 @@ final class CsvRows implements BatchReader<InternalRow> {
     this.layout = layout;
     this.header = header;
     this.cells = cells;
+    this.keyCells = keyCells;
     this.row = row;
     this.counts = counts;
     width = header.names().size();
@@ -81,13 +84,14 @@ final class CsvRows implements BatchReader<InternalRow> {
   @Override
   public @Nullable InternalRow next() throws IOException {
     while (records.next()) {
-      if (records.isBlank() || (width > 1 && records.isOnlyBlanks())) {
+      if (isBlankLine()) {
         countBlankLine();
         continue;
       }
-      if (records.spansLines()) {
+      if (records.spansLines() && header.dialect.hasQuotes()) {
         checkQuotesAreMeant();
       }
+      checkPresumedStyle();
       String problem = problem();
       doubt = doubtAboutTable(problem != null);
       isUnderHeader = false;
@@ -103,6 +107,7 @@ final class CsvRows implements BatchReader<InternalRow> {
         problem = doubtAboutHeader(match);
       }
       if (problem == null) {
+        checkKey();
         return fillRow();
       }
 
@@ -145,7 +150,8 @@ final class CsvRows implements BatchReader<InternalRow> {
   @Override
   public void reject(String problem) {
     // Skipping a record whose end is in doubt could take any number of good ones with it.
-    if (records.flaw() != null && records.spansLines()) {
+    // A key that may be null is no fault of its record, which skipping would lose.
+    if ((records.flaw() != null && records.spansLines()) || problem.equals(DoubtfulCells.NULL_KEY)) {
       throw refusal(problem);
     }
     if (layout.input.badRecords() == BadRecords.FAIL) {
@@ -239,11 +245,41 @@ final class CsvRows implements BatchReader<InternalRow> {
 
   /** Whether the record is malformed, and has the quotes that Spark writes by default. */
   private boolean isEscaped() {
-    return header.dialect.quoting()
+    return header.dialect.hasQuotes()
         && header.dialect.escape() == CsvDialect.QUOTE
         && records.flaw() != CsvRecords.Flaw.TOO_LONG
         && (records.flaw() != null || records.cellCount() != width)
         && records.raw().contains("\\\"");
+  }
+
+  private boolean isBlankLine() {
+    return (records.isBlank() || (width > 1 && records.isOnlyBlanks()))
+        && !(header.dialect.quoting().hasEmptyStrings() && records.cellCount() == width);
+  }
+
+  private void checkPresumedStyle() {
+    if (header.dialect.quoting().isPresumed() && records.flaw() == null) {
+      String problem = DoubtfulCells.aboutStyle(records, header.dialect);
+      if (problem != null) {
+        throw refusal(problem);
+      }
+    }
+  }
+
+  /** A row that {@code --where} leaves out may have any key. */
+  private void checkKey() {
+    if (DoubtfulCells.hasExportedNull(records, keyCells)) {
+      doubt = DoubtfulCells.NULL_KEY;
+      if (layout.input.where().isEmpty()) {
+        throw refusal(DoubtfulCells.NULL_KEY);
+      }
+    }
+  }
+
+  /** Whether a backslash comes before a separator or at the end of {@code text}, and is text. */
+  private boolean mayHaveEscapes(String text) {
+    return !header.dialect.escapesEverywhere()
+        && (text.endsWith("\\") || text.contains("\\" + (char) header.dialect.delimiter()));
   }
 
   /** Where there is one column, a blank line is an empty cell too. */
@@ -273,13 +309,17 @@ final class CsvRows implements BatchReader<InternalRow> {
     if (isEscaped()) {
       return ESCAPED_QUOTES;
     }
-    return ("%s where the %s has %d. Put quotes around cells that hold %s, name another separator"
-            + " with --delimiter, pass over title lines with --skip-lines")
+    String wayOut =
+        mayHaveEscapes(records.raw()) || mayHaveEscapes(header.line)
+            ? DoubtfulCells.TEXT_EXPORT
+            : "Put quotes around cells that hold %s, name another separator with --delimiter, pass over title lines with --skip-lines"
+                .formatted(header.dialect);
+    return "%s where the %s has %d. %s"
         .formatted(
             Printable.counted(count, "cell"),
             layout.input.hasHeader() ? "header" : "first line",
             width,
-            header.dialect);
+            wayOut);
   }
 
   private @Nullable String doubtAboutQuotes() {
@@ -298,6 +338,7 @@ final class CsvRows implements BatchReader<InternalRow> {
       case TEXT_AFTER_QUOTE ->
           "text follows a cell's closing quote. A quote inside quotes must be doubled. "
               + PLAIN_QUOTES;
+      case UNFINISHED_ESCAPE -> "the file ends in a backslash that escapes nothing. Restore its end";
       case TOO_MANY_CELLS ->
           "a record has more than %s. Name another separator with --delimiter"
               .formatted(Printable.counted(CsvRecords.MAX_CELLS, "cell"));

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the separator and the header of one CSV file, or says why they are in doubt. */
 final class CsvSniffer {
@@ -60,12 +61,13 @@ final class CsvSniffer {
     bytes = head.bytes();
     prefersTabs = format.equals(Formats.TSV);
     Quoting quoting = Quoting.of(input);
+    boolean hasCrLf = head.hasCrLf();
     dialects =
         head.separators()
             .chars()
             .boxed()
             .sorted(Comparator.comparing(separator -> !(prefersTabs && separator == '\t')))
-            .map(separator -> new CsvDialect((char) separator.intValue(), quoting))
+            .map(separator -> new CsvDialect((char) separator.intValue(), quoting, hasCrLf))
             .toList();
   }
 
@@ -89,7 +91,7 @@ final class CsvSniffer {
     return firstHolding(wanted)
         .map(guess -> head.linesBefore(guess.start))
         .map(above -> " If line %d is the header, add --skip-lines %d.".formatted(above + 1, above))
-        .orElse("");
+        .orElseGet(() -> hasBadQuotes() ? " " + badQuotes() : "");
   }
 
   private Optional<Guess> firstHolding(List<String> wanted) {
@@ -220,16 +222,32 @@ final class CsvSniffer {
   }
 
   private List<Guess> firstLineGuesses() {
-    int start = head.lineStarts().get(0);
-    List<Guess> guesses = guesses(start);
-    if (guesses.isEmpty()) {
-      throw new UsageException(
-          ("%s, line %d: its quotes do not pair up. Pass over it with --skip-lines, name the"
-                  + " separator with --delimiter, or say what quotes mean with --option quote=none"
-                  + " or --option 'escape=\\'.")
-              .formatted(place, head.linesBefore(start) + 1));
+    if (hasBadQuotes()) {
+      throw new UsageException(badQuotes());
     }
-    return guesses;
+    return guesses(head.lineStarts().get(0));
+  }
+
+  /**
+   * Whether no separator splits the first line, and it is malformed under the usual one or under one
+   * that splits the next line. A separator that the file lacks must not win for that.
+   */
+  private boolean hasBadQuotes() {
+    List<Integer> starts = head.lineStarts();
+    List<Guess> first = guesses(starts.get(0));
+    Stream<CsvDialect> ofNextLine =
+        starts.stream().skip(1).limit(1).flatMap(start -> guesses(start).stream())
+            .filter(guess -> guess.width() > 1).map(Guess::dialect);
+    return first.stream().allMatch(guess -> guess.width() == 1)
+        && !first.stream().map(Guess::dialect).toList()
+            .containsAll(Stream.concat(Stream.of(dialects.get(0)), ofNextLine).toList());
+  }
+
+  private String badQuotes() {
+    return ("%s, line %d: its quotes do not pair up. A quote inside quotes must be doubled. Pass over"
+            + " the line with --skip-lines, name the separator with --delimiter, or say what quotes"
+            + " mean with --option quote=none or --option 'escape=\\'.")
+        .formatted(place, head.linesBefore(head.lineStarts().get(0)) + 1);
   }
 
   private Guess choose(List<Guess> guesses) {
@@ -335,7 +353,9 @@ final class CsvSniffer {
         widths.add(new Width(records.cellCount(), records.filledCells()));
       }
     }
-    return widths;
+    // Nothing shows whether the head ended at an escaped line break.
+    boolean mayBeCut = guess.dialect.escapesEverywhere() && widths.size() > 1;
+    return mayBeCut ? widths.subList(0, widths.size() - 1) : widths;
   }
 
   private List<List<String>> cellsBelow(Guess guess) {

@@ -14,6 +14,8 @@ import io.overlap.input.records.RecordSource;
 import io.overlap.input.records.Rows;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import io.overlap.model.internal.Quoting;
 import io.overlap.spark.rows.SliceRow;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
@@ -60,6 +62,12 @@ public final class DelimitedSource implements RecordSource {
     partitions = PartitionColumns.of(origin).without(header.names());
     isHeaderConfirmed =
         !foundBy.isEmpty() || input.isHeaderStated() || keyNamesAColumn(input, header);
+    if (input.nullText().orElse("").indexOf(header.dialect.delimiter()) >= 0) {
+      throw new UsageException(
+          "--null %s can match no cell of %s, whose cells are separated by %s. Give other text."
+              .formatted(
+                  Printable.excerpt(input.nullText().orElseThrow()), input.location(), header.dialect));
+    }
   }
 
   /** Empty if every file is blank. The header is looked for by the names {@code wanted}. */
@@ -212,17 +220,17 @@ public final class DelimitedSource implements RecordSource {
     List<String> stored = header.names().stream().filter(query.uses()).toList();
     if (!query.hasSql()) {
       Extent extent = query.takesAllColumns() ? Extent.WHOLE_ROWS : Extent.SOME_COLUMNS;
-      return scan(stored, extent, query.rows(withPartitions(stored)));
+      return scan(query, stored, extent, query.rows(withPartitions(stored)));
     }
     // A mistake in the SQL is told with the names of all columns.
-    scan(header.names(), Extent.WHOLE_ROWS, query.keys());
-    return scan(stored, Extent.SOME_COLUMNS, query.keys());
+    scan(query, header.names(), Extent.WHOLE_ROWS, query.keys());
+    return scan(query, stored, Extent.SOME_COLUMNS, query.keys());
   }
 
   @Override
   public Rows rows(Query query) {
     Projection all = query.rows(withPartitions(header.names()));
-    return Rows.typed(columns(), scan(header.names(), Extent.WHOLE_ROWS, all));
+    return Rows.typed(columns(), scan(query, header.names(), Extent.WHOLE_ROWS, all));
   }
 
   @Override
@@ -233,10 +241,10 @@ public final class DelimitedSource implements RecordSource {
     if (!beside.isEmpty() || !partitions.names().isEmpty() || query.mentions().test(Query.LINE)) {
       return Optional.empty();
     }
-    RecordScan scan = scan(stored, Extent.LINES, query.firstField(withPartitions(stored)));
+    RecordScan scan = scan(query, stored, Extent.LINES, query.firstField(withPartitions(stored)));
     return Optional.of(
         Rows.ofLines(columns(), scan)
-            .alsoWithoutKeys(query, splits -> readers(List.of(Query.LINE), Extent.LINES, splits)));
+            .alsoWithoutKeys(query, splits -> readers(List.of(Query.LINE), List.of(), Extent.LINES, splits)));
   }
 
   @Override
@@ -257,28 +265,39 @@ public final class DelimitedSource implements RecordSource {
         Stream.concat(stored.stream(), partitions.names().stream()).toList());
   }
 
-  private RecordScan scan(List<String> stored, Extent extent, Projection projection) {
+  private RecordScan scan(Query query, List<String> stored, Extent extent, Projection projection) {
+    List<String> checked =
+        mayMistakeNull(query) ? header.names().stream().filter(query.isInKey()).toList() : List.of();
     long bytes = Splits.estimatedBytes(origin.dataFiles());
     return RecordScan.of(
         origin.run(),
         withPartitions(stored),
         projection,
         (long) (bytes * Math.min(1, (stored.size() + 1.0) / header.names().size())),
-        splits -> readers(stored, extent, splits));
+        splits -> readers(stored, checked, extent, splits));
+  }
+
+  /** Whether the key was named, and neither an option nor its SQL says what {@code \N} is. */
+  private static boolean mayMistakeNull(Query query) {
+    Input input = query.input();
+    return query.isKeyNamed()
+        && input.nullText().isEmpty()
+        && !input.keyExpression().orElse("").contains(Quoting.EXPORTED_NULL);
   }
 
   private JavaRDD<BatchReader<InternalRow>> readers(
-      List<String> stored, Extent extent, int splits) {
+      List<String> stored, List<String> checked, Extent extent, int splits) {
     CsvCuts cuts =
         cutsBySplits.computeIfAbsent(
             splits, count -> CsvCuts.survey(origin.run(), layout, files.plan(count)));
-    return files.readers(splits, opener(layout, cuts, List.copyOf(stored), extent, partitions));
+    return files.readers(splits, opener(layout, cuts, List.copyOf(stored), List.copyOf(checked), extent, partitions));
   }
 
   private static Splits.PieceOpener<InternalRow> opener(
       CsvLayout layout,
       CsvCuts cuts,
       List<String> stored,
+      List<String> checked,
       Extent extent,
       PartitionColumns partitions) {
 
@@ -297,6 +316,8 @@ public final class DelimitedSource implements RecordSource {
               || Arrays.stream(all).anyMatch(cell -> cell < 0))) {
         throw layout.differing(piece, header.names());
       }
+      int[] keyCells =
+ IntStream.of(layout.cellsOf(checked, header, piece)).filter(cell -> cell >= 0).toArray();
       var row = new SliceRow(stored.size() + partitions.names().size());
       partitions.fill(row, piece.path());
       return hasLine
@@ -305,10 +326,11 @@ public final class DelimitedSource implements RecordSource {
               records,
               header,
               IntStream.concat(IntStream.of(-1), IntStream.of(cells)).toArray(),
+              keyCells,
               new CsvLine(all, header.dialect, layout.dialect()),
               row,
               counts)
-          : new CsvRows(layout, records, header, cells, null, row, counts);
+          : new CsvRows(layout, records, header, cells, keyCells, null, row, counts);
     };
   }
 }

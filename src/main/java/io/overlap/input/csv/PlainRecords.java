@@ -1,12 +1,14 @@
 package io.overlap.input.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.Utf8;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the key's cell from a run of plain records: those with the right number of cells and no
- * quote, which are valid text and no header. Any other record is left to {@link CsvRows}.
+ * quote or escape, which are valid text and no header, and whose key is not null. Any other record is left to {@link CsvRows}.
  */
 final class PlainRecords {
   private final CsvDialect dialect;
@@ -16,6 +18,11 @@ final class PlainRecords {
   // rows)".
   private final int highestOddInitial;
   private final @Nullable RepeatedHeaders headers;
+  private final boolean stopsAtQuote;
+  private final boolean stopsAtBackslash;
+  // A key of this length and first byte could be null.
+  private final int nullLength;
+  private final byte nullInitial;
   // Cell i starts at starts[i], and ends a byte before the next.
   private final int[] starts;
 
@@ -27,6 +34,11 @@ final class PlainRecords {
     this.headers = headers;
     highestOddInitial = width == 1 ? '(' : ' ';
     starts = new int[width + 1];
+    stopsAtQuote = dialect.hasQuotes() || dialect.quoting().isPresumed();
+    stopsAtBackslash = dialect.escapesEverywhere() || dialect.quoting().isPresumed();
+    byte[] reserved = dialect.quoting().reservedText().getBytes(UTF_8);
+    nullLength = reserved.length;
+    nullInitial = reserved[0];
   }
 
   /**
@@ -55,14 +67,14 @@ final class PlainRecords {
             return starts[0];
           }
           starts[cells++] = at + 1;
-        } else if (CsvDialect.isLineEnd(value) && at >= starts[0]) {
+        } else if (dialect.endsRecord(value) && at >= starts[0]) {
           starts[cells] = at + 1;
           if (cells < width || !takeRecord(buffer, specials, cell, maxBytes, keys)) {
             return starts[0];
           }
           starts[0] = value == '\r' && buffer[at + 1] == '\n' ? at + 2 : at + 1;
           cells = 1;
-        } else if (value == CsvDialect.QUOTE && dialect.quoting()) {
+        } else if ((value == CsvDialect.QUOTE && stopsAtQuote) || (value == CsvDialect.BACKSLASH && stopsAtBackslash)) {
           return starts[0];
         }
       }
@@ -80,6 +92,7 @@ final class PlainRecords {
         || keyLength == 0
         || keyLength > maxBytes
         || (buffer[key] & 0xFF) <= highestOddInitial
+        || (buffer[key] == nullInitial && keyLength == nullLength)
         || length > maxRecordBytes
         || (headers != null && headers.couldBe(buffer, starts, length))
         || !(specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, start + length))) {

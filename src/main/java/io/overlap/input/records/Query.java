@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -32,8 +33,10 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression
  * @param takesAllColumns whether the key is every column because nobody named any
+ * @param isKeyNamed whether the user chose the key, for this input or for the one that it follows
  */
-public record Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+public record Query(
+    Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns, boolean isKeyNamed) {
   public static final String KEY = "key";
 
   /** Starts the names of the fields that a reader adds. */
@@ -41,6 +44,16 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
 
   /** The field that holds a whole record as it is written. */
   public static final String LINE = HIDDEN + "line";
+
+  /** For an input that follows no other. */
+  public Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+    this(run, input, keyPaths, takesAllColumns, !input.key().isEmpty() || input.keyExpression().isPresent());
+  }
+
+  /** This query, for an input that names no key and supplies that of {@code leader}. */
+  public Query following(Query leader) {
+    return new Query(run, input, keyPaths, takesAllColumns, leader.isKeyNamed);
+  }
 
   /** Whether the rows must pass through Spark SQL. */
   public boolean hasSql() {
@@ -69,6 +82,21 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
         hasSql() ? Optional.of(this::filter) : Optional.empty(),
         stored.length(),
         keyPaths.stream().map(path -> names.indexOf(path.get(0))).toList());
+  }
+
+  /** The wanted columns of {@code stored} as the row. The key and the SQL may use any. */
+  public Projection rows(StructType stored, Predicate<String> isWanted) {
+    List<String> names = Stream.of(stored.fieldNames()).filter(isWanted).toList();
+    if (names.size() == stored.length()) {
+      return rows(stored);
+    }
+    List<Column> row = names.stream().map(name -> ColumnNames.column(List.of(name))).toList();
+    List<Integer> key =
+        keyPaths.stream().map(path -> path.size() == 1 ? names.indexOf(path.get(0)) : -1).toList();
+    return key.isEmpty() || key.contains(-1)
+        ? selecting(row, row.size(), keyColumns())
+        : new Projection(
+            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))), row.size(), key);
   }
 
   /** The first field of {@code stored} alone as the row. */
@@ -148,7 +176,7 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
     for (StructField field : frame.schema().fields()) {
       Column value = ColumnNames.column(List.of(field.name()));
       TextType type = TextType.of(field.metadata()).orElse(TextType.UUID);
-      if (type == TextType.UUID || RowText.isNested(field.dataType())) {
+      if (type == TextType.UUID || type == TextType.TIME || RowText.isNested(field.dataType())) {
         seen.add(value);
         kept.add(value);
       } else {

@@ -5,6 +5,7 @@ import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 
 /** The records of one input, in some format. Opening one reads no more than its columns need. */
 public interface RecordSource {
@@ -19,6 +20,11 @@ public interface RecordSource {
 
   /** Its whole rows in their columns, each with its key. */
   Rows rows(Query query);
+
+  /** As {@link #rows(Query)}, but the columns that are not wanted may be left out and unread. */
+  default Rows rows(Query query, Predicate<String> isWanted) {
+    return rows(query);
+  }
 
   /**
    * Its records as they are written, if they can be copied to a file of the same format. With any

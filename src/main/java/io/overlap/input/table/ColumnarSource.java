@@ -93,8 +93,16 @@ public final class ColumnarSource implements RecordSource {
 
   @Override
   public Rows rows(Query query) {
-    Stream.of(columns.fields()).forEach(field -> checkReadable(field, field.name()));
-    RecordScan scan = scans.of(frame(name -> true, name -> true), query.rows(columns));
+    return rows(query, name -> true);
+  }
+
+  @Override
+  public Rows rows(Query query, Predicate<String> isWanted) {
+    Stream.of(columns.fields())
+        .filter(field -> isWanted.test(field.name()))
+        .forEach(field -> checkReadable(field, field.name()));
+    Dataset<Row> frame = frame(isWanted.or(query.uses()), isWanted.or(query.isInKey()));
+    RecordScan scan = scans.of(frame, query.rows(columns, isWanted));
     Rows rows = Rows.typed(columns(), scan);
     // A nested key or an expression adds fields that are no part of the row.
     boolean hasRowAlone = scan.schema().length() == rows.schema().length();
@@ -251,11 +259,12 @@ public final class ColumnarSource implements RecordSource {
   }
 
   private Dataset<Row> conformed(FileFormat format, Footers.Alike group) {
+    StructType own = withPartitions(group.schema());
     return scan(format, group.schema(), group.files())
         .select(
             schemas.conform(
-                name -> ColumnNames.column(List.of(name)),
-                withPartitions(group.schema()),
+                name -> ParquetEncodings.inNanos(ColumnNames.column(List.of(name)), own.apply(name)),
+                own,
                 columns));
   }
 
@@ -272,7 +281,7 @@ public final class ColumnarSource implements RecordSource {
         origin.run().session(),
         format,
         options,
-        SchemaMerge.stored(schema),
+        ParquetEncodings.asRead(SchemaMerge.stored(schema)),
         partitionSchema,
         folders);
   }

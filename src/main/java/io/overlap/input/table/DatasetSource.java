@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -72,7 +73,12 @@ public final class DatasetSource implements RecordSource {
 
   @Override
   public Rows rows(Query query) {
-    return Rows.typed(columns(), scans.of(frame.select("*"), query.rows(frame.schema())));
+    return rows(query, name -> true);
+  }
+
+  @Override
+  public Rows rows(Query query, Predicate<String> isWanted) {
+    return Rows.typed(columns(), scans.of(frame.select("*"), query.rows(frame.schema(), isWanted)));
   }
 
   @Override

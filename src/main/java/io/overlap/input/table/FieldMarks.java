@@ -45,7 +45,7 @@ final class FieldMarks {
 
   /** Whether the values need more than Spark's reader to become right. */
   static boolean needsDecoding(Metadata marks) {
-    return TextType.of(marks).isPresent() || OrcTimestamps.isMarked(marks);
+    return TextType.of(marks).isPresent() || OrcTimestamps.isMarked(marks) || marks.equals(ParquetEncodings.BINARY_DECIMAL);
   }
 
   /**

@@ -18,6 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -76,7 +77,7 @@ final class ParquetSchemas {
     PrimitiveType primitive = type.asPrimitiveType();
     Metadata mark = mark(primitive);
     marks.add(mark);
-    return mark.equals(FieldMarks.NONE)
+    return mark.equals(FieldMarks.NONE) || mark.equals(ParquetEncodings.BINARY_DECIMAL)
         ? type
         : new PrimitiveType(
             type.getRepetition(),
@@ -95,6 +96,14 @@ final class ParquetSchemas {
     if (annotation instanceof TimestampLogicalTypeAnnotation time
         && time.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS) {
       return (time.isAdjustedToUTC() ? TextType.NANOS : TextType.NANOS_NTZ).metadata();
+    }
+    if (annotation instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
+      return ParquetEncodings.time(time.getUnit());
+    }
+    if (annotation instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+        && decimal.getPrecision() <= Decimal.MAX_LONG_DIGITS()
+        && type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY) {
+      return ParquetEncodings.BINARY_DECIMAL;
     }
     if (annotation.equals(LogicalTypeAnnotation.uuidType())) {
       return TextType.UUID.metadata();

@@ -99,7 +99,7 @@ public final class KeyOrder implements Serializable {
         appendNumber(instant.getEpochSecond(), out);
         appendNumber(instant.getNano(), out);
       }
-      case STRING, CHAR, UUID, BOOLEAN, DATE, BINARY -> appendText(part, 0, part.length, out);
+      case STRING, CHAR, UUID, BOOLEAN, DATE, TIME, BINARY -> appendText(part, 0, part.length, out);
     }
   }
 

@@ -27,7 +27,9 @@ public final class KeyColumn implements Serializable {
     UUID,
     /** A timestamp in nanoseconds. */
     NANOS,
-    NANOS_NTZ;
+    NANOS_NTZ,
+    /** A time of day. */
+    TIME;
 
     /** Whether every value of the type is a signed 64-bit integer. */
     boolean isInteger() {

@@ -2,17 +2,34 @@ package io.overlap.model.internal;
 
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import java.io.Serializable;
 
-/** What a quote means in CSV. */
-public enum Quoting {
-  /** A quote inside quotes is doubled. */
-  RFC_4180,
-  /** Inside quotes, a backslash comes before a quote or a backslash, as Spark writes by default. */
-  BACKSLASH,
-  /** A quote is plain text. */
-  NONE;
+/**
+ * How CSV tells a cell's text from separators, line ends and null.
+ *
+ * @param nullText the unquoted cell that is null
+ * @param isPresumed whether the options suit both {@link Style#BACKSLASH} and {@link
+ *     Style#ESCAPED}, so that {@link #forDelimiter} chooses
+ */
+public record Quoting(Style style, String nullText, boolean isPresumed) implements Serializable {
+  /** How the text exports of MySQL and PostgreSQL write null. */
+  public static final String EXPORTED_NULL = "\\N";
 
-  /** What the input's options {@code quote} and {@code escape} say. */
+  public static final Quoting RFC_4180 = new Quoting(Style.DOUBLED, "", false);
+
+  /** What quotes and backslashes mean. */
+  public enum Style {
+    /** A quote inside quotes is doubled. */
+    DOUBLED,
+    /** A backslash escapes inside quotes, and is text outside them, as Spark writes by default. */
+    BACKSLASH,
+    /** A quote is text, and a backslash escapes everywhere, as MySQL and PostgreSQL write text. */
+    ESCAPED,
+    /** Quotes and backslashes are text. */
+    NONE
+  }
+
+  /** What the input's null text and its options {@code quote} and {@code escape} say. */
   public static Quoting of(Input input) {
     String quote = input.options().getOrDefault(Formats.QUOTE_OPTION, "\"");
     String escape = input.options().getOrDefault(Formats.ESCAPE_OPTION, "\"");
@@ -22,9 +39,41 @@ public enum Quoting {
     if (!escape.matches("\"|\\\\{1,2}")) {
       throw new UsageException("For CSV, --option escape takes \\, or the default of \".");
     }
-    if (!quote.equals("\"")) {
-      return NONE;
+    String nullText = input.nullText().orElse("");
+    boolean hasQuotes = quote.equals("\"");
+    if (escape.equals("\"")) {
+      return new Quoting(hasQuotes ? Style.DOUBLED : Style.NONE, nullText, false);
     }
-    return escape.equals("\"") ? RFC_4180 : BACKSLASH;
+    return new Quoting(
+        hasQuotes ? Style.BACKSLASH : Style.ESCAPED,
+        nullText,
+        !nullText.isEmpty() && !input.options().containsKey(Formats.QUOTE_OPTION));
+  }
+
+  /** Tabs, backslashes and {@link #EXPORTED_NULL} together are those databases' text format. */
+  public Quoting forDelimiter(char delimiter) {
+    return isPresumed && delimiter == '\t' && nullText.equals(EXPORTED_NULL)
+        ? new Quoting(Style.ESCAPED, nullText, true)
+        : this;
+  }
+
+  /** Whether quotes may enclose a cell. */
+  public boolean hasQuotes() {
+    return style == Style.DOUBLED || style == Style.BACKSLASH;
+  }
+
+  /** What makes text of the byte after it: a backslash, or else a quote. */
+  public byte escape() {
+    return (byte) (style == Style.BACKSLASH || style == Style.ESCAPED ? '\\' : '"');
+  }
+
+  /** Whether a cell with no bytes is the empty string, and not null. */
+  public boolean hasEmptyStrings() {
+    return !nullText.isEmpty();
+  }
+
+  /** The unquoted cell that is null or, where only an empty one is, that is refused in a key. */
+  public String reservedText() {
+    return nullText.isEmpty() ? EXPORTED_NULL : nullText;
   }
 }

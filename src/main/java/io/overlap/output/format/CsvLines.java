@@ -2,10 +2,9 @@ package io.overlap.output.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.overlap.kernel.keys.CsvCells;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.OutputFormat;
-import io.overlap.model.UsageException;
-import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Quoting;
 import io.overlap.spark.rows.RowText;
 import java.util.HashMap;
@@ -14,8 +13,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * CSV and TSV, quoted as in RFC 4180. Cells stay bytes throughout. A null is an empty cell, and an
- * empty string is {@code ""}.
+ * CSV and TSV. Cells stay bytes throughout. Unless an input's {@link Quoting} is given, they are
+ * quoted as in RFC 4180, a null is an empty cell, and an empty string is {@code ""}.
  */
 public final class CsvLines implements LineFormat {
   private static final long serialVersionUID = 1L;
@@ -31,7 +30,8 @@ public final class CsvLines implements LineFormat {
   }
 
   private final OutputFormat format;
-  private final Quoting quoting;
+  private final CsvCells cells;
+  private final boolean hasNullText;
   private final byte[] delimiter;
   private final Header header;
   private final HashMap<String, byte[]> headerCells;
@@ -48,7 +48,8 @@ public final class CsvLines implements LineFormat {
       Quoting quoting,
       Map<String, byte[]> headerCells) {
     this.headerCells = new HashMap<>(headerCells);
-    this.quoting = quoting;
+    cells = new CsvCells(quoting, delimiter);
+    hasNullText = quoting.hasEmptyStrings();
     this.format = format;
     this.delimiter = String.valueOf(delimiter).getBytes(UTF_8);
     this.header = header;
@@ -84,8 +85,10 @@ public final class CsvLines implements LineFormat {
     return (row, out) -> {
       for (int i = 0; i < columns; i++) {
         separate(i, out);
-        if (row.kind(i) == RowText.Kind.NUMBER && !row.isNull(i)) {
-          appendExactly(row.bytes(), row.start(i), row.endExclusive(i), out);
+        if (row.isNull(i) && hasNullText) {
+          cells.appendNull(out);
+        } else if (row.kind(i) == RowText.Kind.NUMBER && !row.isNull(i)) {
+          cells.append(row.bytes(), row.start(i), row.endExclusive(i), out);
         } else if (!row.isNull(i) || columns == 1) {
           // A lone null is quoted too, as readers skip a blank line.
           appendText(row.bytes(), row.start(i), row.endExclusive(i), out);
@@ -114,56 +117,14 @@ public final class CsvLines implements LineFormat {
 
   private void appendText(byte[] bytes, int start, int end, KeyBuffer out) {
     if (!isForSpreadsheets()) {
-      appendExactly(bytes, start, end, out);
+      cells.append(bytes, start, end, out);
       return;
     }
     out.append(QUOTE);
     if (FORMULA_START.matcher(new String(bytes, start, end - start, UTF_8)).lookingAt()) {
       out.append((byte) '\'');
     }
-    finishQuoted(bytes, start, end, out);
+    cells.finishQuoted(bytes, start, end, out);
   }
 
-  private void appendExactly(byte[] bytes, int start, int end, KeyBuffer out) {
-    if (quoting == Quoting.NONE) {
-      checkNeedsNoQuotes(new String(bytes, start, end - start, UTF_8));
-      out.append(bytes, start, end - start);
-    } else if (needsQuotes(bytes, start, end)) {
-      out.append(QUOTE);
-      finishQuoted(bytes, start, end, out);
-    } else {
-      out.append(bytes, start, end - start);
-    }
-  }
-
-  // Only a value that came from a folder's name can fail this.
-  private void checkNeedsNoQuotes(String cell) {
-    if (cell.indexOf(delimiter[0]) >= 0 || cell.indexOf('\n') >= 0 || cell.indexOf('\r') >= 0) {
-      throw new UsageException(
-          "A cell without quotes cannot hold %s. Write it with --output-format jsonl or parquet."
-              .formatted(Printable.excerpt(cell)));
-    }
-  }
-
-  private boolean needsQuotes(byte[] bytes, int start, int end) {
-    for (int at = start; at < end; at++) {
-      byte value = bytes[at];
-      if (value == delimiter[0] || value == QUOTE || value == '\n' || value == '\r') {
-        return true;
-      }
-    }
-    // Unquoted, a row of blanks would be read as a blank line.
-    return start == end || bytes[start] == ' ' || bytes[end - 1] == ' ';
-  }
-
-  private void finishQuoted(byte[] bytes, int start, int end, KeyBuffer out) {
-    byte escape = quoting == Quoting.BACKSLASH ? (byte) '\\' : QUOTE;
-    for (int at = start; at < end; at++) {
-      if (bytes[at] == QUOTE || bytes[at] == escape) {
-        out.append(escape);
-      }
-      out.append(bytes[at]);
-    }
-    out.append(QUOTE);
-  }
 }

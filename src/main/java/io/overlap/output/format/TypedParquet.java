@@ -12,6 +12,7 @@ import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
@@ -81,16 +82,20 @@ public final class TypedParquet extends ParquetFileFormat {
 
     private static Type declared(StructField field) {
       TextType type = TextType.of(field.metadata()).orElseThrow();
-      return type == TextType.UUID
-          ? Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
-              .length(UUID_BYTES)
-              .as(LogicalTypeAnnotation.uuidType())
-              .named(field.name())
-          : Types.optional(PrimitiveTypeName.INT64)
-              .as(
-                  LogicalTypeAnnotation.timestampType(
-                      type == TextType.NANOS, LogicalTypeAnnotation.TimeUnit.NANOS))
-              .named(field.name());
+      var nanos = LogicalTypeAnnotation.TimeUnit.NANOS;
+      Types.PrimitiveBuilder<PrimitiveType> column =
+          switch (type) {
+            case UUID ->
+                Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                    .length(UUID_BYTES)
+                    .as(LogicalTypeAnnotation.uuidType());
+            case NANOS, NANOS_NTZ ->
+                Types.optional(PrimitiveTypeName.INT64)
+                    .as(LogicalTypeAnnotation.timestampType(type == TextType.NANOS, nanos));
+            case TIME ->
+                Types.optional(PrimitiveTypeName.INT64).as(LogicalTypeAnnotation.timeType(false, nanos));
+          };
+      return column.named(field.name());
     }
   }
 }

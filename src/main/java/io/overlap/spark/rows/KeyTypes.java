@@ -84,7 +84,7 @@ public final class KeyTypes {
 
   private static Metadata metadata(KeyColumn column) {
     return switch (column.type()) {
-      case UUID, NANOS, NANOS_NTZ -> TextType.valueOf(column.type().name()).metadata();
+      case UUID, NANOS, NANOS_NTZ, TIME -> TextType.valueOf(column.type().name()).metadata();
       default -> Metadata.empty();
     };
   }
@@ -95,7 +95,7 @@ public final class KeyTypes {
       case SHORT -> DataTypes.ShortType;
       case INT -> DataTypes.IntegerType;
       case LONG -> DataTypes.LongType;
-      case STRING, CHAR, UUID, NANOS, NANOS_NTZ -> DataTypes.StringType;
+      case STRING, CHAR, UUID, NANOS, NANOS_NTZ, TIME -> DataTypes.StringType;
       case BOOLEAN -> DataTypes.BooleanType;
       case DECIMAL -> DataTypes.createDecimalType(column.precision(), column.scale());
       case DATE -> DataTypes.DateType;

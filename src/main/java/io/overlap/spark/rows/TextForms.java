@@ -30,7 +30,7 @@ public final class TextForms {
 
   static Writer writer(KeyColumn column) {
     return switch (column.type()) {
-      case STRING, UUID, NANOS, NANOS_NTZ -> SliceRow::appendText;
+      case STRING, UUID, NANOS, NANOS_NTZ, TIME -> SliceRow::appendText;
       case CHAR -> (row, at, key) -> appendString(row.getUTF8String(at).trimRight(), key);
       case BYTE -> (row, at, key) -> appendInteger(row.getByte(at), key);
       case SHORT -> (row, at, key) -> appendInteger(row.getShort(at), key);
@@ -70,7 +70,7 @@ public final class TextForms {
   /** The value, as an {@link InternalRow} holds it, whose text form is {@code text}. */
   public static Object parse(KeyColumn column, byte[] text) {
     return switch (column.type()) {
-      case STRING, CHAR, UUID, NANOS, NANOS_NTZ -> UTF8String.fromBytes(text);
+      case STRING, CHAR, UUID, NANOS, NANOS_NTZ, TIME -> UTF8String.fromBytes(text);
       case BYTE -> Byte.valueOf(ascii(text));
       case SHORT -> Short.valueOf(ascii(text));
       case INT -> Integer.valueOf(ascii(text));

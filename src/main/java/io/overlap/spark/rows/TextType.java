@@ -2,9 +2,11 @@ package io.overlap.spark.rows;
 
 import static org.apache.spark.sql.functions.udf;
 
+import io.overlap.model.UsageException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,9 +27,17 @@ public enum TextType {
   /** An instant in nanoseconds. */
   NANOS(DataTypes.LongType),
   /** A time in nanoseconds without a zone, which is taken to be UTC. */
-  NANOS_NTZ(DataTypes.LongType);
+  NANOS_NTZ(DataTypes.LongType),
+  /**
+   * A time of day, stored as nanoseconds since midnight. Its text is {@code HH:mm:ss} with 0, 3, 6 or
+   * 9 digits of fraction.
+   */
+  TIME(DataTypes.LongType);
 
   private static final String KEY = "overlap.type";
+  // PostgreSQL's times include it, and java.time's do not.
+  private static final String END_OF_DAY = "24:00:00";
+  private static final long DAY_NANOS = Duration.ofDays(1).toNanos();
 
   @SuppressWarnings("ImmutableEnumChecker") // Spark's types are immutable.
   private final DataType stored;
@@ -63,16 +73,34 @@ public enum TextType {
   }
 
   private String text(Object value) {
-    if (this != UUID) {
-      return Instant.EPOCH.plusNanos((Long) value).toString();
+    return switch (this) {
+      case UUID -> {
+        ByteBuffer bytes = ByteBuffer.wrap((byte[]) value);
+        yield new java.util.UUID(bytes.getLong(), bytes.getLong()).toString();
+      }
+      case NANOS, NANOS_NTZ -> Instant.EPOCH.plusNanos((Long) value).toString();
+      case TIME -> timeText((Long) value);
+    };
+  }
+
+  private static String timeText(long nanos) {
+    if (nanos < 0 || nanos > DAY_NANOS) {
+      throw new UsageException(
+          "a TIME column holds %s, which is no time of day. Write the column again as text."
+              .formatted(Duration.ofNanos(nanos)));
     }
-    ByteBuffer bytes = ByteBuffer.wrap((byte[]) value);
-    return new java.util.UUID(bytes.getLong(), bytes.getLong()).toString();
+    if (nanos == DAY_NANOS) {
+      return END_OF_DAY;
+    }
+    LocalTime time = LocalTime.ofNanoOfDay(nanos);
+    return time.getSecond() == 0 && time.getNano() == 0 ? time + ":00" : time.toString();
   }
 
   private Object value(String text) {
-    return this == UUID
-        ? HexFormat.of().parseHex(text.replace("-", ""))
-        : Long.valueOf(Duration.between(Instant.EPOCH, Instant.parse(text)).toNanos());
+    return switch (this) {
+      case UUID -> HexFormat.of().parseHex(text.replace("-", ""));
+      case NANOS, NANOS_NTZ -> Duration.between(Instant.EPOCH, Instant.parse(text)).toNanos();
+      case TIME -> text.equals(END_OF_DAY) ? DAY_NANOS : LocalTime.parse(text).toNanoOfDay();
+    };
   }
 }
