@@ -2,11 +2,9 @@ package io.overlap.api;
 
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.sets.DatasetDestination;
-import io.overlap.job.sets.Explanation;
+import io.overlap.job.sets.DedupeJob;
 import io.overlap.job.sets.RowsJob;
-import io.overlap.kernel.keys.Selection;
 import io.overlap.model.DedupeOptions;
-import io.overlap.model.KeptRow;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
@@ -18,17 +16,14 @@ import java.util.List;
  * anew, as Spark jobs.
  */
 public final class RowsOperation {
-  private final Request request;
-  private final Selection selection;
+  private final RowsJob job;
 
-  RowsOperation(Request request, Selection selection) {
-    this.request = request;
-    this.selection = selection;
+  RowsOperation(RowsJob job) {
+    this.job = job;
   }
 
   static RowsOperation ofDedupe(Request request, DedupeOptions choice) {
-    return new RowsOperation(
-        request, choice.kept() == KeptRow.FIRST ? Selection.lowest() : Selection.highest());
+    return new RowsOperation(new DedupeJob(request, choice));
   }
 
   /** The number of rows in the result. */
@@ -38,7 +33,7 @@ public final class RowsOperation {
 
   /** Writes the rows, by default in the first input's format. A failed run publishes nothing. */
   public Report writeTo(Output output) {
-    return RowsJob.write(request, selection, List.of(output));
+    return job.write(List.of(output));
   }
 
   /**
@@ -46,7 +41,7 @@ public final class RowsOperation {
    * whole.
    */
   public Report writeTo(Output output, Output rest) {
-    return RowsJob.write(request, selection, List.of(output, rest));
+    return job.write(List.of(output, rest));
   }
 
   /**
@@ -54,12 +49,12 @@ public final class RowsOperation {
    * it writes nothing.
    */
   public Plan explain(Output output) {
-    return Explanation.ofRows(request, selection, output);
+    return job.explain(output);
   }
 
   /** Computes the rows, for further work in Spark. The caller must close the result. */
   public DatasetResult toDataset() {
     var dataset = new DatasetDestination();
-    return new DatasetResult(dataset, RowsJob.write(request, selection, dataset));
+    return new DatasetResult(dataset, job.write(dataset));
   }
 }

@@ -2,6 +2,7 @@ package io.overlap.api;
 
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.sets.DatasetDestination;
+import io.overlap.job.sets.MatchingRowsJob;
 import io.overlap.job.sets.ResultJob;
 import io.overlap.job.sets.SetJob;
 import io.overlap.kernel.keys.Selection;
@@ -62,7 +63,7 @@ public final class SetOperation {
       throw new UsageException(
           "--rows already keeps every duplicate of the first input. Leave out it or --all.");
     }
-    return new RowsOperation(sets.request(), sets.selection());
+    return new RowsOperation(new MatchingRowsJob(sets.request(), sets.selection()));
   }
 
   /**

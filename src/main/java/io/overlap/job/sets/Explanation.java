@@ -54,19 +54,6 @@ public final class Explanation {
         top);
   }
 
-  public static Plan ofRows(Request request, Selection selection, Output output) {
-    return of(
-        request,
-        output,
-        job ->
-            new SetPlanner(job, selection).planRows(input -> job.sources().get(input).rows(), true),
-        job ->
-            job.sources().stream()
-                .limit(selection.takesGivenCounts() ? Long.MAX_VALUE : 1)
-                .mapToLong(Source::estimatedRowBytes)
-                .sum());
-  }
-
   /** The plan that {@code planner} makes of the opened job. */
   public static Plan of(
       Request request,

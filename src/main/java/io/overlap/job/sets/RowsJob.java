@@ -4,254 +4,65 @@ import io.overlap.engine.Figures;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.rows.RowMarks;
-import io.overlap.input.PairedColumns;
-import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.records.Rows;
-import io.overlap.job.lifecycle.Findings;
-import io.overlap.job.lifecycle.InputFindings;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.Lifecycle;
 import io.overlap.job.lifecycle.Request;
-import io.overlap.job.lifecycle.Work;
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.kernel.keys.RowBatch;
-import io.overlap.kernel.keys.Selection;
 import io.overlap.model.Output;
-import io.overlap.model.OutputFormat;
+import io.overlap.model.Plan;
 import io.overlap.model.Report;
-import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
-import io.overlap.model.internal.Printable;
-import io.overlap.model.internal.Quoting;
-import io.overlap.output.format.CsvLines;
-import io.overlap.output.format.OutputLayout;
-import io.overlap.output.format.ResultRows;
-import io.overlap.output.format.TextLines;
-import io.overlap.spark.shuffle.Partitions;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.StructType;
+import java.util.function.IntFunction;
 
-/**
- * The jobs whose result is whole rows: of the first input for {@code --rows}, and of all inputs for
- * {@code dedupe}.
- */
-public final class RowsJob {
-  private final Job job;
-  private final Selection selection;
-  private final List<Source> sources;
-  private final Source source;
+/** A job whose result is some of its inputs' whole rows. It chooses them by marking rows. */
+public interface RowsJob {
+  Request request();
 
-  /** Computes the rows that match, or the others, into a destination, and returns their number. */
-  private interface Staging {
-    long stage(RowMarks.Marked rows, boolean matching) throws IOException;
-  }
+  /** The inputs whose rows are chosen from. They are the job's first. */
+  List<Source> rowSources(Job job);
 
-  private RowsJob(Job job, Selection selection) {
-    this.job = job;
-    this.selection = selection;
-    sources = dedupes() ? job.sources() : job.sources().subList(0, 1);
-    source = job.sources().get(0);
-  }
+  /** The rows of each of the {@link #rowSources}, in the same columns. */
+  List<Rows> typedRows(Job job);
+
+  /**
+   * {@code rows} gives those of an input by its index, and is asked only if the plan is executed.
+   * They come with their keys if {@code needsKeys}.
+   */
+  ExecutionPlan<RowMarks.Marked> plan(Job job, IntFunction<Rows> rows, boolean needsKeys);
+
+  /** Whether the result is the rows that the plan marks, or all others. */
+  boolean keepsMarkedRows();
+
+  /** Checks a result of {@code count} rows, warns of what is doubtful, and gives its figures. */
+  Figures conclude(Job job, ExecutionPlan<?> plan, Outcome<?> outcome, long count);
+
+  /** What to do for a bitmap of the keys, as a sentence. */
+  String wayToBitmap();
 
   /** Writes the kept rows to the first output and, if there is a second, all others to that. */
-  public static Report write(Request request, Selection selection, List<Output> outputs) {
-    Request writing = request;
+  default Report write(List<Output> outputs) {
+    Request writing = request();
     for (Output output : outputs) {
       if (output.format().filter(Formats::isBitmap).isPresent()) {
-        throw new UsageException(
-            "A bitmap holds keys, not rows. %s"
-                .formatted(selection.takesGivenCounts() ? "Use union." : "Leave out --rows."));
+        throw new UsageException("A bitmap holds keys, not rows. " + wayToBitmap());
       }
       writing = writing.writing(output);
     }
-    return Lifecycle.run(writing, job -> new RowsJob(job, selection).plan(outputs));
+    return Lifecycle.run(writing, job -> new RowsWriting(job, this).plan(outputs));
   }
 
-  public static Report write(Request request, Selection selection, DatasetDestination dataset) {
-    return Lifecycle.run(
-        request,
-        job -> {
-          dataset.claim(job);
-          var rowsJob = new RowsJob(job, selection);
-          List<Rows> rows = rowsJob.typedRows();
-          StructType columns = rows.get(0).schema();
-          Staging staging =
-              (marked, matching) ->
-                  dataset.stageEntries(
-                      marked.batches(matching).map(RowBatch::rows),
-                      columns,
-                      ResultRows.packedDecoder(columns));
-          return rowsJob.plan(rows, List.of(staging), false);
-        });
+  default Report write(DatasetDestination dataset) {
+    return Lifecycle.run(request(), job -> new RowsWriting(job, this).plan(dataset));
   }
 
-  private Work plan(List<Output> outputs) throws IOException {
-    List<OutputDestination> destinations = new ArrayList<>();
-    for (Output output : outputs) {
-      destinations.add(OutputDestination.claim(job, output));
-    }
-    List<String> beside = outputs.get(0).partitionColumns();
-    boolean copiesRecords =
-        outputs.stream()
-            .allMatch(output -> output.partitionColumns().equals(beside) && keepsFormat(output));
-    Optional<List<Rows>> asWritten = copiesRecords ? rowsAsWritten(beside) : Optional.empty();
-    List<Rows> rows = asWritten.orElseGet(this::typedRows);
-    Rows first = rows.get(0);
-    List<Staging> stagings = new ArrayList<>();
-    for (Output output : outputs) {
-      OutputDestination destination = destinations.get(stagings.size());
-      OutputLayout layout =
-          asWritten.isPresent() && !first.areLines()
-              ? untouchedLines(output, first)
-              : layout(output, first);
-      stagings.add(
-          (marked, matching) ->
-              first.areLines()
-                  ? destination.stageLines(ordered(marked.batches(matching), output), layout)
-                  : destination.stageRows(typed(marked, matching, rows, output), layout));
-    }
-
-    return plan(rows, stagings, outputs.stream().anyMatch(OutputDestination::sorts));
-  }
-
-  private boolean dedupes() {
-    return selection.takesGivenCounts();
-  }
-
-  /** The records of each input as they are written, if all offer that and write them alike. */
-  private Optional<List<Rows>> rowsAsWritten(List<String> beside) {
-    List<Rows> all = new ArrayList<>();
-    for (Source one : sources) {
-      Optional<Rows> rows = one.rowsAsWritten(beside);
-      if (rows.isEmpty()
-          || !one.format().equals(source.format())
-          || !quoting(one).equals(quoting(source))
-          || (!all.isEmpty() && !rows.get().columns().isLaidOutLike(all.get(0).columns()))) {
-        return Optional.empty();
-      }
-      all.add(rows.get());
-    }
-    return Optional.of(all);
-  }
-
-  private Quoting quoting(Source of) {
-    return Quoting.of(job.request().inputs().get(sources.indexOf(of)));
-  }
-
-  private List<Rows> typedRows() {
-    return dedupes() ? PairedColumns.inOrderOfFirst(sources) : List.of(source.rowsInPathOrder());
-  }
-
-  /** The first of {@code stagings} gets the kept rows, and a second all others. */
-  private Work plan(List<Rows> rows, List<Staging> stagings, boolean isSorted) {
-    var planner = new SetPlanner(job, selection);
-    ExecutionPlan<RowMarks.Marked> plan = planner.planRows(rows::get, isSorted);
-    boolean subtracts = selection.kind() == Selection.Kind.SUBTRACT;
-    return Work.of(
-        plan,
-        () -> {
-          Outcome<RowMarks.Marked> outcome = plan.execute();
-          RowMarks.Marked marked = outcome.result();
-          long count =
-              job.run().step("Writing the rows", () -> stagings.get(0).stage(marked, !subtracts));
-          Long restCount =
-              stagings.size() == 1
-                  ? null
-                  : job.run()
-                      .step(
-                          "Writing the other rows", () -> stagings.get(1).stage(marked, subtracts));
-
-          Figures figures = planner.conclude(plan, outcome);
-          long missing = subtracts ? InputFindings.keylessRows(job.scans().get(0)) : 0;
-          SpellingHints.warn(job, selection, count - missing);
-          if (subtracts || dedupes()) {
-            job.scans().subList(0, sources.size()).forEach(this::warnOfMissingKeys);
-          }
-
-          return new Findings(new ResultFigures(count, "row", restCount), figures);
-        });
-  }
-
-  private void warnOfMissingKeys(Scan scan) {
-    long missing = InputFindings.keylessRows(scan);
-    if (missing > 0) {
-      job.run()
-          .warn(
-              "Kept %s of %s whose key is missing, as a missing key matches nothing."
-                  .formatted(Printable.counted(missing, "row"), scan.source().name()));
-    }
-  }
-
-  private ResultRows typed(
-      RowMarks.Marked marked, boolean matching, List<Rows> rows, Output output) {
-    StructType columns = rows.get(0).schema();
-    List<JavaRDD<InternalRow>> unpacked =
-        IntStream.range(0, rows.size())
-            .boxed()
-            .flatMap(input -> job.scans().get(input).unpackedRows(rows.get(input)).stream())
-            .toList();
-    // Rows that are sorted or gathered into one file outlive their reader's batch.
-    return unpacked.size() < rows.size() || OutputDestination.sorts(output) || output.isOneFile()
-        ? ResultRows.ofPacked(ordered(marked.batches(matching), output), columns)
-        : new ResultRows(marked.each(Partitions.concat(unpacked), matching), columns);
-  }
-
-  private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {
-    return OutputDestination.sorts(output)
-        ? job.sortBy(dedupes() ? job.key() : source.key()).sortRows(rows)
-        : rows.map(RowBatch::rows);
-  }
-
-  private boolean keepsFormat(Output output) {
-    return output.onlyCounts()
-        || (!output.isWrittenBySpark()
-            && output.format().orElse(usualFormat(output)) == usualFormat(output));
-  }
-
-  private static OutputLayout untouchedLines(Output output, Rows lines) {
-    return OutputLayout.of(output, lines.schema(), OutputFormat.JSONL)
-        .withLines(new TextLines(OutputFormat.JSONL));
-  }
-
-  // Rows that stay in their own format keep its delimiter, and its lack of a header or of quoting.
-  private OutputLayout layout(Output output, Rows rows) {
-    OutputFormat usual = usualFormat(output);
-    boolean outgrowsText = usual == OutputFormat.TEXT && rows.schema().length() > 1;
-    OutputLayout layout =
-        OutputLayout.of(output, rows.schema(), outgrowsText ? OutputFormat.CSV : usual);
-    if (layout.format() != usual || rows.columns().delimiter().isEmpty()) {
-      return layout;
-    }
-    var header = rows.columns().areNamed() ? CsvLines.Header.NAMES : CsvLines.Header.NONE;
-
-    return layout.withLines(
-        new CsvLines(
-            usual,
-            rows.columns().delimiter().get(),
-            header,
-            quoting(source),
-            rows.columns().headerCells()));
-  }
-
-  /** The first input's format, or the nearest to it that can go to {@code output}. */
-  private OutputFormat usualFormat(Output output) {
-    boolean takesColumnar = output.location().isPresent() && !output.isOneFile();
-    return switch (source.format()) {
-      case Formats.TEXT, Formats.U32LE, Formats.I64LE, Formats.ROARING, Formats.ROARING64 ->
-          OutputFormat.TEXT;
-      case Formats.CSV -> OutputFormat.CSV;
-      case Formats.TSV -> OutputFormat.TSV;
-      case Formats.JSONL -> OutputFormat.JSONL;
-      case Formats.ORC -> takesColumnar ? OutputFormat.ORC : OutputFormat.CSV;
-      default -> takesColumnar ? OutputFormat.PARQUET : OutputFormat.CSV;
-    };
+  default Plan explain(Output output) {
+    return Explanation.of(
+        request(),
+        output,
+        job -> plan(job, input -> job.sources().get(input).rows(), true),
+        job -> rowSources(job).stream().mapToLong(Source::estimatedRowBytes).sum());
   }
 }

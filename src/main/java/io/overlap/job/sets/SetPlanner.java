@@ -9,8 +9,6 @@ import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.plan.Filters;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
-import io.overlap.input.Scan;
-import io.overlap.input.records.Rows;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.KeyInheritance;
 import io.overlap.kernel.keys.KeyOrder;
@@ -23,8 +21,6 @@ import io.overlap.report.FilterWarnings;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /**
  * Has the engine plan a job's set operation: exactly, by filters that it builds, or by a saved one.
@@ -41,23 +37,8 @@ public record SetPlanner(Job job, Selection selection) {
                     : job.planner().keys(selection, job.sides()));
   }
 
-  /**
-   * {@code rows} gives those of an input by its index, and is asked only if the plan is executed.
-   * They come with their keys if {@code needsKeys}.
-   */
-  ExecutionPlan<RowMarks.Marked> planRows(IntFunction<Rows> rows, boolean needsKeys) {
-    if (selection.takesGivenCounts()) {
-      job.request().checkIsExact();
-      return job.planner()
-          .oneRowEach(
-              selection,
-              RowSide.concat(
-                  IntStream.range(0, job.scans().size())
-                      .mapToObj(input -> rowSide(input, rows, needsKeys))
-                      .toList()));
-    }
-    RowSide first = rowSide(0, rows, needsKeys);
-
+  /** Marks the rows of {@code first} whose keys match. */
+  ExecutionPlan<RowMarks.Marked> planRows(RowSide first) {
     return filters()
         .map(filters -> job.planner().rows(first, filters))
         .orElseGet(() -> job.planner().rows(selection, first, others()));
@@ -80,15 +61,6 @@ public record SetPlanner(Job job, Selection selection) {
       noteErrorRate(Objects.requireNonNull(figures.bloom()).filters());
     }
     return figures;
-  }
-
-  private RowSide rowSide(int input, IntFunction<Rows> rows, boolean needsKeys) {
-    Scan scan = job.scans().get(input);
-    return new RowSide(
-        job.sideOf(scan),
-        () -> scan.keyOfEachRow(rows.apply(input)),
-        () -> scan.rows(rows.apply(input)),
-        () -> needsKeys ? Optional.empty() : scan.linesWithoutKeys(rows.apply(input)));
   }
 
   private Optional<Filters> filters() {
