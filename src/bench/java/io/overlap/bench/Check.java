@@ -111,7 +111,7 @@ final class Check {
       case APPROXIMATE -> approximate(trial.result());
       case SUBTRACT_ROWS ->
           trial.job().resultFormat().isParquet() ? parquetRows(trial) : lineRows(trial);
-      case TOP, DEDUPE, DIFF -> tables.judge(tool, trial);
+      case TOP, DEDUPE, LATEST, MOST_CLICKED, DIFF, TOLERANT_DIFF -> tables.judge(tool, trial);
       case UNSEEN -> keys(Histories.takeBatch(trial), Histories.unseen(generator));
       case REGIONS -> regions(tool.isOverlap() ? reportedRegions(trial) : writtenRegions(trial));
     };

@@ -32,12 +32,28 @@ enum Job {
   COUNT_TOP(Question.TOP, Preset.QUERIES, InputFormat.TEXT, "count --top 100"),
   COUNT_TOP_ZIPF(Question.TOP, Preset.QUERIES_ZIPF, InputFormat.TEXT, "count --top 100"),
   DEDUPE_CSV(Question.DEDUPE, Preset.QUERIES, InputFormat.CSV, "dedupe --key key"),
+  DEDUPE_ORDERED_CSV(
+      Question.LATEST,
+      Preset.QUERIES,
+      InputFormat.CSV,
+      "dedupe --key key --order-by time --keep last"),
+  DEDUPE_ORDERED_PARQUET(
+      Question.MOST_CLICKED,
+      Preset.QUERIES,
+      InputFormat.PARQUET_ROWS,
+      "dedupe --key key --order-by clicks --keep last"),
   DIFF_PARQUET(
       Question.DIFF,
       Preset.QUERIES,
       InputFormat.PARQUET_ROWS,
       InputFormat.CHANGED_ROWS,
       "diff --key id"),
+  DIFF_TOLERANCE(
+      Question.TOLERANT_DIFF,
+      Preset.QUERIES,
+      InputFormat.PARQUET_ROWS,
+      InputFormat.CHANGED_ROWS,
+      "diff --key id --tolerance clicks=1"),
   UNSEEN(
       Question.UNSEEN,
       Preset.QUERIES_HISTORY,
@@ -96,7 +112,7 @@ enum Job {
 
   /** The names of the sides that the job reads. */
   List<String> sides() {
-    return question == Question.ONCE || question == Question.DEDUPE
+    return question == Question.ONCE || question.dedupes()
         ? List.of("a")
         : List.of("a", "b");
   }
@@ -112,8 +128,8 @@ enum Job {
   /** Whole rows keep the format of their input, other tables are CSV, and keys are text. */
   InputFormat resultFormat() {
     return switch (question) {
-      case SUBTRACT_ROWS, DEDUPE -> firstFormat;
-      case TOP, DIFF -> InputFormat.CSV;
+      case SUBTRACT_ROWS, DEDUPE, LATEST, MOST_CLICKED -> firstFormat;
+      case TOP, DIFF, TOLERANT_DIFF -> InputFormat.CSV;
       default -> InputFormat.TEXT;
     };
   }

@@ -17,8 +17,16 @@ enum Question {
   REGIONS,
   TOP,
   DEDUPE,
+  LATEST,
+  MOST_CLICKED,
   DIFF,
+  TOLERANT_DIFF,
   UNSEEN;
+
+  /** Whether it asks for one row of each key of the first side. */
+  boolean dedupes() {
+    return this == DEDUPE || this == LATEST || this == MOST_CLICKED;
+  }
 
   /** The plain SQL. A region is numbered by its sides: 1 for a, 2 for b, 3 for both. */
   Optional<String> sql() {
@@ -46,8 +54,11 @@ enum Question {
               """);
       // Spark has no such SQL, and calls dropDuplicates.
       case DEDUPE -> Optional.of("SELECT DISTINCT ON (key) * FROM a");
+      // These times are all spelled alike, so the peers can order them as text and parse none.
+      case LATEST -> Optional.of(highest("time", "key, id, time, category, price"));
+      case MOST_CLICKED -> Optional.of(highest("clicks", "key, id, clicks, score, country"));
       case DIFF -> Optional.of(changes(""));
-      case APPROXIMATE, UNSEEN -> Optional.empty();
+      case APPROXIMATE, TOLERANT_DIFF, UNSEEN -> Optional.empty();
     };
   }
 
@@ -73,6 +84,14 @@ enum Question {
       case UNION, SORTED_UNION -> Optional.of("distinct \"$A\"/part-* \"$B\"/part-*");
       default -> Optional.empty();
     };
+  }
+
+  private static String highest(String order, String columns) {
+    return """
+        SELECT %s FROM (SELECT *, row_number() OVER (PARTITION BY key ORDER BY %s DESC) AS place FROM a)
+        WHERE place = 1
+        """
+        .formatted(columns, order);
   }
 
   private static String changes(String hint) {

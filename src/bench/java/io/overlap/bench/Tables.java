@@ -61,15 +61,31 @@ final class Tables {
               tool.isOverlap() ? "key, id::BIGINT" : "key",
               result,
               "(SELECT key, min(id::BIGINT) AS id FROM %s GROUP BY key)".formatted(first));
+      case LATEST -> compareHighest(tool, "time", result, first);
+      case MOST_CLICKED ->
+          compareHighest(
+              tool, "clicks", DuckDbPeer.scan(trial.result(), InputFormat.PARQUET_ROWS), first);
       default ->
           compare(
               "change, id::BIGINT",
               result + " WHERE change <> 'before'",
               """
           (SELECT ['removed', 'after', 'added'][id %% 300 + 1] AS change, if(id %% 300 = 2, -id, id) AS id
-           FROM %s WHERE id %% 300 < 3)"""
-                  .formatted(first));
+           FROM %s WHERE id %% 300 IN (%s))"""
+                  .formatted(first, trial.job().question() == Question.DIFF ? "0, 1, 2" : "0, 2"));
     };
+  }
+
+  /** Only Overlap promises the last of the rows that share the highest value. */
+  private Check.Verdict compareHighest(Tool tool, String order, String result, String rows)
+      throws SQLException {
+    return compare(
+        "key, " + order + (tool.isOverlap() ? ", id::BIGINT" : ""),
+        result,
+        """
+        (SELECT key, best.value AS %1$s, best.id
+         FROM (SELECT key, max({'value': %1$s, 'id': id::BIGINT}) AS best FROM %2$s GROUP BY key))"""
+            .formatted(order, rows));
   }
 
   private Check.Verdict compare(String columns, String found, String expected) throws SQLException {

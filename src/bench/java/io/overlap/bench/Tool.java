@@ -51,14 +51,14 @@ enum Tool {
     }
     boolean text = job.firstFormat() == InputFormat.TEXT;
     boolean forSpark =
-        (job.firstFormat().isGenerated() && question != Question.SORTED_UNION)
-            || question == Question.DEDUPE;
+        (job.firstFormat().isGenerated() && question != Question.SORTED_UNION && question != Question.TOLERANT_DIFF)
+            || question.dedupes();
     return switch (this) {
       case OVERLAP, BASELINE -> true;
       case SPARK -> forSpark;
       case SPARK_JOIN -> forSpark && question.hashJoinSql().isPresent();
       case SPARK_SCAN -> job.firstFormat().isParquet() && question == Question.INTERSECT;
-      case SPARK_COPY -> job.resultFormat().isParquet();
+      case SPARK_COPY -> job.resultFormat().isParquet() && !question.dedupes();
       case DUCKDB -> question.sql().isPresent();
       case DUCKDB_JOIN -> question.hashJoinSql().isPresent();
       case POLARS -> job == Job.SUBTRACT_ROWS_CSV;

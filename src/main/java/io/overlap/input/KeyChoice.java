@@ -82,7 +82,12 @@ record KeyChoice(Origin origin, Columns columns) {
   }
 
   private Function<String, Optional<List<String>>> finder() {
-    var names = new ColumnNames(columns.schema(), origin.input().location());
+    return finder(columns, origin.input().location());
+  }
+
+  /** Finds the path of a column by its name or, where columns have none, by its position. */
+  static Function<String, Optional<List<String>>> finder(Columns columns, String location) {
+    var names = new ColumnNames(columns.schema(), location);
     return name -> {
       boolean isPosition = !columns.areNamed() && name.strip().matches("[0-9]+");
       return names.path(isPosition ? ColumnNames.POSITIONAL + name.strip() : name);

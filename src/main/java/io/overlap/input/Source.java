@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 public final class Source {
   private final Origin origin;
   private final RecordSource records;
-  private final Query query;
+  private Query query;
   // Exactly one of these two is set.
   private final @Nullable KeySource bareKeys;
-  private final @Nullable Keys keys;
+  private @Nullable Keys keys;
 
   private record Keys(RecordScan scan, KeyRule rule) {}
 
@@ -183,6 +183,12 @@ public final class Source {
 
   Query query() {
     return query;
+  }
+
+  /** From now on it is read by {@code ranked}, which has the same key and rows as its query. */
+  void readBy(Query ranked) {
+    query = ranked;
+    keys = keysOf(records.keys(ranked));
   }
 
   private Keys keys() {

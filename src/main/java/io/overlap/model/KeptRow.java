@@ -1,12 +1,12 @@
 package io.overlap.model;
 
 /**
- * Which of a key's rows {@code dedupe} keeps. Rows are in order of input, file path and place in
- * the file.
+ * Which of a key's rows {@code dedupe} keeps. Rows are in order of any {@linkplain
+ * DedupeOptions#withOrderBy ordering values}, and then of input, file path and place in the file.
  */
 public enum KeptRow {
-  /** The earliest. */
+  /** The lowest or earliest. */
   FIRST,
-  /** The latest. */
+  /** The highest or latest. */
   LAST
 }

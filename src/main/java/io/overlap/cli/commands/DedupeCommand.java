@@ -1,7 +1,9 @@
 package io.overlap.cli.commands;
 
 import io.overlap.api.Overlap;
+import io.overlap.api.RowsOperation;
 import io.overlap.cli.options.WrittenPathConverter;
+import io.overlap.model.DedupeOptions;
 import io.overlap.model.KeptRow;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
@@ -20,8 +22,14 @@ final class DedupeCommand extends ResultCommand {
   @Option(
       names = "--keep",
       paramLabel = "ROW",
-      description = "first (default) or last: by input, then file path, then place in the file.")
+      description = "first (default) or last: by --order-by, then by input, file path and place in the file.")
   KeptRow kept = KeptRow.FIRST;
+
+  @Option(
+      names = "--order-by",
+      paramLabel = "COL|SQL",
+      description = "Order each key's rows by these values, lowest first. Text must be numbers or ISO times.")
+  @Nullable String orderBy;
 
   @Option(
       names = "--rest",
@@ -32,11 +40,17 @@ final class DedupeCommand extends ResultCommand {
 
   @Override
   Plan explain(Overlap overlap, Output output) {
-    return overlap.dedupe(kept, inputOptions.inputs(locations)).explain(output);
+    return operation(overlap).explain(output);
   }
 
   @Override
   Report write(Overlap overlap, Output output) {
-    return RowsCommand.write(overlap.dedupe(kept, inputOptions.inputs(locations)), output, rest);
+    return RowsCommand.write(operation(overlap), output, rest);
+  }
+
+  private RowsOperation operation(Overlap overlap) {
+    DedupeOptions choice = DedupeOptions.keeping(kept);
+    return overlap.dedupe(
+        orderBy == null ? choice : choice.withOrderBy(orderBy), inputOptions.inputs(locations));
   }
 }

@@ -264,6 +264,9 @@ public final class BucketReducer {
           if (selection.counts()) {
             missing.withCounts()[missing.size()] = keys.counts()[i];
           }
+          if (selection.hasRanks()) {
+            missing.setRank(missing.size(), keys.rankOffset(i), keys.rankLength(i));
+          }
           missing.addSlice(keys.offset(i), keys.length(i));
         }
       }

@@ -1,5 +1,6 @@
 package io.overlap.engine.buckets;
 
+import io.overlap.kernel.keys.HeldRank;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Selection;
 import io.overlap.kernel.keys.Words;
@@ -29,8 +30,8 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
   // unchecked.
   private static final int BATCHES_SKIPPED = 7;
 
-  // An entry: | count, 8 bytes | length, 8 bytes | key, filled with zeros to whole words |. A slot
-  // holds where its entry's key starts, so 0 marks a free slot.
+  // An entry: | count, 8 bytes | length, 8 bytes | key, filled with zeros to whole words | any
+  // HeldRank |. A slot holds where its entry's key starts, so 0 marks a free slot.
   private static final int HEADER_BYTES = 2 * Long.BYTES;
 
   private final Iterator<KeyBatch> batches;
@@ -48,7 +49,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
   private int drainedBytes;
   private int batchesToSkip;
 
-  // Of the current batch: the keys that were not in the table, and whose hash was seen recently.
+  // Of the current batch: the keys that the table did not take, and whose hash was seen recently.
   private int repeats;
 
   private Combiner(Iterator<KeyBatch> batches, Selection selection) {
@@ -90,7 +91,7 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
     repeats = 0;
     int passed = 0;
     for (int i = 0; i < keys.size(); i++) {
-      if (!merge(keys.bytes(), keys.offset(i), keys.length(i), counts[i])) {
+      if (!merge(keys, i)) {
         keys.move(i, passed++);
       }
     }
@@ -109,6 +110,10 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
       counts[merged.size()] = Words.getLong(entries, drainedBytes);
       merged.addSlice(drainedBytes + HEADER_BYTES, length);
       drainedBytes += entryBytes(length);
+      if (selection.hasRanks()) {
+        HeldRank.lend(entries, drainedBytes, merged, merged.size() - 1);
+        drainedBytes += HeldRank.bytesAt(entries, drainedBytes);
+      }
     }
     return merged;
   }
@@ -124,7 +129,10 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
     takesEveryKey = false;
   }
 
-  private boolean merge(byte[] bytes, int start, int length, long count) {
+  private boolean merge(KeyBatch keys, int index) {
+    byte[] bytes = keys.bytes();
+    int start = keys.offset(index);
+    int length = keys.length(index);
     int end = start + length;
     long first = word(bytes, start, end);
     long hash = (first + length) * GOLDEN_GAMMA;
@@ -137,15 +145,28 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
       int slot = (home + probe) & (slots.length - 1);
       int key = slots[slot];
       if (key == 0) {
-        return admits(hash) && insert(slot, bytes, start, length, count);
+        return admits(hash) && insert(slot, keys, index);
       }
       if (Words.getLong(entries, key) == first && hasRest(key, bytes, start, length)) {
-        int at = key - HEADER_BYTES;
-        Words.putLong(entries, at, selection.mergeCounts(Words.getLong(entries, at), count));
-        return true;
+        return mergeInto(slot, keys, index);
       }
     }
     return false;
+  }
+
+  private boolean mergeInto(int slot, KeyBatch keys, int index) {
+    int entry = slots[slot] - HEADER_BYTES;
+    if (selection.hasRanks()) {
+      // An entry that is replaced is still drained, and loses again in its bucket.
+      int rank = entry + entryBytes(keys.length(index));
+      boolean isTaken =
+          HeldRank.merge(selection, entries, entry, rank, keys, index) || insert(slot, keys, index);
+      repeats += isTaken ? 0 : 1;
+      return isTaken;
+    }
+    long held = Words.getLong(entries, entry);
+    Words.putLong(entries, entry, selection.mergeCounts(held, keys.counts()[index]));
+    return true;
   }
 
   private boolean admits(long hash) {
@@ -167,16 +188,21 @@ final class Combiner implements Tasks.Producer<KeyBatch> {
     return isEqual;
   }
 
-  private boolean insert(int slot, byte[] bytes, int start, int length, long count) {
-    isFull |= size == MAX_KEYS || length > MAX_BYTES || !makeRoom(usedBytes + entryBytes(length));
+  private boolean insert(int slot, KeyBatch keys, int index) {
+    int length = keys.length(index);
+    int bytes = entryBytes(length) + (selection.hasRanks() ? HeldRank.bytesFor(keys, index) : 0);
+    isFull |= size == MAX_KEYS || length > MAX_BYTES || !makeRoom(usedBytes + bytes);
     if (isFull) {
       return false;
     }
-    Words.putLong(entries, usedBytes, count);
+    Words.putLong(entries, usedBytes, keys.counts()[index]);
     Words.putLong(entries, usedBytes + Long.BYTES, length);
-    System.arraycopy(bytes, start, entries, usedBytes + HEADER_BYTES, length);
+    System.arraycopy(keys.bytes(), keys.offset(index), entries, usedBytes + HEADER_BYTES, length);
+    if (selection.hasRanks()) {
+      HeldRank.put(entries, usedBytes + entryBytes(length), keys, index);
+    }
     slots[slot] = usedBytes + HEADER_BYTES;
-    usedBytes += entryBytes(length);
+    usedBytes += bytes;
     size++;
     return true;
   }

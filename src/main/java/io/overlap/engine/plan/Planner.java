@@ -91,7 +91,7 @@ public record Planner(Run run, Tuning tuning) {
 
   /**
    * One of {@code rows} for each key: that at the {@link Selection#lowest} or {@link
-   * Selection#highest} position.
+   * Selection#highest} position or, if the keys have ranks, rank.
    */
   public ExecutionPlan<RowMarks.Marked> oneRowEach(Selection selection, RowSide rows) {
     return new RowsByPosition(this, selection, rows);

@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Marks one row for each key, and each row whose key is missing. The selection says which position
- * wins.
+ * Marks one row for each key, and each row whose key is missing. The selection says which rank or
+ * position wins.
  */
 record RowsByPosition(Planner planner, Selection selection, RowSide original)
     implements ExecutionPlan<RowMarks.Marked> {

@@ -126,13 +126,9 @@ public final class RowMarks {
 
   /** A block of the row indexes of {@code keys}, addressed to the partition of their rows. */
   static Block marks(int partition, KeyBatch keys) {
-    return marks(partition, keys, 0, keys.size());
-  }
-
-  static Block marks(int partition, KeyBatch keys, int from, int toExclusive) {
-    byte[] indexes = new byte[(toExclusive - from) * Integer.BYTES];
-    for (int i = from; i < toExclusive; i++) {
-      Words.putInt(indexes, (i - from) * Integer.BYTES, keys.rowIndex(i));
+    byte[] indexes = new byte[keys.size() * Integer.BYTES];
+    for (int i = 0; i < keys.size(); i++) {
+      Words.putInt(indexes, i * Integer.BYTES, keys.rowIndex(i));
     }
 
     return new Block(partition, indexes);

@@ -2,11 +2,13 @@ package io.overlap.engine.rows;
 
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.Words;
 import io.overlap.spark.task.Tasks;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -19,6 +21,9 @@ public final class RowPositions {
   // unlike any other.
   // A key that starts with it gets a second.
   private static final byte ESCAPE = (byte) 0xFF;
+
+  // The marks of so many keys are gathered into one block for each partition of their rows.
+  private static final int GATHERED_KEYS = 1 << 16;
 
   private RowPositions() {}
 
@@ -36,7 +41,11 @@ public final class RowPositions {
 
   /** The marks for the rows at the positions that {@code keys} have. */
   public static JavaRDD<Block> marks(JavaRDD<KeyBatch> keys) {
-    return keys.flatMap(RowPositions::marks);
+    return keys.mapPartitions(
+        batches -> {
+          long[] positions = new long[GATHERED_KEYS + KeyBatch.CAPACITY];
+          return Tasks.iterate(() -> batches.hasNext() ? nextMarks(batches, positions) : null);
+        }).flatMap(List::iterator);
   }
 
   private static KeyBatch withPositions(KeyBatch keys, int partition) {
@@ -70,6 +79,9 @@ public final class RowPositions {
         System.arraycopy(
             keys.bytes(), keys.offset(i), escaped.bytes(), start + added, keys.length(i));
       }
+      if (keys.hasRanks()) {
+        escaped.copyRank(i, keys);
+      }
     }
     return escaped;
   }
@@ -78,17 +90,30 @@ public final class RowPositions {
     return keys.length(index) == 0 || keys.bytes()[keys.offset(index)] == ESCAPE;
   }
 
-  // A set gives its keys in order of arrival, so those of one partition mostly follow each other.
-  private static Iterator<Block> marks(KeyBatch keys) {
-    long[] positions = keys.counts();
-    List<Block> blocks = new ArrayList<>();
-    for (int start = 0, end = 0; start < keys.size(); start = end) {
-      long partition = positions[start] >>> Integer.SIZE;
-      for (; end < keys.size() && positions[end] >>> Integer.SIZE == partition; end++) {
-        keys.setRowIndex(end, (int) positions[end]);
-      }
-      blocks.add(RowMarks.marks((int) partition - 1, keys, start, end));
+  private static List<Block> nextMarks(Iterator<KeyBatch> batches, long[] positions) {
+    int count = 0;
+    while (count < GATHERED_KEYS && batches.hasNext()) {
+      KeyBatch keys = batches.next();
+      System.arraycopy(keys.counts(), 0, positions, count, keys.size());
+      count += keys.size();
     }
-    return blocks.iterator();
+    int partitions = partitionOf(Arrays.stream(positions, 0, count).max().orElse(0)) + 1;
+    var indexes = new KeyBuffer[partitions];
+    for (int i = 0; i < count; i++) {
+      int partition = partitionOf(positions[i]);
+      if (indexes[partition] == null) {
+        indexes[partition] = new KeyBuffer();
+      }
+      int at = indexes[partition].extend(Integer.BYTES);
+      Words.putInt(indexes[partition].bytes(), at, (int) positions[i]);
+    }
+    return IntStream.range(0, partitions)
+        .filter(partition -> indexes[partition] != null)
+        .mapToObj(partition -> new Block(partition, indexes[partition].toByteArray()))
+        .toList();
+  }
+
+  private static int partitionOf(long position) {
+    return (int) (position >>> Integer.SIZE) - 1;
   }
 }

@@ -114,10 +114,14 @@ public final class ColumnNames {
 
   /** The column at {@code path}, whatever characters its names hold. */
   public static Column column(List<String> path) {
-    return functions.col(
-        path.stream()
-            .map(name -> "`" + name.replace("`", "``") + "`")
-            .collect(Collectors.joining(".")));
+    return functions.col(quoted(path));
+  }
+
+  /** A {@code path} as SQL writes it. */
+  public static String quoted(List<String> path) {
+    return path.stream()
+        .map(name -> "`" + name.replace("`", "``") + "`")
+        .collect(Collectors.joining("."));
   }
 
   public static StructType strings(List<String> names) {

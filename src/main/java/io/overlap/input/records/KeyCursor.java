@@ -30,6 +30,7 @@ final class KeyCursor {
   private final BatchReader<InternalRow> records;
   private final ReadCounts counts;
   private final KeyEncoder encoder;
+  private final @Nullable RankEncoder ranks;
   private final boolean hashesKeys;
   private final boolean hasParts;
   private final boolean isIntegerField;
@@ -47,11 +48,12 @@ final class KeyCursor {
     this.records = records;
     counts = records.counts();
     encoder = rule.newEncoder();
+    ranks = rule.newRankEncoder();
     hashesKeys = rule.hashesKeys();
     hasParts = rule.key().size() > 1;
     isInteger = rule.key().isInteger();
     isIntegerField = rule.isIntegerField();
-    isTextField = rule.isTextField();
+    isTextField = rule.isTextField() && ranks == null;
     firstType = rule.firstType();
     firstOrdinal = rule.firstOrdinal();
     maxKeyBytes = rule.maxKeyBytes();
@@ -66,8 +68,21 @@ final class KeyCursor {
     }
   }
 
-  /** The next good row, whose key is appended to {@code keys} unless it is missing. */
+  /** The next good row, whose key and any rank are appended to {@code keys} unless it is missing. */
   @Nullable InternalRow nextKey(KeyBuffer keys) throws IOException {
+    int start = keys.length();
+    for (InternalRow row = nextBareKey(keys); row != null; row = nextBareKey(keys)) {
+      String problem = ranks == null || keys.length() == start ? null : ranks.append(row, keys);
+      if (problem == null) {
+        return row;
+      }
+      keys.truncate(start);
+      records.reject(problem);
+    }
+    return null;
+  }
+
+  private @Nullable InternalRow nextBareKey(KeyBuffer keys) throws IOException {
     if (isInteger) {
       InternalRow row = nextInteger();
       if (row != null && !isMissing) {
@@ -116,8 +131,11 @@ final class KeyCursor {
     return isMissing;
   }
 
-  /** Completes the counts for keys from {@link #nextKey}, which is faster a batch at a time. */
+  /** Completes keys from {@link #nextKey} and their counts, which is faster a batch at a time. */
   void count(KeyBatch keys) {
+    if (ranks != null) {
+      RankEncoder.detach(keys);
+    }
     if (isInteger) {
       return;
     }

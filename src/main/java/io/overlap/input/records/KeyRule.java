@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /** How the fields of a scan become keys. It is made on the driver and shipped to tasks. */
 public final class KeyRule implements Serializable {
@@ -20,14 +21,17 @@ public final class KeyRule implements Serializable {
   private final KeySchema fields;
   private final int[] ordinals;
   private final boolean hashesKeys;
+  private final RankEncoder.@Nullable Rule ranks;
 
   /** Refuses fields that cannot be keys. */
   public KeyRule(Query query, RecordScan scan, ReadSettings settings) {
     this.input = query.input();
     this.settings = settings;
     hashesKeys = !scan.hasChecksum();
-    ordinals = scan.projection().keyOrdinals().stream().mapToInt(Integer::intValue).toArray();
     List<String> names = query.keyNames();
+    ordinals =
+        IntStream.range(0, names.size()).map(scan.projection().keyOrdinals()::get).toArray();
+    ranks = query.ranking().map(ranking -> RankEncoder.Rule.of(query, ranking, scan)).orElse(null);
     StructField[] all = scan.schema().fields();
     fields =
         KeySchema.of(
@@ -78,6 +82,11 @@ public final class KeyRule implements Serializable {
 
   int maxKeyBytes() {
     return settings.maxKeyBytes();
+  }
+
+  /** Null unless the keys have ranks. */
+  @Nullable RankEncoder newRankEncoder() {
+    return ranks == null ? null : new RankEncoder(ranks);
   }
 
   public KeyEncoder newEncoder() {

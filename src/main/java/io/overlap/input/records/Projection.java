@@ -11,7 +11,7 @@ import org.apache.spark.sql.Row;
  *
  * @param sql the filter and the select, unless the stored fields serve as they are
  * @param rowWidth how many of the first fields are the input's row
- * @param keyOrdinals which fields are the key
+ * @param keyOrdinals which fields are the key, and then any others that a {@link Ranking} reads
  */
 public record Projection(
     Optional<UnaryOperator<Dataset<Row>>> sql, int rowWidth, List<Integer> keyOrdinals) {}

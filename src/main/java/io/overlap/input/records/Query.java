@@ -30,10 +30,16 @@ import org.apache.spark.sql.types.StructType;
 /**
  * Which rows of an input are read, and what their key is.
  *
- * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression
+ * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression.
+ *     Any columns that only the {@code ranking} needs follow them.
  * @param takesAllColumns whether the key is every column because nobody named any
  */
-public record Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+public record Query(
+    Run run,
+    Input input,
+    List<List<String>> keyPaths,
+    boolean takesAllColumns,
+    Optional<Ranking> ranking) {
   public static final String KEY = "key";
 
   /** Starts the names of the fields that a reader adds. */
@@ -42,16 +48,25 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
   /** The field that holds a whole record as it is written. */
   public static final String LINE = HIDDEN + "line";
 
+  public Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
+    this(run, input, keyPaths, takesAllColumns, Optional.empty());
+  }
+
+  /** This query with a rank for each key. {@code paths} start with its own. */
+  public Query ranked(List<List<String>> paths, Ranking ranks) {
+    return new Query(run, input, paths, takesAllColumns, Optional.of(ranks));
+  }
+
   /** Whether the rows must pass through Spark SQL. */
   public boolean hasSql() {
-    return input.where().isPresent() || input.keyExpression().isPresent();
+    return input.where().isPresent() || input.keyExpression().isPresent() || orderSql().isPresent();
   }
 
   /** The names of the key's columns in results. */
   List<String> keyNames() {
     return keyPaths.isEmpty()
         ? List.of(KEY)
-        : keyPaths.stream().map(path -> String.join(".", path)).toList();
+        : pathsOfKey().stream().map(path -> String.join(".", path)).toList();
   }
 
   /** The key alone. */
@@ -61,7 +76,7 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
 
   /** All of {@code stored} as the row. Those fields that are the key are not copied for it. */
   public Projection rows(StructType stored) {
-    if (keyPaths.isEmpty() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
+    if (keyPaths.isEmpty() || orderSql().isPresent() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
       return selecting(List.of(functions.col("*")), stored.length(), keyColumns());
     }
     var names = new ColumnNames(stored, input.location());
@@ -80,15 +95,16 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
 
   /** The {@code rowWidth} fields of {@code row}, then the key's expression or else {@code key}. */
   public Projection selecting(List<Column> row, int rowWidth, List<Column> key) {
+    int keyWidth = Math.max(1, keyPaths.size()) + (orderSql().isPresent() ? 1 : 0);
     return new Projection(
         Optional.of(frame -> select(filter(frame), row, key)),
         rowWidth,
-        IntStream.range(rowWidth, rowWidth + keyNames().size()).boxed().toList());
+        IntStream.range(rowWidth, rowWidth + keyWidth).boxed().toList());
   }
 
   /** Whether the SQL may use a column of this name. It errs only by saying yes. */
   public Predicate<String> mentions() {
-    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse(""));
+    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse("") + " " + orderSql().orElse(""));
   }
 
   /** Whether the key may be made from a column of this name. */
@@ -115,7 +131,7 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
             .filter(mentionedIn(input.keyExpression().orElse("")))
             .map(List::of)
             .toList();
-    return named.isEmpty() ? keyPaths.stream().map(List::of).toList() : List.of(named);
+    return named.isEmpty() ? pathsOfKey().stream().map(List::of).toList() : List.of(named);
   }
 
   /** Refuses a file that lacks what is {@link #required}. */
@@ -187,14 +203,28 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
         && Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(text).find();
   }
 
+  private List<List<String>> pathsOfKey() {
+    return keyPaths.subList(0, keyPaths.size() - ranking.map(Ranking::addedPaths).orElse(0));
+  }
+
+  private Optional<String> orderSql() {
+    return ranking.flatMap(Ranking::sql);
+  }
+
+  private Optional<Column> orderColumn(Dataset<Row> frame) {
+    return orderSql().map(sql -> explained("--order-by", frame, () -> Ranking.column(frame, sql)));
+  }
+
   private List<Column> keyColumns() {
     return keyPaths.stream().map(ColumnNames::column).toList();
   }
 
   private Dataset<Row> select(Dataset<Row> frame, List<Column> row, List<Column> key) {
     List<Column> columns = new ArrayList<>(row);
+    List<Column> order = orderColumn(frame).stream().toList();
     if (input.keyExpression().isEmpty()) {
       columns.addAll(key);
+      columns.addAll(order);
       return explained("--key", frame, () -> frame.select(columns.toArray(Column[]::new)));
     }
     Dataset<Row> selected =
@@ -203,6 +233,7 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
             frame,
             () -> {
               columns.add(functions.expr(input.keyExpression().orElseThrow()).as(KEY));
+              columns.addAll(order);
               return frame.select(columns.toArray(Column[]::new));
             });
     if (!InternalRows.keepsRows(frame, selected)) {
@@ -213,7 +244,7 @@ public record Query(Run run, Input input, List<List<String>> keyPaths, boolean t
     return selected;
   }
 
-  private Dataset<Row> explained(String option, Dataset<Row> frame, Run.Step<Dataset<Row>> step) {
+  private <T> T explained(String option, Dataset<Row> frame, Run.Step<T> step) {
     try {
       return SparkErrors.opening(
           input, "Cannot apply %s to %s".formatted(option, input.location()), step);

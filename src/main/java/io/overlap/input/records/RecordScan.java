@@ -80,7 +80,7 @@ public record RecordScan(
         }
         counts().rows++;
         reject(
-            "--where or --key-expr failed (%s). Change the expression"
+            "--order-by, --where or --key-expr failed (%s). Change the expression"
                 .formatted(Printable.escaped(SparkErrors.reason(failure))));
         return null;
       }

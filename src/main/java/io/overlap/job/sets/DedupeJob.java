@@ -5,6 +5,7 @@ import io.overlap.engine.Outcome;
 import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
+import io.overlap.input.OrderBy;
 import io.overlap.input.PairedColumns;
 import io.overlap.input.Source;
 import io.overlap.input.records.Rows;
@@ -19,6 +20,11 @@ import java.util.stream.IntStream;
 
 /** One whole row for each key of all inputs, and every row whose key is missing. */
 public record DedupeJob(Request request, DedupeOptions choice) implements RowsJob {
+  @Override
+  public void prepare(Job job) {
+    choice.orderBy().ifPresent(values -> OrderBy.apply(job.run(), job.sources(), values));
+  }
+
   @Override
   public List<Source> rowSources(Job job) {
     return job.sources();
@@ -49,7 +55,7 @@ public record DedupeJob(Request request, DedupeOptions choice) implements RowsJo
   @Override
   public Figures conclude(Job job, ExecutionPlan<?> plan, Outcome<?> outcome, long count) {
     Figures figures = outcome.figures().get();
-    SpellingHints.warn(job, selection(), count);
+    OrderBy.check(job.sources());
     job.scans().forEach(scan -> InputRows.warnOfKeptMissingKeys(job, scan));
     return figures;
   }
@@ -60,6 +66,7 @@ public record DedupeJob(Request request, DedupeOptions choice) implements RowsJo
   }
 
   private Selection selection() {
-    return choice.kept() == KeptRow.FIRST ? Selection.lowest() : Selection.highest();
+    Selection end = choice.kept() == KeptRow.FIRST ? Selection.lowest() : Selection.highest();
+    return choice.orderBy().isPresent() ? end.byRank() : end;
   }
 }

@@ -21,6 +21,9 @@ import java.util.function.IntFunction;
 public interface RowsJob {
   Request request();
 
+  /** Called once the job's inputs are open, before anything is asked of them. */
+  default void prepare(Job job) {}
+
   /** The inputs whose rows are chosen from. They are the job's first. */
   List<Source> rowSources(Job job);
 
@@ -62,7 +65,10 @@ public interface RowsJob {
     return Explanation.of(
         request(),
         output,
-        job -> plan(job, input -> job.sources().get(input).rows(), true),
+        job -> {
+          prepare(job);
+          return plan(job, input -> job.sources().get(input).rows(), true);
+        },
         job -> rowSources(job).stream().mapToLong(Source::estimatedRowBytes).sum());
   }
 }

@@ -46,6 +46,7 @@ final class RowsWriting {
   RowsWriting(Job job, RowsJob choice) {
     this.job = job;
     this.choice = choice;
+    choice.prepare(job);
     sources = choice.rowSources(job);
     source = sources.get(0);
   }

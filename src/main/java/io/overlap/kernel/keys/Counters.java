@@ -48,6 +48,10 @@ final class Counters implements Serializable {
     return rule == Rule.LOWEST || rule == Rule.HIGHEST;
   }
 
+  boolean keepsHighest() {
+    return rule == Rule.HIGHEST;
+  }
+
   int stateOf(int side) {
     return Math.min(side + 1, size);
   }

@@ -22,6 +22,8 @@ public final class KeyBatch {
   private byte[] owned = new byte[0];
   private byte[] bytes = owned;
   private long @Nullable [] counts;
+  // Each is an offset in the high half, and a length in the low half.
+  private long @Nullable [] ranks;
   private int ownedBytes;
   private int size;
 
@@ -86,6 +88,29 @@ public final class KeyBatch {
     return Objects.requireNonNull(counts);
   }
 
+  /** Whether each key has a {@linkplain Ranks rank}, which is another slice of {@link #bytes}. */
+  public boolean hasRanks() {
+    return ranks != null;
+  }
+
+  public int rankOffset(int index) {
+    return (int) (Objects.requireNonNull(ranks)[index] >>> Integer.SIZE);
+  }
+
+  public int rankLength(int index) {
+    return (int) Objects.requireNonNull(ranks)[index];
+  }
+
+  public void setRank(int index, int offset, int length) {
+    ranks = ranks == null ? new long[CAPACITY] : ranks;
+    ranks[index] = (long) offset << Integer.SIZE | length;
+  }
+
+  /** Takes so many bytes off the end of a key. */
+  public void shorten(int index, int byBytes) {
+    lengths[index] -= byBytes;
+  }
+
   /** Drops the empty keys, which stand for missing ones. */
   public KeyBatch dropEmpty() {
     int present = 0;
@@ -125,13 +150,26 @@ public final class KeyBatch {
 
   /** Adds a key for the caller to write into {@link #bytes}, from the returned offset. */
   public int addBlank(int length) {
+    int start = own(length);
+    addSlice(start, length);
+    return start;
+  }
+
+  /** Gives a key a copy of the rank that it has, at the same index, in {@code source}. */
+  public void copyRank(int index, KeyBatch source) {
+    int length = source.rankLength(index);
+    int start = own(length);
+    System.arraycopy(source.bytes, source.rankOffset(index), owned, start, length);
+    setRank(index, start, length);
+  }
+
+  private int own(int length) {
     int start = ownedBytes;
     ownedBytes += length;
     if (ownedBytes > owned.length) {
       owned = Arrays.copyOf(owned, ownedBytes + Math.min(ownedBytes, OWNED_BYTES_LIMIT));
       bytes = owned;
     }
-    addSlice(start, length);
     return start;
   }
 
@@ -142,6 +180,9 @@ public final class KeyBatch {
     states[to] = states[from];
     if (counts != null) {
       counts[to] = counts[from];
+    }
+    if (ranks != null) {
+      ranks[to] = ranks[from];
     }
   }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A packed key is {@code | length | bytes |}, the length a varint. All keys of a block have one
  * state or, under {@link #OWN_STATES}, each is followed by a 4-byte state. Its count, if it has
- * one, comes last, as a varint.
+ * one, comes next, as a varint, and then any rank as {@code | length | bytes |}.
  */
 public final class KeyPacker {
   public static final int OWN_STATES = 0;
@@ -23,10 +23,13 @@ public final class KeyPacker {
   /** Whether packed keys have counts. A block does not say, so its reader must know. */
   public enum Layout {
     PLAIN,
-    WITH_COUNTS
+    WITH_COUNTS,
+    /** Each has a count and a rank. */
+    WITH_RANKS
   }
 
   private final boolean hasCounts;
+  private final boolean hasRanks;
   private final int state;
   private final int blockBytes;
   private final byte[] openBlocks;
@@ -35,7 +38,8 @@ public final class KeyPacker {
 
   /** A packer that allocates {@link #memoryBytes} for the same two arguments. */
   public KeyPacker(int buckets, long budgetBytes, int state, Layout layout) {
-    hasCounts = layout == Layout.WITH_COUNTS;
+    hasCounts = layout != Layout.PLAIN;
+    hasRanks = layout == Layout.WITH_RANKS;
     this.state = state;
     blockBytes = blockBytes(buckets, budgetBytes);
     openBlocks = new byte[Math.multiplyExact(buckets, blockBytes)];
@@ -58,7 +62,7 @@ public final class KeyPacker {
             + (hasCounts ? MAX_COUNT_BYTES : 0);
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
-      int mostBytes = keys.length(i) + overheadBytes;
+      int mostBytes = keys.length(i) + overheadBytes + (hasRanks ? MAX_LENGTH_BYTES + keys.rankLength(i) : 0);
       if (mostBytes > blockBytes - filledBytes[bucket]) {
         if (filledBytes[bucket] > 0) {
           full.accept(take(bucket));
@@ -102,7 +106,15 @@ public final class KeyPacker {
       Words.putInt(target, position, keys.state(index));
       position += Integer.BYTES;
     }
-    return hasCounts ? putVarint(keys.counts()[index], target, position) : position;
+    position = hasCounts ? putVarint(keys.counts()[index], target, position) : position;
+    return hasRanks ? putRank(keys, index, target, position) : position;
+  }
+
+  private static int putRank(KeyBatch keys, int index, byte[] target, int position) {
+    int length = keys.rankLength(index);
+    int start = putVarint(length, target, position);
+    System.arraycopy(keys.bytes(), keys.rankOffset(index), target, start, length);
+    return start + length;
   }
 
   private static int putVarint(long value, byte[] target, int position) {

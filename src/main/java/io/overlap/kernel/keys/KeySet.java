@@ -8,9 +8,8 @@ import org.jspecify.annotations.Nullable;
  * probing.
  */
 public final class KeySet implements AutoCloseable {
-  // An entry, inside a page: | state, 4 bytes | length, 4 bytes | key bytes | any counters |. A key
-  // too long for a
-  // page has one of its own. Pages stay under half of G1's smallest region.
+  // An entry, inside a page: | state, 4 bytes | length, 4 bytes | key bytes | any counters | any
+  // HeldRank |. A key too long for a page has one of its own. Pages stay under half of G1's smallest region.
   private static final int HEADER_BYTES = 8;
   private static final int OFFSET_BITS = 18;
   private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
@@ -23,6 +22,7 @@ public final class KeySet implements AutoCloseable {
 
   private final Selection selection;
   private final int counterBytes;
+  private final boolean hasRanks;
   private final KeyHash keyHash;
   private final long seed;
   private final MemoryBudget budget;
@@ -44,6 +44,7 @@ public final class KeySet implements AutoCloseable {
   public KeySet(Selection selection, KeyHash keyHash, long seed, MemoryBudget budget) {
     this.selection = selection;
     counterBytes = selection.counters().size() * Long.BYTES;
+    hasRanks = selection.hasRanks();
     this.keyHash = keyHash;
     this.seed = seed;
     this.budget = budget;
@@ -163,10 +164,25 @@ public final class KeySet implements AutoCloseable {
     }
     if (counterBytes == 0) {
       Words.putInt(page, entry, selection.merge(Words.getInt(page, entry), keys.state(index)));
+    } else if (hasRanks) {
+      return mergeRank(page, end, keys, index);
     } else {
       selection.counters().add(page, end, keys.state(index), keys.counts()[index]);
     }
     return true;
+  }
+
+  /**
+   * An entry that loses to a rank for which it has no room gets a count of 0, and is passed over
+   * from then on. Its key is then absent, so the winner gets a new entry or goes to a bucket's file.
+   */
+  private boolean mergeRank(byte[] page, int countAt, KeyBatch keys, int index) {
+    if (Words.getLong(page, countAt) != 0
+        && HeldRank.merge(selection, page, countAt, countAt + counterBytes, keys, index)) {
+      return true;
+    }
+    Words.putLong(page, countAt, 0);
+    return false;
   }
 
   private boolean insert(KeyBatch keys, int index, int slot) {
@@ -177,7 +193,8 @@ public final class KeySet implements AutoCloseable {
       slot = freeSlot(hashes[index], slots);
     }
     int length = keys.length(index);
-    int entryBytes = HEADER_BYTES + length + counterBytes;
+    int rankBytes = hasRanks ? HeldRank.bytesFor(keys, index) : 0;
+    int entryBytes = HEADER_BYTES + length + counterBytes + rankBytes;
     if (entryBytes > pages[lastPage].length - pageEnds[lastPage] && !addPage(entryBytes)) {
       return false;
     }
@@ -190,6 +207,9 @@ public final class KeySet implements AutoCloseable {
       selection
           .counters()
           .add(page, entry + HEADER_BYTES + length, keys.state(index), keys.counts()[index]);
+    }
+    if (hasRanks) {
+      HeldRank.put(page, entry + entryBytes - rankBytes, keys, index);
     }
     pageEnds[lastPage] = entry + entryBytes;
     slots[slot] = (hashes[index] & HASH_MASK) | ((long) lastPage << OFFSET_BITS) | entry;
@@ -274,6 +294,10 @@ public final class KeySet implements AutoCloseable {
         keys.addSlice(entry + HEADER_BYTES, length);
         keys.setState(i, Words.getInt(bytes, entry));
         entry += HEADER_BYTES + length + counterBytes;
+        if (hasRanks) {
+          HeldRank.lend(bytes, entry, keys, i);
+          entry += HeldRank.bytesAt(bytes, entry);
+        }
       }
       return counterBytes == 0 ? keys : withCounts(bytes);
     }

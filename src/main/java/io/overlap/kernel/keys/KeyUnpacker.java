@@ -11,13 +11,15 @@ public final class KeyUnpacker {
   private int position;
 
   private final long @Nullable [] counts;
+  private final long @Nullable [] rankLength;
 
   public KeyUnpacker(Iterator<Block> blocks) {
     this(blocks, KeyPacker.Layout.PLAIN);
   }
 
   public KeyUnpacker(Iterator<Block> blocks, KeyPacker.Layout layout) {
-    counts = layout == KeyPacker.Layout.WITH_COUNTS ? keys.withCounts() : null;
+    counts = layout == KeyPacker.Layout.PLAIN ? null : keys.withCounts();
+    rankLength = layout == KeyPacker.Layout.WITH_RANKS ? new long[1] : null;
     this.blocks = blocks;
   }
 
@@ -53,6 +55,11 @@ public final class KeyUnpacker {
       }
       if (counts != null) {
         at = unpackCount(bytes, at, counts, i);
+      }
+      if (rankLength != null) {
+        at = unpackCount(bytes, at, rankLength, 0);
+        keys.setRank(i, at, (int) rankLength[0]);
+        at += (int) rankLength[0];
       }
     }
     return at;

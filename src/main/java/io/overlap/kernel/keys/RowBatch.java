@@ -21,12 +21,16 @@ public final class RowBatch {
     return rows;
   }
 
-  /** A copy that Spark can keep. Each row follows its key. */
+  /** A copy that Spark can keep. Each row follows any rank and its key. */
   public Block pack() {
     var packed = new KeyBuffer();
     for (int i = 0; i < size(); i++) {
-      append(keys, i, packed);
-      append(rows, i, packed);
+      if (keys.hasRanks()) {
+        // A negative length marks a rank.
+        append(keys, keys.rankOffset(i), keys.rankLength(i), ~keys.rankLength(i), packed);
+      }
+      append(keys, keys.offset(i), keys.length(i), keys.length(i), packed);
+      append(rows, rows.offset(i), rows.length(i), rows.length(i), packed);
     }
     return new Block(0, size(), packed.toByteArray());
   }
@@ -36,15 +40,20 @@ public final class RowBatch {
     keys.borrow(block.bytes());
     rows.borrow(block.bytes());
     for (int i = 0, at = 0; i < block.rowCount(); i++) {
+      int rankLength = ~Words.getInt(block.bytes(), at);
+      if (rankLength >= 0) {
+        keys.setRank(i, at + Integer.BYTES, rankLength);
+        at += Integer.BYTES + rankLength;
+      }
       at = addSliceAt(addSliceAt(at, keys), rows);
     }
     return this;
   }
 
-  private static void append(KeyBatch entries, int index, KeyBuffer packed) {
+  private static void append(KeyBatch entries, int offset, int length, int header, KeyBuffer packed) {
     int start = packed.extend(Integer.BYTES);
-    Words.putInt(packed.bytes(), start, entries.length(index));
-    packed.append(entries.bytes(), entries.offset(index), entries.length(index));
+    Words.putInt(packed.bytes(), start, header);
+    packed.append(entries.bytes(), offset, length);
   }
 
   private static int addSliceAt(int at, KeyBatch entries) {

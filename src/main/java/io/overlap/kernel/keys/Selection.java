@@ -36,6 +36,7 @@ public final class Selection implements Serializable {
 
   private final Counters counters;
   private final boolean repeatsKeys;
+  private boolean hasRanks;
 
   private Selection(Kind kind, int lowestKept, int highestKept) {
     this(kind, lowestKept, highestKept, Counters.NONE, false);
@@ -117,6 +118,16 @@ public final class Selection implements Serializable {
         Kind.UNION, new Counters(Counters.Rule.HIGHEST, 1, 1, Long.MAX_VALUE), false);
   }
 
+  /**
+   * This {@link #lowest} or {@link #highest} for keys with {@linkplain Ranks ranks}. The count that
+   * came with the lowest or highest rank wins, and counts decide only between equal ranks.
+   */
+  public Selection byRank() {
+    var ranked = new Selection(kind, counters, repeatsKeys);
+    ranked.hasRanks = true;
+    return ranked;
+  }
+
   public static Selection regions() {
     return new Selection(Kind.REGIONS, Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
@@ -140,6 +151,10 @@ public final class Selection implements Serializable {
     return counters.takesGivenCounts();
   }
 
+  public boolean hasRanks() {
+    return hasRanks;
+  }
+
   /** What two counts of one key, from the same side, amount to. */
   public long mergeCounts(long held, long count) {
     return counters.merge(held, count);
@@ -161,6 +176,9 @@ public final class Selection implements Serializable {
 
   /** How its keys are packed. */
   public KeyPacker.Layout layout() {
+    if (hasRanks) {
+      return KeyPacker.Layout.WITH_RANKS;
+    }
     return counts() ? KeyPacker.Layout.WITH_COUNTS : KeyPacker.Layout.PLAIN;
   }
 

@@ -1,0 +1,75 @@
+package io.overlap.kernel.keys;
+
+import java.util.Arrays;
+
+/**
+ * The best rank that a table has seen for a key, as part of that key's entry: {@code | length, 2
+ * bytes | size of the whole, 2 bytes | rank | spare bytes |}. The size is a power of two, so a key
+ * outgrows its entry only a few times.
+ */
+public final class HeldRank {
+  private static final int HEADER_BYTES = Integer.BYTES;
+
+  // It has room for a time, or a number of 18 digits.
+  private static final int LEAST_BYTES = 16;
+
+  private HeldRank() {}
+
+  /** What the rank of a key takes in a new entry. */
+  public static int bytesFor(KeyBatch keys, int index) {
+    int needed = HEADER_BYTES + keys.rankLength(index);
+    return Math.max(LEAST_BYTES, Integer.highestOneBit(needed - 1) << 1);
+  }
+
+  /** What the one that starts at {@code at} takes. */
+  public static int bytesAt(byte[] entries, int at) {
+    return Words.getInt(entries, at) >>> Short.SIZE;
+  }
+
+  /** Puts the rank of a key in a new entry. */
+  public static void put(byte[] entries, int at, KeyBatch keys, int index) {
+    write(entries, at, bytesFor(keys, index), keys, index);
+  }
+
+  /** Makes the one at {@code at} the rank of a key of a batch that borrows {@code entries}. */
+  public static void lend(byte[] entries, int at, KeyBatch keys, int index) {
+    keys.setRank(index, at + HEADER_BYTES, lengthAt(entries, at));
+  }
+
+  /**
+   * Leaves in an entry the rank and count that {@code selection} prefers: the entry's own, or those
+   * of an occurrence of its key. Returns false, and changes nothing, if the occurrence wins and its
+   * rank has no room.
+   */
+  public static boolean merge(
+      Selection selection, byte[] entries, int countAt, int at, KeyBatch keys, int index) {
+    int offset = keys.rankOffset(index);
+    int length = keys.rankLength(index);
+    int held = at + HEADER_BYTES;
+    int order =
+        Arrays.compareUnsigned(
+            keys.bytes(), offset, offset + length, entries, held, held + lengthAt(entries, at));
+    long count = keys.counts()[index];
+    if (order == 0) {
+      count = selection.mergeCounts(Words.getLong(entries, countAt), count);
+    } else if ((order > 0) != selection.counters().keepsHighest()) {
+      return true;
+    } else if (HEADER_BYTES + length > bytesAt(entries, at)) {
+      return false;
+    } else {
+      write(entries, at, bytesAt(entries, at), keys, index);
+    }
+    Words.putLong(entries, countAt, count);
+    return true;
+  }
+
+  private static int lengthAt(byte[] entries, int at) {
+    return Words.getInt(entries, at) & 0xFFFF;
+  }
+
+  private static void write(byte[] entries, int at, int size, KeyBatch keys, int index) {
+    int length = keys.rankLength(index);
+    Words.putInt(entries, at, size << Short.SIZE | length);
+    System.arraycopy(keys.bytes(), keys.rankOffset(index), entries, at + HEADER_BYTES, length);
+  }
+}
