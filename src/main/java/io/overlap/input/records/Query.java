@@ -31,12 +31,18 @@ import org.apache.spark.sql.types.StructType;
 /**
  * Which rows of an input are read, and what their key is.
  *
- * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression
+ * @param keyPaths the key's columns, each as the fields that lead to it; none for an expression.
+ *     Any columns that only the {@code ranking} needs follow them.
  * @param takesAllColumns whether the key is every column because nobody named any
  * @param isKeyNamed whether the user chose the key, for this input or for the one that it follows
  */
 public record Query(
-    Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns, boolean isKeyNamed) {
+    Run run,
+    Input input,
+    List<List<String>> keyPaths,
+    boolean takesAllColumns,
+    boolean isKeyNamed,
+    Optional<Ranking> ranking) {
   public static final String KEY = "key";
 
   /** Starts the names of the fields that a reader adds. */
@@ -47,24 +53,29 @@ public record Query(
 
   /** For an input that follows no other. */
   public Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
-    this(run, input, keyPaths, takesAllColumns, !input.key().isEmpty() || input.keyExpression().isPresent());
+    this(run, input, keyPaths, takesAllColumns, !input.key().isEmpty() || input.keyExpression().isPresent(), Optional.empty());
   }
 
   /** This query, for an input that names no key and supplies that of {@code leader}. */
   public Query following(Query leader) {
-    return new Query(run, input, keyPaths, takesAllColumns, leader.isKeyNamed);
+    return new Query(run, input, keyPaths, takesAllColumns, leader.isKeyNamed, ranking);
+  }
+
+  /** This query with a rank for each key. {@code paths} start with its own. */
+  public Query ranked(List<List<String>> paths, Ranking ranks) {
+    return new Query(run, input, paths, takesAllColumns, isKeyNamed, Optional.of(ranks));
   }
 
   /** Whether the rows must pass through Spark SQL. */
   public boolean hasSql() {
-    return input.where().isPresent() || input.keyExpression().isPresent();
+    return input.where().isPresent() || input.keyExpression().isPresent() || orderSql().isPresent();
   }
 
   /** The names of the key's columns in results. */
   List<String> keyNames() {
     return keyPaths.isEmpty()
         ? List.of(KEY)
-        : keyPaths.stream().map(path -> String.join(".", path)).toList();
+        : pathsOfKey().stream().map(path -> String.join(".", path)).toList();
   }
 
   /** The key alone. */
@@ -74,7 +85,7 @@ public record Query(
 
   /** All of {@code stored} as the row. Those fields that are the key are not copied for it. */
   public Projection rows(StructType stored) {
-    if (keyPaths.isEmpty() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
+    if (keyPaths.isEmpty() || orderSql().isPresent() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
       return selecting(List.of(functions.col("*")), stored.length(), keyColumns());
     }
     var names = new ColumnNames(stored, input.location());
@@ -108,15 +119,16 @@ public record Query(
 
   /** The {@code rowWidth} fields of {@code row}, then the key's expression or else {@code key}. */
   public Projection selecting(List<Column> row, int rowWidth, List<Column> key) {
+    int keyWidth = Math.max(1, keyPaths.size()) + (orderSql().isPresent() ? 1 : 0);
     return new Projection(
         Optional.of(frame -> select(filter(frame), row, key)),
         rowWidth,
-        IntStream.range(rowWidth, rowWidth + keyNames().size()).boxed().toList());
+        IntStream.range(rowWidth, rowWidth + keyWidth).boxed().toList());
   }
 
   /** Whether the SQL may use a column of this name. It errs only by saying yes. */
   public Predicate<String> mentions() {
-    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse(""));
+    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse("") + " " + orderSql().orElse(""));
   }
 
   /** Whether the key may be made from a column of this name. */
@@ -143,7 +155,7 @@ public record Query(
             .filter(mentionedIn(input.keyExpression().orElse("")))
             .map(List::of)
             .toList();
-    return named.isEmpty() ? keyPaths.stream().map(List::of).toList() : List.of(named);
+    return named.isEmpty() ? pathsOfKey().stream().map(List::of).toList() : List.of(named);
   }
 
   /** Refuses a file that lacks what is {@link #required}. */
@@ -215,14 +227,28 @@ public record Query(
         && Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(text).find();
   }
 
+  private List<List<String>> pathsOfKey() {
+    return keyPaths.subList(0, keyPaths.size() - ranking.map(Ranking::addedPaths).orElse(0));
+  }
+
+  private Optional<String> orderSql() {
+    return ranking.flatMap(Ranking::sql);
+  }
+
+  private Optional<Column> orderColumn(Dataset<Row> frame) {
+    return orderSql().map(sql -> explained("--order-by", frame, () -> Ranking.column(frame, sql)));
+  }
+
   private List<Column> keyColumns() {
     return keyPaths.stream().map(ColumnNames::column).toList();
   }
 
   private Dataset<Row> select(Dataset<Row> frame, List<Column> row, List<Column> key) {
     List<Column> columns = new ArrayList<>(row);
+    List<Column> order = orderColumn(frame).stream().toList();
     if (input.keyExpression().isEmpty()) {
       columns.addAll(key);
+      columns.addAll(order);
       return explained("--key", frame, () -> frame.select(columns.toArray(Column[]::new)));
     }
     Dataset<Row> selected =
@@ -231,6 +257,7 @@ public record Query(
             frame,
             () -> {
               columns.add(functions.expr(input.keyExpression().orElseThrow()).as(KEY));
+              columns.addAll(order);
               return frame.select(columns.toArray(Column[]::new));
             });
     if (!InternalRows.keepsRows(frame, selected)) {
@@ -241,7 +268,7 @@ public record Query(
     return selected;
   }
 
-  private Dataset<Row> explained(String option, Dataset<Row> frame, Run.Step<Dataset<Row>> step) {
+  private <T> T explained(String option, Dataset<Row> frame, Run.Step<T> step) {
     try {
       return SparkErrors.opening(
           input, "Cannot apply %s to %s".formatted(option, input.location()), step);
