@@ -1,6 +1,7 @@
 package io.overlap.api;
 
 import io.overlap.job.diff.DiffJob;
+import io.overlap.job.history.ForgetJob;
 import io.overlap.job.history.UnseenJob;
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.sets.CountJob;
@@ -159,6 +160,14 @@ public final class Overlap {
    */
   public SetOperation unseen(Input input, String history, String batch) {
     return new SetOperation(new UnseenJob(request("unseen", List.of(input)), history, batch));
+  }
+
+  /**
+   * The removal of the keys of {@code input} from every batch that {@link #unseen} has published in
+   * the folder {@code history}. The input's key takes the form that the history records.
+   */
+  public ForgetOperation forget(Input input, String history) {
+    return new ForgetOperation(new ForgetJob(request("forget", List.of(input)), history));
   }
 
   /** How 2 to 32 inputs relate: the exact size of every Venn region, from one shuffle. */

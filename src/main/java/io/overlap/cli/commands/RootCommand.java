@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       DedupeCommand.class,
       DiffCommand.class,
       UnseenCommand.class,
+      ForgetCommand.class,
       CompareCommand.class,
       BloomCommand.class,
       BitmapCommand.class,

@@ -104,6 +104,10 @@ record BatchRecord(
         version, format, columns, integer, normalize, key.column(), key.expression(), count);
   }
 
+  BatchRecord without(long removedKeys) {
+    return with(new LoneKey(keyColumn, keyExpression), keys - removedKeys);
+  }
+
   /** As far as it can be told of a batch that does not record it. */
   LoneKey loneKey() {
     if (keyColumn != null || keyExpression != null) {

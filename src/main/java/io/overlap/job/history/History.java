@@ -5,6 +5,7 @@ import io.overlap.input.files.Markers;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import io.overlap.output.publish.PartitionRewrite;
 import io.overlap.output.publish.Publication;
 import io.overlap.spark.storage.Storage;
 import io.overlap.store.files.Owner;
@@ -26,8 +27,12 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.functional.FutureIO;
 
-/** A folder of batches, as one listing found it. */
-record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
+/**
+ * A folder of batches, as one listing found it.
+ *
+ * @param foreign the hidden files and folders in it that no job wrote, other than empty files
+ */
+record History(Storage storage, Path folder, SortedMap<String, Batch> batches, List<Path> foreign) {
   static final String COLUMN = "batch";
   private static final String PREFIX = Owner.BATCH_PREFIX;
   // Such a name is a partition value as it stands, on every store, and Publication can recover its
@@ -35,6 +40,7 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,49}");
   // Below the 96 connections that S3A keeps by default in Hadoop 3.3.4.
   private static final int READERS = 64;
+  private static final int LISTING_ATTEMPTS = 3;
 
   /** A published batch: its folder, the files with its keys, and its {@link BatchRecord}'s file. */
   record Batch(FileStatus folder, List<FileStatus> parts, FileStatus described) {
@@ -42,6 +48,12 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
       return Stream.concat(parts.stream(), Stream.of(described))
           .map(file -> file.getPath() + " " + file.getLen() + " " + file.getModificationTime())
           .toList();
+    }
+  }
+
+  static void checkLocation(String history) {
+    if (history.isEmpty()) {
+      throw new UsageException("The history's name is empty. Give a folder.");
     }
   }
 
@@ -58,10 +70,25 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
     return Storage.child(history, PREFIX + batch);
   }
 
+  /** Undoes any swap of a batch that is half done, and then does {@link #list}. */
+  static History recoverAndList(Storage storage, Path folder) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      Publication.recoverPartitions(storage, folder, COLUMN);
+      try {
+        return list(storage, folder);
+      } catch (UsageException | FileNotFoundException failure) {
+        // Another run may have begun a swap in between.
+        if (attempt == LISTING_ATTEMPTS) {
+          throw failure;
+        }
+      }
+    }
+  }
+
   /** Refuses a folder that is not a history. One that is missing or empty is an empty history. */
   static History list(Storage storage, Path folder) throws IOException {
     var listing = new Listing(storage);
-    var history = new History(storage, folder, new TreeMap<>());
+    var history = new History(storage, folder, new TreeMap<>(), new ArrayList<>());
     if (listing.status(folder).isEmpty()) {
       return history;
     }
@@ -72,10 +99,12 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
     for (String name : listing.names(folder)) {
       if (name.startsWith(PREFIX) && listing.isFolder(Storage.child(folder, name))) {
         history.batches.put(name.substring(PREFIX.length()), history.batch(listing, name));
+        history.findForeign(listing, Storage.child(folder, name));
       } else if (!Markers.isSkipped(name) || name.equals("_delta_log")) {
         throw history.noHistory("it holds " + Printable.excerpt(name));
       }
     }
+    history.findForeign(listing, folder);
     return history;
   }
 
@@ -116,21 +145,57 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches) {
    */
   void checkUnchanged(String own) throws IOException {
     Publication.excludeOtherPartitions(storage, folderOf(folder, own), COLUMN);
-    boolean isSame;
-    try {
-      isSame = list(storage, folder).stamps().equals(stamps());
-    } catch (UsageException | FileNotFoundException halfPublished) {
-      isSame = false;
-    }
-    if (!isSame) {
+    checkUnchanged();
+  }
+
+  /** Throws if a new listing differs from this one. */
+  void checkUnchanged() throws IOException {
+    if (!isUnchangedExcept(Set.of())) {
       throw new OverlapException(
           "Another run changed the history %s meanwhile, so this one has published nothing. Run it again."
               .formatted(name()));
     }
   }
 
-  private List<String> stamps() {
-    return batches.values().stream().flatMap(batch -> batch.stamps().stream()).toList();
+  /** Whether a new listing differs from this one in no batch but those that were {@code replaced}. */
+  boolean isUnchangedExcept(Set<String> replaced) throws IOException {
+    try {
+      return list(storage, folder).stampsExcept(replaced).equals(stampsExcept(replaced));
+    } catch (UsageException | FileNotFoundException halfPublished) {
+      return false;
+    }
+  }
+
+  /** Whether a new listing of one batch alone is the same. */
+  boolean isBatchUnchanged(String name) throws IOException {
+    try {
+      Batch now = batch(new Listing(storage), PREFIX + name);
+      return now.stamps().equals(Objects.requireNonNull(batches.get(name)).stamps());
+    } catch (UsageException | FileNotFoundException halfPublished) {
+      return false;
+    }
+  }
+
+  private List<String> stampsExcept(Set<String> names) {
+    return batches.entrySet().stream()
+        .filter(batch -> !names.contains(batch.getKey()))
+        .flatMap(batch -> batch.getValue().stamps().stream())
+        .toList();
+  }
+
+  private void findForeign(Listing listing, Path parent) throws IOException {
+    for (String name : listing.names(parent)) {
+      boolean isOwn =
+          parent.equals(folder)
+              ? PartitionRewrite.isWorkArea(name, COLUMN)
+              : PartitionRewrite.isWrittenByJobs(name);
+      if (Markers.isSkipped(name) && !isOwn) {
+        listing
+            .status(Storage.child(parent, name))
+            .filter(entry -> entry.isDirectory() || entry.getLen() > 0)
+            .ifPresent(entry -> foreign.add(entry.getPath()));
+      }
+    }
   }
 
   private Batch batch(Listing listing, String name) throws IOException {

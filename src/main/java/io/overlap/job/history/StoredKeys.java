@@ -43,12 +43,16 @@ final class StoredKeys {
                     history.name(),
                     new InputFiles(batches.stream().map(History.Batch::folder).toList(), parts))
                 .withFormat(form.format());
+    scan = job.scanBeside(open(job, input));
+    side = job.sideOf(scan);
+  }
+
+  /** Opens an input that stands for batches of a history. */
+  static Source open(Job job, Input stored) {
     // An earlier run may have allowed longer keys than this one does.
     var settings = new ReadSettings(Integer.MAX_VALUE, Integer.MAX_VALUE, false);
-    List<Source> sources =
-        Sources.open(job.run(), new Listing(job.run().storage()), List.of(input), settings);
-    scan = job.scanBeside(sources.get(0));
-    side = job.sideOf(scan);
+    return Sources.open(job.run(), new Listing(job.run().storage()), List.of(stored), settings)
+        .get(0);
   }
 
   Side side() {
@@ -58,7 +62,10 @@ final class StoredKeys {
   /** Once they were read, throws unless they were the keys that had been published. */
   void checkComplete() {
     Scan.checkUnchanged(List.of(scan));
-    long rows = scan.counts().rows;
+    checkCount(history, expectedKeys, scan.counts().rows);
+  }
+
+  static void checkCount(String history, long expectedKeys, long rows) {
     if (rows != expectedKeys) {
       throw new UsageException(
           "The history %s is damaged: batches that were published with %s now hold %s. Restore their files."

@@ -12,9 +12,7 @@ import io.overlap.job.sets.ResultJob;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report;
-import io.overlap.model.UsageException;
 import io.overlap.output.publish.JobPaths;
-import io.overlap.output.publish.Publication;
 import io.overlap.spark.Failures;
 import io.overlap.spark.Run;
 import io.overlap.spark.storage.Storage;
@@ -32,9 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record UnseenJob(Request request, String history, String batch) implements ResultJob {
   public UnseenJob {
     request.checkIsExact();
-    if (history.isEmpty()) {
-      throw new UsageException("The history's name is empty. Give a folder.");
-    }
+    History.checkLocation(history);
     History.checkName(batch);
   }
 
@@ -84,8 +80,7 @@ public record UnseenJob(Request request, String history, String batch) implement
 
           @Override
           public Request complete(Request given) throws IOException {
-            Publication.recoverPartitions(storage, folder, History.COLUMN);
-            run = new UnseenRun(History.list(storage, folder), batch);
+            run = new UnseenRun(History.recoverAndList(storage, folder), batch);
             return run.inherit(given);
           }
 

@@ -6,17 +6,13 @@ import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
 import io.overlap.engine.Side;
 import io.overlap.engine.plan.ExecutionPlan;
-import io.overlap.input.records.ColumnNames;
 import io.overlap.job.lifecycle.Findings;
 import io.overlap.job.lifecycle.Job;
-import io.overlap.job.lifecycle.KeyInheritance;
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.lifecycle.Work;
 import io.overlap.job.sets.OutputDestination;
 import io.overlap.job.sets.ResultDestination;
 import io.overlap.kernel.keys.Selection;
-import io.overlap.model.Input;
-import io.overlap.model.KeyForm;
 import io.overlap.model.Output;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
@@ -30,8 +26,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
@@ -57,23 +51,7 @@ final class UnseenRun {
 
   /** The request with the form of the history's key, wherever it has none of its own. */
   Request inherit(Request request) {
-    Request keyed =
-        request.with(
-            request.inputs().stream().map(this::inheritExpression).toList(), request.options());
-    return records.values().stream()
-        .findFirst()
-        .map(form -> KeyInheritance.inherit(keyed, form.keyForm(), form.columns()))
-        .orElse(request);
-  }
-
-  private Input inheritExpression(Input input) {
-    return records.values().stream()
-        .map(BatchRecord::keyExpression)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .filter(sql -> input.key().isEmpty() && input.keyExpression().isEmpty())
-        .map(input::withKeyExpression)
-        .orElse(input);
+    return new HistoryKey(records.values()).inherit(request);
   }
 
   ExecutionPlan<Result> explain(Job job) {
@@ -126,41 +104,13 @@ final class UnseenRun {
   }
 
   private BatchRecord formFor(Job job) {
-    if (records.isEmpty()) {
-      return BatchRecord.ofFirst(job);
-    }
-    BatchRecord form = records.values().iterator().next();
-    KeyForm own = job.keyForm();
-    List<String> names = job.key().names().stream().map(ColumnNames::folded).toList();
-    List<String> recorded = form.columns().stream().map(ColumnNames::folded).toList();
-    if (own.columns() != recorded.size()
-        || (recorded.size() > 1 && !names.equals(recorded))
-        || !own.normalize().equals(form.normalize())
-        || (job.request().options().integers() && !form.integer())) {
-      throw otherKey(describe(form.keyForm(), form.columns()), describe(own, job.key().names()));
-    }
-    LoneKey key = LoneKey.of(job);
-    Optional<LoneKey> conflict =
-        key.conflictAmong(
-            records.values().stream().map(BatchRecord::loneKey).toList(), job.sources().get(0));
-    if (conflict.isPresent()) {
-      throw otherKey(conflict.get().describe(), key.describe());
-    }
-    return form;
+    return new HistoryKey(records.values()).formFor(job, this::otherKey);
   }
 
   private UsageException otherKey(String recorded, String own) {
     return new UsageException(
         "The history %s holds keys of another form, which cannot be compared. It has %s, and this run %s. Read the key in the same way, or start a new history."
             .formatted(history.name(), recorded, own));
-  }
-
-  private static String describe(KeyForm form, List<String> columns) {
-    return "the key %s as %s with --normalize %s"
-        .formatted(
-            ColumnNames.listed(columns),
-            form.integer() ? "integers" : "text",
-            Printable.stepNames(form));
   }
 
   private OutputDestination claimBatch(Job job, BatchRecord form, boolean overwrites)
@@ -196,7 +146,7 @@ final class UnseenRun {
   }
 
   /** Leaves the batch as it is, if it holds just these keys. */
-  private long repeat(Job job, BatchRecord form, Result unseen) {
+  private long repeat(Job job, BatchRecord form, Result unseen) throws IOException {
     StoredKeys published = stored(job, form, batch::equals);
     Side found = new Side(published.side().estimatedBytes(), Side.Rereading.COSTLY, unseen::keys);
     long differing =
@@ -207,8 +157,9 @@ final class UnseenRun {
             .count();
     published.checkComplete();
     if (differing > 0) {
+      history.checkUnchanged();
       throw new UsageException(
-          "%s already has the batch %s, and this input would give it other keys: %s more or fewer. Choose another --batch, or replace it with --overwrite."
+          "%s already has the batch %s, and this input would give it other keys: %s more or fewer. Choose another --batch, or replace it with --overwrite, which also brings back any key of this input that forget has removed."
               .formatted(history.name(), batch, Printable.counted(differing, "key")));
     }
     job.run().note("The batch %s already holds these keys, and is left as it is.".formatted(batch));

@@ -1,4 +1,4 @@
-/** Internal. The job of {@code unseen}, and the folder of batches that it keeps. */
+/** Internal. The jobs of {@code unseen} and {@code forget}, and the folder of batches they keep. */
 @NullMarked
 package io.overlap.job.history;
 

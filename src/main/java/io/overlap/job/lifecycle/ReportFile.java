@@ -15,9 +15,9 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The file that {@code --report} names. A reader finds it whole, or not at all. */
-final class ReportFile {
+public final class ReportFile {
   /** The name of the copy that a published folder holds. */
-  static final String NAME_IN_FOLDER = "_report.json";
+  public static final String NAME_IN_FOLDER = "_report.json";
 
   private static final Pattern REPORT_START = Pattern.compile("\\{\\s*\"status\"");
   private static final int START_BYTES = 64;

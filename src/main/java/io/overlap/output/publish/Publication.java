@@ -117,8 +117,11 @@ public final class Publication implements AutoCloseable {
     }
   }
 
-  // It finds values of letters, digits, '.', '_' and '-' in names of up to 60 characters.
-  private static List<Path> partitionsInWork(Storage storage, Path parent, String column)
+  /**
+   * The folders {@code column=VALUE} in {@code parent} that a run, live or dead, is working on. It
+   * finds values of letters, digits, '.', '_' and '-' in names of up to 60 characters.
+   */
+  public static List<Path> partitionsInWork(Storage storage, Path parent, String column)
       throws IOException {
     return Target.of(storage, parent).children(parent).stream()
         .flatMap(child -> Target.partitionValueOf(child.getName(), column).stream())
@@ -131,8 +134,16 @@ public final class Publication implements AutoCloseable {
    * it replaces always restricts it in this way. Call this before writing.
    */
   public void keepAsPrivateAs(Path other) throws IOException {
-    noWiderThan.add(other);
+    keepAsPrivateAs(List.of(other));
+  }
+
+  void keepAsPrivateAs(List<Path> others) throws IOException {
+    noWiderThan.addAll(others);
     target.restrict(work.path(), noWiderThan);
+  }
+
+  WorkFolder work() {
+    return work;
   }
 
   /**

@@ -217,6 +217,10 @@ record Target(FileSystem fileSystem, Path path, Predicate<String> isAlsoOutput, 
     return paths.stream().map(Target::local).toList();
   }
 
+  static boolean isWrittenByJobs(String name) {
+    return JOB_FILE.matcher(name).matches() || COMMITTERS_FOLDER.matcher(name).matches();
+  }
+
   void checkHoldsOnlyJobFiles() throws IOException {
     checkHoldsOnlyJobFiles(path);
   }
