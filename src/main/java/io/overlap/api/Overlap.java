@@ -10,6 +10,7 @@ import io.overlap.model.CompareOptions;
 import io.overlap.model.CountOptions;
 import io.overlap.model.CountRange;
 import io.overlap.model.DedupeOptions;
+import io.overlap.model.DiffOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.KeptRow;
@@ -143,13 +144,16 @@ public final class Overlap {
   }
 
   /**
-   * The rows in which two tables differ outside the {@code ignoredColumns}, with a first column
-   * {@code change}. Rows are paired by the inputs' key, if they name one. The figures are in {@link
-   * Report#diff}.
+   * The rows in which two tables differ, with a first column {@code change}. Rows are paired by the
+   * inputs' key, if they name one. The figures are in {@link Report#diff}.
    */
+  public SetOperation diff(Input old, Input next, DiffOptions compared) {
+    return new SetOperation(new DiffJob(request("diff", List.of(old, next)), compared));
+  }
+
+  /** The same, exactly and outside the {@code ignoredColumns}. */
   public SetOperation diff(Input old, Input next, String... ignoredColumns) {
-    return new SetOperation(
-        new DiffJob(request("diff", List.of(old, next)), List.of(ignoredColumns)));
+    return diff(old, next, DiffOptions.defaults().withIgnored(List.of(ignoredColumns)));
   }
 
   /**

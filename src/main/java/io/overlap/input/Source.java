@@ -33,6 +33,7 @@ public final class Source {
   private final Origin origin;
   private final RecordSource records;
   private Query query;
+  private final @Nullable RowKeys rowKeys;
   // Exactly one of these two is set.
   private final @Nullable KeySource bareKeys;
   private @Nullable Keys keys;
@@ -40,6 +41,11 @@ public final class Source {
   private record Keys(RecordScan scan, KeyRule rule) {}
 
   Source(Origin origin, RecordSource records, Query query) {
+    this(origin, records, query, null);
+  }
+
+  Source(Origin origin, RecordSource records, Query query, @Nullable RowKeys rowKeys) {
+    this.rowKeys = rowKeys;
     this.origin = origin;
     this.records = records;
     this.query = query;
@@ -133,9 +139,9 @@ public final class Source {
   /**
    * Its whole rows in at least the top-level columns whose names are wanted. A source that Spark
    * reads gives only those, and reads no other unless the key or the SQL uses it. Formats of text
-   * give all their columns.
+   * give all their columns, and JSON Lines marks its own with a {@link io.overlap.spark.values.JsonMark}.
    */
-  public Rows rows(Predicate<String> isWanted) {
+  public Rows rowsToCompare(Predicate<String> isWanted) {
     return records.rows(query, isWanted);
   }
 
@@ -192,7 +198,7 @@ public final class Source {
   /** The key that {@code row}, of the fields that its keys are read from, would give. */
   byte[] keyOf(InternalRow row) {
     var key = new KeyBuffer();
-    keys().rule.newEncoder().append(row, key);
+    keys().rule.newEncoder().accept(row, key);
     return key.toByteArray();
   }
 
@@ -215,6 +221,6 @@ public final class Source {
   }
 
   private Keys keysOf(RecordScan scan) {
-    return new Keys(scan, new KeyRule(query, scan, origin.settings()));
+    return new Keys(scan, new KeyRule(query, scan, origin.settings(), rowKeys == null ? null : rowKeys.of(query, scan)));
   }
 }

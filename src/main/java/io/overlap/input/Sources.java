@@ -55,11 +55,12 @@ public final class Sources {
             .map(Input::key)
             .findFirst()
             .orElse(List.of());
+    RowKeys rowKeys = settings.comparesRows() ? RowKeys.of(origins).orElse(null) : null;
     // The first input that has columns gives the key for those that name none.
     Source leader = null;
     List<Optional<Source>> opened = new ArrayList<>();
     for (Origin origin : origins) {
-      Optional<Source> source = open(origin, leader, namedKey);
+      Optional<Source> source = open(origin, leader, namedKey, rowKeys);
       leader = leader != null ? leader : source.orElse(null);
       opened.add(source);
     }
@@ -77,7 +78,7 @@ public final class Sources {
    * first key that any input names.
    */
   private static Optional<Source> open(
-      Origin origin, @Nullable Source leader, List<String> namedKey) {
+      Origin origin, @Nullable Source leader, List<String> namedKey, @Nullable RowKeys rowKeys) {
     Input input = origin.input();
     if (origin.files().isPresent() && origin.dataFiles().isEmpty()) {
       return Optional.empty();
@@ -92,9 +93,13 @@ public final class Sources {
     boolean follows = input.key().isEmpty() && input.keyExpression().isEmpty();
     return openTable(origin, follows && leader != null ? leader.key().names() : input.key())
         .map(
-            records ->
-                new Source(
-                    origin, records, new KeyChoice(origin, records.columns()).query(leader)));
+            records -> {
+              Query query =
+                  Optional.ofNullable(rowKeys)
+                      .flatMap(whole -> whole.queryOfLines(origin, records))
+                      .orElseGet(() -> new KeyChoice(origin, records.columns()).query(leader));
+              return new Source(origin, records, query, rowKeys);
+            });
   }
 
   /** The columns that would be the key of {@code input}, if it had a header. */

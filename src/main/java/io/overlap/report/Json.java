@@ -1,6 +1,8 @@
 package io.overlap.report;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.overlap.model.DiffFigures;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -22,10 +24,15 @@ public final class Json {
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(
                   JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .addMixIn(DiffFigures.Column.class, WithoutExample.class)
           .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
           .build()
           .writer(new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("  ", "\n")));
+
+  /** A column's example is for the summary. A report holds values only in its samples. */
+  @JsonIgnoreProperties("example")
+  private interface WithoutExample {}
 
   private Json() {}
 

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The few lines that tell a person how a job went. */
 public final class Summary {
@@ -49,22 +51,43 @@ public final class Summary {
             diff.removed(),
             diff.changed(),
             diff.unchanged());
-    List<String> columns =
-        diff.columns().stream()
-            .filter(column -> column.changed() > 0)
-            .sorted(Comparator.comparingLong(DiffFigures.Column::changed).reversed())
-            .map(column -> String.format(Locale.ROOT, "%s (%,d)", column.name(), column.changed()))
-            .toList();
-    if (columns.isEmpty()) {
+    List<DiffFigures.Column> changed = changedColumns(diff);
+    if (changed.isEmpty()) {
       return List.of(rows);
     }
-    int shown = Math.min(MAX_COLUMNS_SHOWN, columns.size());
-    return List.of(
-        rows,
+    List<String> lines = new ArrayList<>(List.of(rows));
+    int shown = Math.min(MAX_COLUMNS_SHOWN, changed.size());
+    lines.add(
         "Changed columns: %s%s."
             .formatted(
-                String.join(", ", columns.subList(0, shown)),
-                shown < columns.size() ? " and %d more".formatted(columns.size() - shown) : ""));
+                changed.stream()
+                    .limit(shown)
+                    .map(one -> "%s (%s)".formatted(one.name(), Numbers.count(one.changed())))
+                    .collect(Collectors.joining(", ")),
+                shown < changed.size() ? " and %d more".formatted(changed.size() - shown) : ""));
+    for (DiffFigures.Column column : changed) {
+      DiffFigures.Sample example = column.example();
+      if (example != null) {
+        DiffFigures.Cell cell = example.cells().get(0);
+        lines.add(
+            "  %s: %s became %s at key %s"
+                .formatted(
+                    column.name(), value(cell.before()), value(cell.after()), value(example.key())));
+      }
+    }
+    return lines;
+  }
+
+  /** The most often changed first. */
+  static List<DiffFigures.Column> changedColumns(DiffFigures diff) {
+    return diff.columns().stream()
+        .filter(column -> column.changed() > 0)
+        .sorted(Comparator.comparingLong(DiffFigures.Column::changed).reversed())
+        .toList();
+  }
+
+  private static String value(@Nullable String text) {
+    return text == null ? "null" : Printable.excerpt(text);
   }
 
   private static String size(Report.ResultFigures result) {

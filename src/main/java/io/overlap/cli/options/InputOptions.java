@@ -211,8 +211,12 @@ public final class InputOptions {
 
   /** The names in a flag's value. A comma between backticks is part of a name. */
   public static Stream<String> columnNames(String names) {
-    return Arrays.stream(names.split(",(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1))
-        .map(name -> name.replace("`", ""));
+    return splitOutsideBackticks(names, ',').map(name -> name.replace("`", ""));
+  }
+
+  /** The parts keep their backticks. */
+  public static Stream<String> splitOutsideBackticks(String text, char separator) {
+    return Arrays.stream(text.split(separator + "(?=[^`]*(?:`[^`]*`[^`]*)*$)", -1));
   }
 
   private static Input withMoreColumns(Input input, String names) {

@@ -39,6 +39,11 @@ public final class OutputOptions {
 
   @Mixin FormOptions form;
 
+  /** Whether {@code --overwrite} is given. */
+  public boolean overwrites() {
+    return form.overwrite;
+  }
+
   public Output output(Console console) {
     Output output;
     if (table != null) {

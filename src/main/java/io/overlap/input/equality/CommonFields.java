@@ -1,7 +1,13 @@
 package io.overlap.input.equality;
 
 import io.overlap.spark.rows.RowConversion;
+import io.overlap.spark.values.PlainValues;
+import io.overlap.spark.values.ValueText;
 import java.io.Serializable;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructField;
@@ -42,8 +48,16 @@ public record CommonFields(
     return Match.at(common.match(), old, next, field, common.type());
   }
 
+  /** A field of a converted row as a result in CSV has it. */
+  public @Nullable UTF8String text(InternalRow row, int field) {
+    CommonType common = types.get(field);
+    Metadata marks = common.type() instanceof StringType ? Metadata.empty() : common.marks();
+    Object value = PlainValues.at(row, field, common.type(), marks);
+    return value == null ? null : ValueText.of(value);
+  }
+
   /** Whether rows can be equal although their bytes differ. */
-  public boolean isInexact() {
+  boolean isInexact() {
     return types.stream().anyMatch(type -> type.match() != null);
   }
 }

@@ -63,7 +63,9 @@ public record CommonType(
     }
     boolean areAlike =
         old.isString()
-            ? next.isString() && old.or(next).kind != Kind.CHAR && rules.steps().isEmpty()
+            ? next.isString()
+                && (old.or(next).kind != Kind.CHAR || old.marks.equals(next.marks))
+                && rules.steps().isEmpty()
             : old.kind == next.kind && (old.kind != Kind.ANY || PlainValues.isVariant(old.type));
     if (areAlike && wider.isPresent()) {
       return new CommonType(
@@ -84,15 +86,18 @@ public record CommonType(
 
   /**
    * From the text of a key's column of the type {@code own} to text that is equal wherever the
-   * column's values are.
+   * column's values are. {@code isNormalized} says whether {@code --normalize} has changed it.
    */
-  public static Change ofKey(ValueType own, ValueType other, ValueRules rules) {
+  public static Change ofKey(
+      ValueType own, ValueType other, ValueRules rules, boolean isNormalized) {
     ValueType as = own.or(other).kind == Kind.ANY ? ValueType.NUMBER : own.or(other);
     // JSON's keys are as they were written, so 1.50 is not yet 1.5.
     boolean isSpelled =
         own.isString()
             ? as.isString() && as.kind != Kind.CHAR && rules.steps().isEmpty()
-            : own.kind == as.kind && !(own.isFromJson && own.type instanceof DecimalType);
+            : own.kind == as.kind
+                && !(own.isFromJson && own.type instanceof DecimalType)
+                && !isNormalized;
     if (isSpelled || own.kind == Kind.BINARY || as.isNested()) {
       return RowConversion.NONE;
     }

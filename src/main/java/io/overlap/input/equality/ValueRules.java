@@ -7,6 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import io.overlap.model.Input;
+import io.overlap.model.internal.Formats;
 
 /**
  * What the options say of one column or nested field. A path is the names that lead from it to a
@@ -30,6 +33,12 @@ public record ValueRules(
   /** Compares every field, with no tolerance. */
   public static ValueRules normalizing(List<Normalization> steps, boolean lacksNulls) {
     return new ValueRules(List.of(), List.of(), Map.of(), steps, lacksNulls);
+  }
+
+  /** Whether some input is text, which cannot tell null from the empty string unless told how. */
+  public static boolean lackNulls(List<Input> inputs, List<String> formats) {
+    return formats.stream().anyMatch(Set.of(Formats.CSV, Formats.TSV, Formats.TEXT)::contains)
+        && inputs.stream().allMatch(input -> input.nullText().isEmpty());
   }
 
   /** The rules of the field that has one of {@code names}; empty if it is left out. */

@@ -7,6 +7,7 @@ import io.overlap.spark.values.PlainValues;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -35,7 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class ValueType implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  static final ValueType NULL = of(DataTypes.NullType);
+  /** The type of a column that a table lacks. */
+  public static final ValueType NULL = of(DataTypes.NullType);
   static final ValueType NUMBER = of(DataTypes.LongType);
   static final ValueType ANY = new ValueType(DataTypes.StringType, JsonMark.MIXED.metadata(), true);
 
@@ -134,11 +136,11 @@ public final class ValueType implements Serializable {
 
   /** Whether a tolerance can apply to the values, or to some inside them. */
   public boolean mayHoldNumbers() {
-    return kind == Kind.NULL || !isStringInJson() && kind != Kind.BOOLEAN || isString();
+    return isString() || !(isStringInJson() || kind == Kind.BOOLEAN);
   }
 
   /** The type as which the values of this and {@code other} are read. */
-  ValueType or(ValueType other) {
+  public ValueType or(ValueType other) {
     return other.kind.compareTo(kind) > 0 ? other : this;
   }
 
@@ -218,6 +220,11 @@ public final class ValueType implements Serializable {
 
   @Nullable Object plain(Object value) {
     return PlainValues.of(value, type, marks);
+  }
+
+  /** For a message. */
+  public String kindName() {
+    return type instanceof StringType ? kind.name().toLowerCase(Locale.ROOT) : toString();
   }
 
   @Override

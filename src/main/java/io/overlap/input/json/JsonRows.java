@@ -11,6 +11,7 @@ import io.overlap.input.text.LineRecords.BadLineException;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.SliceRow;
+import io.overlap.spark.values.JsonText;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,19 +29,6 @@ import org.jspecify.annotations.Nullable;
  * of some of its fields. A number's text is as it was written.
  */
 final class JsonRows implements LineRecords.Parser {
-  static final JsonFactory JSON =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          // Python writes NaN and Infinity.
-          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNumberLength(Integer.MAX_VALUE)
-                  .maxStringLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
-
   private static final String WAY_OUT =
       ". JSON Lines has one whole object on each line. Convert the file";
 
@@ -49,7 +37,8 @@ final class JsonRows implements LineRecords.Parser {
   private final SliceRow row;
   private @Nullable JsonSkimmer skimmer;
   private final Field[] keyFields;
-  private final StructType typed;
+  private final List<StructType> typed;
+  private final int typedCount;
   private final String addedFields;
   private final KeyBuffer extended = new KeyBuffer();
   private long line;
@@ -69,20 +58,21 @@ final class JsonRows implements LineRecords.Parser {
   }
 
   /**
-   * Puts the line in field 0 of {@code row}, then the text at each of {@code paths}, then the
-   * fields {@code typed}, which are all or none.
+   * Puts the line in field 0 of {@code row}, then the text at each of {@code paths}, then
+   * all its fields in the types of each of {@code typed}.
    *
    * @param addedFields JSON to go before each line's closing brace
    * @param isUtf8 whether the lines are known to be valid UTF-8
    */
   JsonRows(
       List<List<String>> paths,
-      StructType typed,
+      List<StructType> typed,
       String addedFields,
       SliceRow row,
       boolean isUtf8) {
     this.row = row;
     this.typed = typed;
+    typedCount = typed.stream().mapToInt(StructType::length).sum();
     this.addedFields = addedFields;
     fieldCount = paths.size();
     for (int i = 0; i < fieldCount; i++) {
@@ -134,10 +124,10 @@ final class JsonRows implements LineRecords.Parser {
       }
       return withLine(bytes, offset, length);
     }
-    for (int i = 1; i <= fieldCount + typed.length(); i++) {
+    for (int i = 1; i <= fieldCount + typedCount; i++) {
       row.setNullAt(i);
     }
-    try (JsonParser parser = JSON.createParser(bytes, offset, length)) {
+    try (JsonParser parser = JsonText.FACTORY.createParser(bytes, offset, length)) {
       JsonToken first = parser.nextToken();
       if (first == null) {
         return null;
@@ -166,11 +156,13 @@ final class JsonRows implements LineRecords.Parser {
   }
 
   private void readTyped(byte[] bytes, int offset, int length) throws IOException {
-    if (typed.length() > 0) {
-      try (JsonParser parser = JSON.createParser(bytes, offset, length)) {
+    int ordinal = 1 + fieldCount;
+    for (StructType fields : typed) {
+      try (JsonParser parser = JsonText.FACTORY.createParser(bytes, offset, length)) {
         parser.nextToken();
-        JsonValues.readObject(parser, typed, row, 1 + fieldCount);
+        JsonValues.readObject(parser, fields, row, ordinal);
       }
+      ordinal += fields.length();
     }
   }
 
@@ -232,7 +224,7 @@ final class JsonRows implements LineRecords.Parser {
     boolean isNaN =
         parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT && parser.getText().equals("NaN");
     if (parser.currentToken() != JsonToken.VALUE_NULL && !isNaN) {
-      row.update(field.ordinal, JsonValues.encoded(parser, parser.getText()));
+      row.update(field.ordinal, JsonText.encoded(parser, parser.getText()));
     }
   }
 

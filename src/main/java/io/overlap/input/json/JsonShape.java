@@ -2,6 +2,7 @@ package io.overlap.input.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.overlap.spark.values.JsonMark;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -31,6 +32,7 @@ final class JsonShape implements Serializable {
   private static final int INTEGER = 8;
   private static final int DECIMAL = 16;
   private static final int TEXT = 32;
+  private static final int OTHER_NUMBER = 64;
 
   private final LinkedHashMap<String, JsonShape> fields = new LinkedHashMap<>();
   private @Nullable JsonShape element;
@@ -82,6 +84,30 @@ final class JsonShape implements Serializable {
     return struct(JsonShape::type);
   }
 
+  /**
+   * The {@link #typedFields} with their {@link JsonMark}s, so that no value loses its own type. A
+   * field that is always null has no type.
+   */
+  StructType markedFields() {
+    return new StructType(
+        fields.entrySet().stream()
+            .map(
+                field ->
+                    new StructField(
+                        field.getKey(),
+                        field.getValue().markedType(),
+                        true,
+                        field.getValue().mark().metadata()))
+            .toArray(StructField[]::new));
+  }
+
+  /** Whether some field has values of several types. */
+  boolean hasMixedValues() {
+    return mark() == JsonMark.MIXED
+        || (element != null && element.hasMixedValues())
+        || fields.values().stream().anyMatch(JsonShape::hasMixedValues);
+  }
+
   /** The fields that a key can name. All that are not nested are text. */
   StructType keyFields() {
     return struct(JsonShape::keyType);
@@ -89,7 +115,7 @@ final class JsonShape implements Serializable {
 
   private DataType type() {
     return switch (kinds) {
-      case OBJECT -> isMap || fields.isEmpty() ? DataTypes.StringType : typedFields();
+      case OBJECT -> isStruct() ? typedFields() : DataTypes.StringType;
       case ARRAY -> DataTypes.createArrayType(element().type());
       case BOOLEAN -> DataTypes.BooleanType;
       case INTEGER -> DataTypes.LongType;
@@ -99,6 +125,29 @@ final class JsonShape implements Serializable {
               : DataTypes.createDecimalType((int) (wholeDigits + scale), (int) scale);
       default -> DataTypes.StringType;
     };
+  }
+
+  private DataType markedType() {
+    if (kinds == 0) {
+      return DataTypes.NullType;
+    }
+    if (kinds == ARRAY) {
+      return DataTypes.createArrayType(element().markedType());
+    }
+    return isStruct() ? markedFields() : type();
+  }
+
+  private JsonMark mark() {
+    if (kinds == ARRAY) {
+      return element().mark();
+    }
+    boolean isTyped =
+        kinds == 0 || kinds == TEXT || isStruct() || !type().equals(DataTypes.StringType);
+    return isTyped ? JsonMark.TYPED : JsonMark.MIXED;
+  }
+
+  private boolean isStruct() {
+    return kinds == OBJECT && !isMap && !fields.isEmpty();
   }
 
   private DataType keyType() {
@@ -137,7 +186,7 @@ final class JsonShape implements Serializable {
     if (!Character.isDigit(text.charAt(text.length() - 1))
         || text.length() > 2 * MAX_DIGITS
         || (exponentAt > 0 && text.length() - exponentAt > 5)) {
-      kinds |= TEXT;
+      kinds |= OTHER_NUMBER;
       return;
     }
     var number = new BigDecimal(text);

@@ -20,7 +20,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -33,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonSource implements RecordSource {
   private static final String LINE = Query.LINE;
+  private static final String MARKED = Query.HIDDEN + "marked";
 
   private final Origin origin;
   private final LineFiles files;
@@ -62,6 +66,11 @@ public final class JsonSource implements RecordSource {
     return Columns.named(withPartitions(sampleSuffices ? sampled : shape().keyFields()));
   }
 
+  /** The columns that folders give. */
+  public List<String> partitionNames() {
+    return partitions.names();
+  }
+
   @Override
   public RecordScan keys(Query query) {
     return scan(query, List.of());
@@ -70,6 +79,26 @@ public final class JsonSource implements RecordSource {
   @Override
   public Rows rows(Query query) {
     return Rows.typed(columns(), scan(query, allNames()));
+  }
+
+  @Override
+  public Rows rows(Query query, Predicate<String> isWanted) {
+    StructType marked = shape().markedFields();
+    List<String> row = allNames();
+    if (shape().hasMixedValues()) {
+      // SQL sees such a value as plain text, so the row takes a second reading of the fields.
+      row = new ArrayList<>(List.of(markedUnderHiddenNames().fieldNames()));
+      row.addAll(partitions.names());
+    }
+    return Rows.typed(columns(), scan(query, row)).as(Columns.named(withPartitions(marked)));
+  }
+
+  private StructType markedUnderHiddenNames() {
+    StructField[] fields = shape().markedFields().fields();
+    return new StructType(
+        IntStream.range(0, fields.length)
+            .mapToObj(i -> DataTypes.createStructField(MARKED + i, fields[i].dataType(), true))
+            .toArray(StructField[]::new));
   }
 
   /** A line is untouched, but gains the partition columns that are not {@code beside} it. */
@@ -111,7 +140,7 @@ public final class JsonSource implements RecordSource {
     List<String> key = new ArrayList<>();
     StructType columns = columns().schema();
     for (List<String> path : query.keyPaths()) {
-      if (partitions.names().contains(path.get(0))) {
+      if (path.get(0).equals(LINE) || partitions.names().contains(path.get(0))) {
         key.add(path.get(0));
       } else {
         KeyTypes.column(String.join(".", path), ColumnNames.field(columns, path));
@@ -120,16 +149,22 @@ public final class JsonSource implements RecordSource {
         paths.add(List.copyOf(path));
       }
     }
+    boolean needsMarks = row.contains(MARKED + 0);
     boolean needsTypes =
         query.hasSql()
-            || row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name));
-    StructType typed = needsTypes ? shape().typedFields() : new StructType();
-    StructType schema =
-        withPartitions(
-            new StructType(
-                Stream.of(ColumnNames.strings(texts), typed)
-                    .flatMap(part -> Arrays.stream(part.fields()))
-                    .toArray(StructField[]::new)));
+            || (!needsMarks
+                && row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name)));
+    List<StructType> typed = new ArrayList<>();
+    StructType stored = ColumnNames.strings(texts);
+    if (needsTypes) {
+      typed.add(shape().typedFields());
+      stored = joined(stored, shape().typedFields());
+    }
+    if (needsMarks) {
+      typed.add(shape().markedFields());
+      stored = joined(stored, markedUnderHiddenNames());
+    }
+    StructType schema = withPartitions(stored);
     List<String> spliced =
         partitions.names().stream()
             .filter(name -> row.contains(LINE) && !row.contains(name))
@@ -170,6 +205,10 @@ public final class JsonSource implements RecordSource {
             .toList());
   }
 
+  private static StructType joined(StructType first, StructType second) {
+    return new StructType(ArrayUtils.addAll(first.fields(), second.fields()));
+  }
+
   private static List<Column> columns(List<String> names) {
     return names.stream().map(name -> ColumnNames.column(List.of(name))).toList();
   }
@@ -178,7 +217,7 @@ public final class JsonSource implements RecordSource {
   private static LineRecords.ParserFactory parsers(
       int width,
       List<List<String>> paths,
-      StructType typed,
+      List<StructType> typed,
       PartitionColumns partitions,
       List<String> spliced,
       JsonKeyPresence presence,

@@ -14,6 +14,7 @@ import io.overlap.model.UsageException;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.SliceRow;
 import io.overlap.spark.task.Tasks;
+import io.overlap.spark.values.JsonText;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,7 @@ final class JsonSurvey {
                 (int)
                     Math.min(
                         Math.max(splits, origin.dataFiles().size()), run.capacity().leastTasks()),
-                piece -> new JsonRows(List.of(), new StructType(), "", new SliceRow(1), false));
+                piece -> new JsonRows(List.of(), List.of(), "", new SliceRow(1), false));
     var all = new JsonShape();
     run.step("Finding the columns of JSON Lines", () -> readers.map(JsonSurvey::shapeOf).collect())
         .forEach(all::add);
@@ -97,7 +98,7 @@ final class JsonSurvey {
   }
 
   private void add(byte[] line) throws IOException {
-    try (JsonParser parser = JsonRows.JSON.createParser(line)) {
+    try (JsonParser parser = JsonText.FACTORY.createParser(line)) {
       if (parser.nextToken() == null) {
         return;
       }

@@ -6,11 +6,16 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.overlap.spark.values.JsonText;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import io.overlap.spark.values.JsonMark;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
@@ -35,20 +40,12 @@ final class JsonValues {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       parser.nextToken();
       int index = type.fieldIndex(name);
-      row.update(firstOrdinal + index, read(parser, type.fields()[index].dataType()));
+      StructField field = type.fields()[index];
+      row.update(firstOrdinal + index, read(parser, field.dataType(), field.metadata()));
     }
   }
 
-  /** The UTF-8 of {@code text}. Half a surrogate pair would become a question mark, so it fails. */
-  static UTF8String encoded(JsonParser parser, String text) throws JsonParseException {
-    byte[] bytes = text.getBytes(UTF_8);
-    if (!text.equals(new String(bytes, UTF_8))) {
-      throw new JsonParseException(parser, "half of a surrogate pair");
-    }
-    return UTF8String.fromBytes(bytes);
-  }
-
-  private static @Nullable Object read(JsonParser parser, DataType type) throws IOException {
+  private static @Nullable Object read(JsonParser parser, DataType type, Metadata marks) throws IOException {
     if (parser.currentToken() == JsonToken.VALUE_NULL) {
       return null;
     }
@@ -60,7 +57,7 @@ final class JsonValues {
     if (type instanceof ArrayType array) {
       List<@Nullable Object> elements = new ArrayList<>();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        elements.add(read(parser, array.elementType()));
+        elements.add(read(parser, array.elementType(), marks));
       }
       return new GenericArrayData(elements.toArray());
     }
@@ -73,13 +70,16 @@ final class JsonValues {
     if (type.equals(DataTypes.BooleanType)) {
       return parser.getBooleanValue();
     }
-    return encoded(
+    if (JsonMark.MIXED.isOn(marks)) {
+      return JsonText.of(Objects.requireNonNull(JsonText.read(parser)));
+    }
+    return JsonText.encoded(
         parser, parser.currentToken().isStructStart() ? asJson(parser) : parser.getText());
   }
 
   private static String asJson(JsonParser parser) throws IOException {
     var text = new StringWriter();
-    try (JsonGenerator out = JsonRows.JSON.createGenerator(text)) {
+    try (JsonGenerator out = JsonText.FACTORY.createGenerator(text)) {
       do {
         if (parser.currentToken().isNumeric()) {
           out.writeNumber(parser.getText());

@@ -16,6 +16,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Finds columns by name: as spelled if possible, else in any letter case and without blanks. */
 public final class ColumnNames {
@@ -80,6 +81,25 @@ public final class ColumnNames {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * The column with which a name starts.
+   *
+   * @param rest what follows its dot, if the name is that of a nested field
+   */
+  public record Start(int index, @Nullable String rest) {}
+
+  /** The column that {@code wanted} names or, failing that, the first that it leads into. */
+  public Optional<Start> firstOf(String wanted) {
+    int index = indexOf(wanted);
+    int dot = -1;
+    while (index < 0 && (dot = wanted.indexOf('.', dot + 1)) >= 0) {
+      index = indexOf(wanted.substring(0, dot));
+    }
+    return index < 0
+        ? Optional.empty()
+        : Optional.of(new Start(index, dot < 0 ? null : wanted.substring(dot + 1)));
   }
 
   /** The field at the end of a {@link #path}. */

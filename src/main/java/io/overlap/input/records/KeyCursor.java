@@ -17,6 +17,7 @@ import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
 import io.overlap.spark.rows.KeyEncoder;
 import java.io.IOException;
+import java.util.function.BiConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class KeyCursor {
 
   private final BatchReader<InternalRow> records;
   private final ReadCounts counts;
-  private final KeyEncoder encoder;
+  private final BiConsumer<InternalRow, KeyBuffer> encoder;
   private final @Nullable RankEncoder ranks;
   private final boolean hashesKeys;
   private final boolean hasParts;
@@ -94,7 +95,7 @@ final class KeyCursor {
     int start = keys.length();
     for (InternalRow row = records.next(); row != null; row = records.next()) {
       counts.rows++;
-      encoder.append(row, keys);
+      encoder.accept(row, keys);
       int length = keys.length() - start;
       if (length <= maxKeyBytes) {
         counts.missingKeys += length == 0 ? 1 : 0;
@@ -185,7 +186,7 @@ final class KeyCursor {
 
   private boolean parseInteger(InternalRow row) {
     digits.truncate(0);
-    encoder.append(row, digits);
+    encoder.accept(row, digits);
     Decimals.Outcome outcome = Decimals.parse(digits.bytes(), 0, digits.length(), value, 0);
     isMissing = outcome == Decimals.Outcome.BLANK;
     if (isMissing || outcome == Decimals.Outcome.INTEGER) {

@@ -8,6 +8,9 @@ import io.overlap.spark.rows.KeyEncoder;
 import io.overlap.spark.rows.KeyTypes;
 import java.io.Serializable;
 import java.util.List;
+import io.overlap.kernel.keys.KeyBuffer;
+import java.util.function.BiConsumer;
+import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +25,11 @@ public final class KeyRule implements Serializable {
   private final int[] ordinals;
   private final boolean hashesKeys;
   private final RankEncoder.@Nullable Rule ranks;
+  private final @Nullable RowKey rowKey;
 
-  /** Refuses fields that cannot be keys. */
-  public KeyRule(Query query, RecordScan scan, ReadSettings settings) {
+  /** Refuses fields that cannot be keys, unless a {@code rowKey} makes the key of them. */
+  public KeyRule(Query query, RecordScan scan, ReadSettings settings, @Nullable RowKey rowKey) {
+    this.rowKey = rowKey;
     this.input = query.input();
     this.settings = settings;
     hashesKeys = !scan.hasChecksum();
@@ -34,7 +39,7 @@ public final class KeyRule implements Serializable {
     ranks = query.ranking().map(ranking -> RankEncoder.Rule.of(query, ranking, scan)).orElse(null);
     StructField[] all = scan.schema().fields();
     fields =
-        KeySchema.of(
+        rowKey != null ? rowKey.key() : KeySchema.of(
             IntStream.range(0, ordinals.length)
                 .mapToObj(i -> KeyTypes.column(names.get(i), all[ordinals[i]]))
                 .toList());
@@ -66,7 +71,8 @@ public final class KeyRule implements Serializable {
 
   /** Whether the key is the bytes of one field as they stand. */
   boolean isTextField() {
-    return fields.size() == 1
+    return rowKey == null
+        && fields.size() == 1
         && firstType() == KeyColumn.Type.STRING
         && input.normalization().isEmpty()
         && !settings.integers();
@@ -89,7 +95,10 @@ public final class KeyRule implements Serializable {
     return ranks == null ? null : new RankEncoder(ranks);
   }
 
-  public KeyEncoder newEncoder() {
-    return new KeyEncoder(fields, ordinals, input.normalization());
+  /** Appends the key of a row, or nothing if it is missing. */
+  public BiConsumer<InternalRow, KeyBuffer> newEncoder() {
+    return rowKey != null
+        ? rowKey.newEncoder()
+        : new KeyEncoder(fields, ordinals, input.normalization())::append;
   }
 }

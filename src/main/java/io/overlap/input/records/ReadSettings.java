@@ -9,8 +9,14 @@ public final class ReadSettings implements Serializable {
   private final int maxKeyBytes;
   private final int maxRecordBytes;
   private final boolean integers;
+  private final boolean comparesRows;
 
   public ReadSettings(int maxKeyBytes, int maxRecordBytes, boolean integers) {
+    this(maxKeyBytes, maxRecordBytes, integers, false);
+  }
+
+  public ReadSettings(int maxKeyBytes, int maxRecordBytes, boolean integers, boolean comparesRows) {
+    this.comparesRows = comparesRows;
     this.maxKeyBytes = maxKeyBytes;
     this.maxRecordBytes = maxRecordBytes;
     this.integers = integers;
@@ -22,6 +28,11 @@ public final class ReadSettings implements Serializable {
 
   public int maxRecordBytes() {
     return maxRecordBytes;
+  }
+
+  /** Whether inputs that name no key get a {@link RowKey}. */
+  public boolean comparesRows() {
+    return comparesRows;
   }
 
   /** Whether keys in text are read as integers. */

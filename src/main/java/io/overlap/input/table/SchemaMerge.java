@@ -5,6 +5,7 @@ import io.overlap.spark.rows.OrcTimestamps;
 import io.overlap.spark.rows.TextType;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import io.overlap.spark.values.Widening;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,10 +29,6 @@ import org.jspecify.annotations.Nullable;
  * @param isCaseSensitive whether names that differ in letter case are different columns
  */
 record SchemaMerge(boolean isCaseSensitive) {
-  private static final List<DataType> INTEGERS =
-      List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
-  private static final List<Integer> INTEGER_DIGITS = List.of(3, 5, 10, 20);
-
   /** The columns of {@code earlier}, then those that {@code later} adds. It is {@code file}'s. */
   StructType merge(StructType earlier, StructType later, String file) {
     Map<String, StructField> fields = byName(earlier);
@@ -157,41 +154,20 @@ record SchemaMerge(boolean isCaseSensitive) {
         .equals(NestedTypes.with(other.dataType(), DataTypes.NullType));
   }
 
-  /** A type that holds every value of both, with its text form unchanged. */
+  /** Old writers store text as plain binary. */
   private static Optional<DataType> wider(DataType one, DataType other) {
-    List<DataType> both = List.of(one, other);
-    if (one.equals(other)) {
-      return Optional.of(one);
-    }
-    if (INTEGERS.containsAll(both)) {
-      return both.stream().max(Comparator.comparing(INTEGERS::indexOf));
-    }
-    if (both.containsAll(List.of(DataTypes.StringType, DataTypes.BinaryType))) {
-      return Optional.of(DataTypes.StringType);
-    }
-    if (!both.stream().allMatch(type -> type instanceof DecimalType || INTEGERS.contains(type))) {
-      return Optional.empty();
-    }
-    int scale = Math.max(asDecimal(one).scale(), asDecimal(other).scale());
-    int precision = scale + Math.max(wholeDigits(one), wholeDigits(other));
-    return precision > DecimalType.MAX_PRECISION()
-        ? Optional.empty()
-        : Optional.of(DataTypes.createDecimalType(precision, scale));
-  }
-
-  private static int wholeDigits(DataType number) {
-    return asDecimal(number).precision() - asDecimal(number).scale();
-  }
-
-  private static DecimalType asDecimal(DataType number) {
-    return number instanceof DecimalType decimal
-        ? decimal
-        : DataTypes.createDecimalType(INTEGER_DIGITS.get(INTEGERS.indexOf(number)), 0);
+    return List.of(one, other).containsAll(List.of(DataTypes.StringType, DataTypes.BinaryType))
+        ? Optional.of(DataTypes.StringType)
+        : Widening.common(one, other);
   }
 
   private static String typeName(StructField field) {
     return TextType.of(field.metadata())
-        .map(type -> type == TextType.UUID ? "uuid" : "a timestamp in nanoseconds")
+        .map(type -> switch (type) {
+                  case UUID -> "uuid";
+                  case TIME -> "a time of day";
+                  case NANOS, NANOS_NTZ -> "a timestamp in nanoseconds";
+                })
         .orElse(field.dataType().simpleString());
   }
 

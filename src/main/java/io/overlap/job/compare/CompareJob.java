@@ -9,7 +9,7 @@ import io.overlap.engine.plan.ExecutionPlan;
 import io.overlap.job.lifecycle.Findings;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.Lifecycle;
-import io.overlap.job.lifecycle.PathDestination;
+import io.overlap.job.lifecycle.PageDestination;
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.lifecycle.Work;
 import io.overlap.job.sets.SetPlanner;
@@ -60,7 +60,12 @@ public final class CompareJob {
 
   private Work plan(Job job, InputNames names, Optional<RegionFolders> folders) throws IOException {
     if (options.page().isPresent()) {
-      claimPage(job, options.page().get());
+      PageDestination.claim(
+          job,
+          options.page().get(),
+          options.pageOverwrites(),
+          false,
+          report -> ComparisonPage.of(report, report.comparison()));
     }
     ExecutionPlan<Result> plan = new SetPlanner(job, Selection.regions()).planKeys(false);
     return Work.of(
@@ -105,39 +110,5 @@ public final class CompareJob {
               .formatted(counted(tally.samplesPerRegion(), "sample")));
     }
     return tally;
-  }
-
-  private void claimPage(Job job, String location) throws IOException {
-    Storage storage = job.run().storage();
-    Path path = storage.resolve(location);
-    job.add(
-        new Page(
-            new Publication(storage, path, Publication.Shape.FILE, Publication.Existing.REPLACE)));
-    if (!options.pageOverwrites()) {
-      checkHoldsNothingElse(storage, path);
-    }
-  }
-
-  /** The HTML page, which is made from the report. */
-  private static final class Page extends PathDestination {
-    Page(Publication publication) {
-      super(publication);
-    }
-
-    @Override
-    public void complete(Report report) throws IOException {
-      try (OutputStream out = publication.fileSystem().create(publication.staged(), false)) {
-        out.write(ComparisonPage.of(report, report.comparison()).getBytes(UTF_8));
-      }
-      super.complete(report);
-    }
-  }
-
-  private static void checkHoldsNothingElse(Storage storage, Path page) throws IOException {
-    String start = storage.startOf(page, ComparisonPage.START.length());
-    if (!start.isEmpty() && !start.equals(ComparisonPage.START)) {
-      throw new UsageException(
-          Storage.display(page) + " is not an earlier page. Replace it with --overwrite.");
-    }
   }
 }

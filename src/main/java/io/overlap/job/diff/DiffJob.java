@@ -3,7 +3,15 @@ package io.overlap.job.diff;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Side;
 import io.overlap.engine.plan.ExecutionPlan;
-import io.overlap.engine.rows.RowChanges;
+import io.overlap.engine.rows.RowChanges.Change;
+import io.overlap.job.lifecycle.PageDestination;
+import io.overlap.model.DiffFigures.Sample;
+import io.overlap.model.DiffOptions;
+import io.overlap.report.DiffPage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Set;
 import io.overlap.input.Source;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.job.lifecycle.Findings;
@@ -41,31 +49,36 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** The job of {@code diff}: the rows in which two tables differ. */
 public final class DiffJob implements PlannedJob {
   private static final String CHANGE_COLUMN = "change";
+  private static final String EMPTY_AS_NULL =
+      "Null and the empty string were taken as equal, because a table is text.";
 
   private final Request request;
-  private final List<String> ignored;
+  private final DiffOptions options;
   private final boolean isKeyed;
 
   /** The inputs of {@code given} are the old table and the new. */
-  public DiffJob(Request given, List<String> ignored) {
+  public DiffJob(Request given, DiffOptions options) {
     given.checkIsExact();
-    this.ignored = List.copyOf(ignored);
+    this.options = options;
     Input old = given.inputs().get(0);
     Input next = given.inputs().get(1);
     isKeyed = namesKey(old) || namesKey(next);
-    if (!isKeyed && !(old.normalization().isEmpty() && next.normalization().isEmpty())) {
-      throw new UsageException(
-          "--normalize applies to the key, by which diff pairs rows. Name it with --key.");
-    }
+    checkKeyFor(
+        !(old.normalization().isEmpty() && next.normalization().isEmpty()),
+        "--normalize applies to the key, by which diff pairs rows.");
+    checkKeyFor(
+        !(options.tolerances().isEmpty() && options.columnTolerances().isEmpty()),
+        "--tolerance compares the rows that have the same key.");
+    checkKeyFor(options.givesCells(), "--cells compares the rows that have the same key.");
     // With none named, the key would be all columns, and not every type can be part of one.
-    request =
-        given.with(
-            isKeyed
-                ? List.of(
-                    namesKey(old) ? old : keyedLike(next, old),
-                    namesKey(next) ? next : keyedLike(old, next))
-                : List.of(old.withKeyExpression("0"), next.withKeyExpression("0")),
-            given.options());
+    List<Input> inputs =
+        isKeyed
+            ? withRenamedKey(
+                namesKey(old) ? old : keyedLike(next, old),
+                namesKey(next) ? next : keyedLike(old, next))
+            : List.of(old.withKeyExpression("0"), next.withKeyExpression("0"));
+    Request keyed = given.with(inputs, given.options());
+    request = options.page().map(keyed::writing).orElse(keyed);
   }
 
   @Override
@@ -83,15 +96,21 @@ public final class DiffJob implements PlannedJob {
   }
 
   @Override
-  public Work plan(Job job, ResultDestination destination) {
-
-    if (destination.sorts() && !isKeyed) {
-      throw new UsageException("--sort orders the changes by their key. Name it with --key.");
-    }
-    KeySchema key = job.key();
-    ComparedRows tables = ComparedRows.of(job, ignored, isKeyed);
-    StructType columns = withChange(tables.columns());
+  public Work plan(Job job, ResultDestination destination) throws IOException {
+    checkKeyFor(destination.sorts(), "--sort orders the changes by their key.");
+    ComparedRows tables = ComparedRows.of(job, options, isKeyed);
+    StructType compared = tables.columns().schema();
+    var cells = new ChangedCells(tables.columns(), job.key().names(), tables.keyColumns());
+    StructType columns = options.givesCells() ? cells.schema() : withChange(compared);
     destination.checkHolds(columns);
+    if (options.page().isPresent()) {
+      PageDestination.claim(
+          job,
+          options.page().get(),
+          options.pageOverwrites(),
+          true,
+          report -> DiffPage.of(report, options, terms(job, tables)));
+    }
     var oldRows = new PartitionSum(job.run());
     Side old =
         tables
@@ -105,23 +124,103 @@ public final class DiffJob implements PlannedJob {
           Outcome<JavaRDD<RowBatch>> outcome = plan.execute();
           var tally = new ChangeTally(job.run(), tables.columns());
           JavaRDD<RowBatch> changes = tally.over(outcome.result());
+          JavaRDD<RowBatch> rows = options.givesCells() ? cells.of(changes) : changes;
           job.run()
               .step(
                   "Finding the changes",
                   () ->
                       destination.stageEntries(
                           destination.sorts()
-                              ? job.sortBy(key).sortRows(changes)
-                              : changes.map(RowBatch::rows),
+                              ? job.sortBy(job.key()).sortRows(rows)
+                              : rows.map(RowBatch::rows),
                           columns,
-                          decoder(tables.columns().length())));
-          DiffFigures diff = tally.figures(oldRows.value(), reportedNames(job, tables.columns()));
+                          options.givesCells()
+                              ? ResultRows.packedDecoder(columns)
+                              : decoder(compared.length())));
+          DiffFigures diff = figures(job, tables, tally, changes, oldRows.value());
+          if (tables.tookEmptyAsNull().getAsBoolean()) {
+            job.run().note(EMPTY_AS_NULL + " To tell them apart, give --null, as in --null ''.");
+          }
           return new Findings(
               new ResultFigures(diff.added() + diff.removed() + diff.changed(), "row", null),
               outcome.figures().get(),
               null,
               diff);
         });
+  }
+
+  private DiffFigures figures(
+      Job job, ComparedRows tables, ChangeTally tally, JavaRDD<RowBatch> changes, long oldRows)
+      throws IOException {
+    var fetcher = new ChangeSamples(tables.columns(), job.key().size(), options.samples());
+    Map<Integer, List<Sample>> samples =
+        job.run().step("Fetching examples", () -> fetcher.fetch(changes, tally.byPartition()));
+    List<String> names = reportedNames(job, tables.columns().schema());
+    List<DiffFigures.Column> columns = new ArrayList<>();
+    for (String name : names) {
+      int index = ChangeTally.FIRST_COLUMN + columns.size();
+      Sample example = samples.getOrDefault(index, List.of()).stream().findFirst().orElse(null);
+      columns.add(new DiffFigures.Column(name, tally.total(index), example));
+    }
+    long removed = tally.total(Change.REMOVED.state());
+    long changed = tally.total(Change.AFTER.state());
+    return new DiffFigures(
+        tally.total(Change.ADDED.state()),
+        removed,
+        changed,
+        oldRows - removed - changed,
+        List.copyOf(columns),
+        options.samples() == 0
+            ? null
+            : Stream.of(Change.AFTER, Change.ADDED, Change.REMOVED)
+                .flatMap(kind -> samples.getOrDefault(kind.state(), List.of()).stream())
+                .toList());
+  }
+
+  /** Sentences for the page. SQL is not quoted, since it may hold values. */
+  private List<String> terms(Job job, ComparedRows tables) {
+    List<String> terms = new ArrayList<>();
+    if (!isKeyed) {
+      terms.add("There is no key, so a changed row is one removed row and one added.");
+    } else if (request.inputs().get(0).keyExpression().isPresent()) {
+      terms.add("Rows are paired by an expression.");
+    } else {
+      terms.add("Rows are paired by %s.".formatted(String.join(", ", job.key().names())));
+    }
+    if (request.inputs().stream().anyMatch(input -> input.where().isPresent())) {
+      terms.add("Only the rows that meet a condition are compared.");
+    }
+    if (tables.tookEmptyAsNull().getAsBoolean()) {
+      terms.add(EMPTY_AS_NULL);
+    }
+    return terms;
+  }
+
+  private void checkKeyFor(boolean isAsked, String reason) {
+    if (isAsked && !isKeyed) {
+      throw new UsageException(reason + " Name it with --key.");
+    }
+  }
+
+  /** A key that is named once for both tables may have a renamed column's old name or its new. */
+  private List<Input> withRenamedKey(Input old, Input next) {
+    if (old.key().isEmpty() || !old.key().equals(next.key())) {
+      return List.of(old, next);
+    }
+    List<Map.Entry<String, String>> names = old.key().stream().map(this::bothNames).toList();
+    return List.of(
+        old.withKey(names.stream().map(Map.Entry::getKey).toList()),
+        next.withKey(names.stream().map(Map.Entry::getValue).toList()));
+  }
+
+  private Map.Entry<String, String> bothNames(String name) {
+    Set<Map.Entry<String, String>> renames = options.renames().entrySet();
+    String folded = ColumnNames.folded(name);
+    return Stream.concat(
+            renames.stream().filter(one -> ColumnNames.folded(one.getKey()).equals(folded)),
+            renames.stream().filter(one -> ColumnNames.folded(one.getValue()).equals(folded)))
+        .findFirst()
+        .orElse(Map.entry(name, name));
   }
 
   /** A report holds no data, so names that may be a row's values are replaced by positions. */
@@ -164,7 +263,7 @@ public final class DiffJob implements PlannedJob {
 
   private static ResultRows.Decoder decoder(int columns) {
     InternalRow[] labels =
-        Stream.of(RowChanges.Change.values())
+        Stream.of(Change.values())
             .map(
                 change ->
                     new GenericInternalRow(

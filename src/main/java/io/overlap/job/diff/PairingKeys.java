@@ -1,6 +1,10 @@
 package io.overlap.job.diff;
 
 import io.overlap.input.Source;
+import io.overlap.input.equality.CommonType;
+import io.overlap.input.equality.ValueRules;
+import io.overlap.input.equality.ValueType;
+import io.overlap.job.lifecycle.Job;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyParts;
@@ -26,15 +30,19 @@ import org.apache.spark.unsafe.types.UTF8String;
 record PairingKeys(List<Change> parts) implements Serializable {
   static final PairingKeys AS_READ = new PairingKeys(List.of());
 
-  /** For the keys of {@code own}. Each table comes with the columns of its whole rows. */
-  static PairingKeys of(Source own, StructType ownColumns, Source other, StructType otherColumns) {
+  /** For the keys of the old table, if {@code input} is 0, or of the new. */
+  static PairingKeys of(Job job, int input, ValueRules rules) {
+    Source own = job.sources().get(input);
+    List<ValueType> ownTypes = types(own);
+    List<ValueType> otherTypes = types(job.sources().get(1 - input));
+    boolean isNormalized = !job.request().inputs().get(input).normalization().isEmpty();
     return new PairingKeys(
         IntStream.range(0, own.key().size())
             .mapToObj(
                 i ->
-                    own.key().column(i).type() == KeyColumn.Type.STRING
-                        ? respelling(type(own, ownColumns, i), type(other, otherColumns, i))
-                        : RowConversion.NONE)
+                    job.request().options().integers()
+                        ? RowConversion.NONE
+                        : CommonType.ofKey(ownTypes.get(i), otherTypes.get(i), rules, isNormalized))
             .toList());
   }
 
@@ -60,17 +68,19 @@ record PairingKeys(List<Change> parts) implements Serializable {
     return respelled;
   }
 
-  // A key of JSON is text even where its column is a number, and 1.50 is then the value 1.5.
-  private static Change respelling(DataType own, DataType other) {
-    return own.equals(other) && !(own instanceof DecimalType)
-        ? RowConversion.NONE
-        : ValueTexts.of(DataTypes.StringType, own.equals(DataTypes.StringType) ? other : own);
-  }
-
-  private static DataType type(Source source, StructType columns, int part) {
-    return new ColumnNames(columns, source.name())
-        .path(source.key().names().get(part))
-        .map(path -> ValueTexts.typeOf(ColumnNames.field(columns, path)))
-        .orElse(DataTypes.StringType);
+  private static List<ValueType> types(Source source) {
+    List<String> names = source.key().names();
+    var all = new ColumnNames(source.columnNames(), source.name());
+    List<String> wanted =
+        names.stream()
+            .flatMap(name -> all.firstOf(name).stream())
+            .map(start -> source.columnNames().get(start.index()))
+            .toList();
+    StructType columns = source.rowsToCompare(wanted::contains).schema();
+    return names.stream()
+        .map(new ColumnNames(columns, source.name())::path)
+        .map(path -> path.map(found -> ValueType.of(ColumnNames.field(columns, found))))
+        .map(type -> type.orElse(ValueType.NULL))
+        .toList();
   }
 }

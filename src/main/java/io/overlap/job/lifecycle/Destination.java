@@ -14,6 +14,11 @@ public interface Destination extends AutoCloseable {
   /** Hands the result to the caller, after the paths that were claimed before this are in place. */
   default void deliver() throws IOException {}
 
+  /** Whether it is published even if a guard trips. */
+  default boolean explainsGuards() {
+    return false;
+  }
+
   /** Throws if another run has stopped this one from publishing here. */
   default void checkNotAborted() {}
 

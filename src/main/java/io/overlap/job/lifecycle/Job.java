@@ -43,7 +43,7 @@ public final class Job implements AutoCloseable {
       run.scratch().limitTo(options.maxScratchBytes(), options.buckets(), request.resultNeeds());
       var planner = new Planner(run, tuningOf(options));
       var settings =
-          new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers());
+          new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers(), request.comparesRows());
       List<Source> sources =
           Sources.open(run, listing.through(run.storage()), request.inputs(), settings);
       sources.forEach(source -> source.notes().forEach(run::note));
@@ -116,13 +116,18 @@ public final class Job implements AutoCloseable {
 
   /**
    * No destination is published before all are complete. They then go in the order of their claims,
-   * so a result that cannot be printed leaves no {@code --rest}.
+   * so a result that cannot be printed leaves no {@code --rest}. If a guard has tripped, only those that explain
+   * it are published.
    */
   void publish(Report report) throws IOException {
-    for (Destination destination : destinations) {
+    List<Destination> published =
+        destinations.stream()
+            .filter(one -> report.status() != Report.Status.GUARD || one.explainsGuards())
+            .toList();
+    for (Destination destination : published) {
       destination.complete(report);
     }
-    for (Destination destination : destinations) {
+    for (Destination destination : published) {
       destination.publish();
       destination.deliver();
     }

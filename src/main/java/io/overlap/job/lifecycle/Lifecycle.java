@@ -88,7 +88,7 @@ public final class Lifecycle {
         checkInputs(job, listing.through(job.run().storage()));
         compute(job, operation.plan(job));
         isComputed = true;
-        checkGuards();
+        checkGuards(job);
         job.publish(report.build(Status.OK));
         report.takeFiguresOf(job.run());
         return true;
@@ -147,11 +147,17 @@ public final class Lifecycle {
     report.takeFiguresOf(job.run());
   }
 
-  private void checkGuards() {
+  private void checkGuards(Job job) throws IOException {
     Guards guards = request.options().guards();
-    GuardChecks.onInputs(guards, report.inputs);
-    if (report.findings != null && !report.inputs.isEmpty()) {
-      GuardChecks.onResult(guards, report.findings.result(), report.inputs.get(0).rows());
+    try {
+      GuardChecks.onInputs(guards, report.inputs);
+      if (report.findings != null && !report.inputs.isEmpty()) {
+        GuardChecks.onResult(guards, report.findings.result(), report.inputs.get(0).rows());
+      }
+    } catch (GuardException tripped) {
+      report.error = Printable.withoutQuotations(String.valueOf(tripped.getMessage()));
+      job.publish(report.build(Status.GUARD));
+      throw tripped;
     }
   }
 

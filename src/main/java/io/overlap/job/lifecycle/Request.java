@@ -57,6 +57,11 @@ public record Request(
     return operation.startsWith("bitmap ");
   }
 
+  /** Whether its key, if none is named, only tells whole rows apart and is in no result. */
+  boolean comparesRows() {
+    return operation.equals("dedupe");
+  }
+
   /** Refuses options that ask for an approximate answer. */
   public void checkIsExact() {
     if (options.approximation().isPresent()) {

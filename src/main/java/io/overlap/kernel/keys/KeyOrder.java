@@ -71,11 +71,11 @@ public final class KeyOrder implements Serializable {
     if (isByBytes) {
       appendText(bytes, offset, offset + length, out);
     } else if (types.length == 1) {
-      appendPart(types[0], Arrays.copyOfRange(bytes, offset, offset + length), out);
+      appendPart(types[0], Arrays.copyOfRange(bytes, offset, offset + length), true, out);
     } else {
       byte[][] parts = KeyParts.split(bytes, offset, length, types.length);
       for (int i = 0; i < types.length; i++) {
-        appendPart(types[i], parts[i], out);
+        appendPart(types[i], parts[i], false, out);
       }
     }
   }
@@ -86,9 +86,11 @@ public final class KeyOrder implements Serializable {
     Words.putLong(out.bytes(), start, Long.reverseBytes(value ^ Long.MIN_VALUE));
   }
 
-  private static void appendPart(KeyColumn.Type type, byte[] part, KeyBuffer out) {
-    out.append((byte) (part.length == 0 ? 0 : 1));
-    if (part.length == 0) {
+  private static void appendPart(KeyColumn.Type type, byte[] part, boolean isAlone, KeyBuffer out) {
+    // The key of a whole row is never empty, so its only column is a zero byte where it is null.
+    boolean isNull = part.length == 0 || (isAlone && part.length == 1 && part[0] == 0);
+    out.append((byte) (isNull ? 0 : 1));
+    if (isNull) {
       return;
     }
     switch (type) {

@@ -9,7 +9,10 @@ import io.overlap.model.OutputFormat;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.RowText;
+import io.overlap.spark.values.JsonText;
+import io.overlap.spark.values.ValueText;
 import java.util.List;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** A JSON object a line, with every column in it. */
 final class JsonLines implements LineFormat {
@@ -53,7 +56,11 @@ final class JsonLines implements LineFormat {
             "JSON cannot hold %s, which is not UTF-8. Write it with --output-format csv or parquet."
                 .formatted(Printable.excerpt(text)));
       }
-      appendString(text, out);
+      if (row.kind(column) == RowText.Kind.MIXED) {
+        out.append(ValueText.json(JsonText.parse(UTF8String.fromString(text))));
+      } else {
+        appendString(text, out);
+      }
     }
   }
 

@@ -27,7 +27,7 @@ public final class RowLines {
         partitioning.groupRows(run.session(), new ResultRows(rows, result.schema()));
     StructType schema = grouped.schema();
     JavaRDD<Chunk> chunks =
-        RowText.prepared(run.session(), grouped.rows(), schema)
+        grouped.rows()
             .mapPartitions(
                 all ->
                     Tasks.iterate(

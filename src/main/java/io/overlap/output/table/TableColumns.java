@@ -10,6 +10,7 @@ import io.overlap.output.format.ResultRows;
 import io.overlap.spark.rows.InternalRows;
 import io.overlap.spark.rows.RowText;
 import java.util.Comparator;
+import io.overlap.spark.values.Widening;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -39,8 +40,6 @@ import scala.Option;
  * @param table its name, as the subject of a sentence
  */
 public record TableColumns(String table, StructType columns) {
-  private static final List<DataType> INEXACT = List.of(DataTypes.FloatType, DataTypes.DoubleType);
-
   /** Throws unless each column has one in {@code result}, of a type that it holds without loss. */
   public void checkHold(StructType result) {
     boolean holds =
@@ -135,15 +134,7 @@ public record TableColumns(String table, StructType columns) {
   }
 
   private static boolean widens(StructField source, StructField target) {
-    DataType from = source.dataType().asNullable();
-    DataType to = target.dataType().asNullable();
-    if (RowText.isNested(to)) {
-      // Spark would pair the fields of structs by position.
-      return DataType.equalsIgnoreCaseAndNullability(from, to);
-    }
-    return Cast.canUpCast(from, to)
-        && Cast.canANSIStoreAssign(from, to)
-        && (INEXACT.contains(from) || !INEXACT.contains(to));
+    return Widening.holds(target.dataType().asNullable(), source.dataType().asNullable());
   }
 
   private static String listed(StructType schema) {

@@ -89,7 +89,7 @@ public final class KeyTypes {
     };
   }
 
-  private static DataType sparkType(KeyColumn column) {
+  static DataType sparkType(KeyColumn column) {
     return switch (column.type()) {
       case BYTE -> DataTypes.ByteType;
       case SHORT -> DataTypes.ShortType;

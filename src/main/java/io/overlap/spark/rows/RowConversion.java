@@ -55,7 +55,7 @@ public final class RowConversion implements Serializable {
 
   /**
    * Field {@code i} of {@code result} is field {@code indexes[i]} of {@code source} after {@code
-   * changes[i]}.
+   * changes[i]}. It is null if that index is -1.
    */
   public RowConversion(StructType source, int[] indexes, List<Change> changes, StructType result) {
     types = Stream.of(source.fields()).map(StructField::dataType).toArray(DataType[]::new);
@@ -79,7 +79,7 @@ public final class RowConversion implements Serializable {
     @Nullable Object[] values = new Object[indexes.length];
     for (int i = 0; i < values.length; i++) {
       values[i] =
-          row.isNullAt(indexes[i])
+          indexes[i] < 0 || row.isNullAt(indexes[i])
               ? null
               : changes[i].apply(row.get(indexes[i], types[indexes[i]]));
     }

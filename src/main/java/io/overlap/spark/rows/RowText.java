@@ -20,6 +20,11 @@ import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
+import io.overlap.spark.values.JsonMark;
+import io.overlap.spark.values.PlainValues;
+import io.overlap.spark.values.ValueText;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -33,21 +38,15 @@ import org.apache.spark.sql.types.TimestampType;
  * a decimal keeps its trailing zeros. Nested values are JSON.
  */
 public final class RowText {
-  // Spark's defaults would cut timestamps to milliseconds and leave out null fields.
-  private static final Map<String, String> EXACT_JSON =
-      Map.of(
-          "ignoreNullFields", "false",
-          "timeZone", "UTC",
-          "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
-          "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-
   /** What a cell's text is. */
   public enum Kind {
     TEXT,
     /** Digits, or for floating point also {@code NaN} or an infinity. */
     NUMBER,
     /** A boolean or a nested value. */
-    JSON
+    JSON,
+    /** A {@link io.overlap.spark.values.JsonText}. */
+    MIXED
   }
 
   private final TextForms.Writer[] writers;
@@ -56,33 +55,16 @@ public final class RowText {
   private final boolean[] nulls;
   private final KeyBuffer text = new KeyBuffer();
 
-  /** Reads rows that had {@code schema} before they were {@link #prepared}. */
   public RowText(StructType schema) {
     StructField[] fields = schema.fields();
     writers = new TextForms.Writer[fields.length];
     kinds = new Kind[fields.length];
     for (int i = 0; i < fields.length; i++) {
-      writers[i] = writer(fields[i].dataType());
-      kinds[i] = kindOf(fields[i].dataType());
+      writers[i] = writer(fields[i]);
+      kinds[i] = kindOf(fields[i]);
     }
     starts = new int[fields.length + 1];
     nulls = new boolean[fields.length];
-  }
-
-  /** The rows, with Spark's text in place of each value whose type cannot be a key's. */
-  public static JavaRDD<InternalRow> prepared(
-      SparkSession spark, JavaRDD<InternalRow> rows, StructType schema) {
-    StructField[] fields = schema.fields();
-    if (IntStream.range(0, fields.length).allMatch(i -> hasTextForm(fields[i].dataType()))) {
-      return rows;
-    }
-    var numbered = new StructType();
-    var columns = new Column[fields.length];
-    for (int i = 0; i < fields.length; i++) {
-      numbered = numbered.add("c" + i, fields[i].dataType());
-      columns[i] = asText(col("c" + i), fields[i].dataType());
-    }
-    return InternalRows.of(InternalRows.toFrame(spark, rows, numbered).select(columns));
   }
 
   /** Takes the next row's values. */
@@ -121,42 +103,26 @@ public final class RowText {
     return starts[column + 1];
   }
 
-  private static Column asText(Column value, DataType type) {
-    if (isNested(type)) {
-      return to_json(value, EXACT_JSON);
-    }
-    return hasTextForm(type) ? value : value.cast(DataTypes.StringType);
+  private static TextForms.Writer writer(StructField field) {
+    DataType type = field.dataType();
+    return type instanceof StringType || type instanceof IntegralType || type instanceof BinaryType
+        ? TextForms.writer(KeyTypes.column("", type))
+        : TextForms.writer(type, field.metadata());
   }
 
-  private static TextForms.Writer writer(DataType type) {
-    if (type instanceof DecimalType decimal) {
-      return (row, at, cell) ->
-          cell.append(row.getDecimal(at, decimal.precision(), decimal.scale()).toPlainString());
-    }
-    KeyColumn column = KeyTypes.column("", hasTextForm(type) ? type : DataTypes.StringType);
-    return TextForms.writer(column);
-  }
-
-  private static Kind kindOf(DataType type) {
+  private static Kind kindOf(StructField field) {
+    DataType type = field.dataType();
     if (type instanceof NumericType) {
       return Kind.NUMBER;
     }
-    return isNested(type) || type instanceof BooleanType ? Kind.JSON : Kind.TEXT;
+    if (isNested(type) || type instanceof BooleanType) {
+      return Kind.JSON;
+    }
+    return JsonMark.MIXED.isOn(field.metadata()) ? Kind.MIXED : Kind.TEXT;
   }
 
   /** Whether values of the type hold other values. */
   public static boolean isNested(DataType type) {
     return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
-  }
-
-  private static boolean hasTextForm(DataType type) {
-    return type instanceof StringType
-        || (type instanceof NumericType
-            && !(type instanceof FloatType || type instanceof DoubleType))
-        || type instanceof BooleanType
-        || type instanceof DateType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType
-        || type instanceof BinaryType;
   }
 }

@@ -12,23 +12,27 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import io.overlap.spark.values.PlainValues;
+import io.overlap.spark.values.ValueText;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Formats and parses the canonical text form of each column type. Saved filters hash these bytes,
+ * Writes the text form of a key's column, as {@link ValueText} spells it, and parses it again. Saved filters hash these bytes,
  * so they never change. A timestamp without a zone is taken to be in UTC.
  */
 public final class TextForms {
   private TextForms() {}
 
   /** Appends the text form of a row's field, which is not null. */
-  interface Writer {
+  public interface Writer {
     void append(InternalRow row, int ordinal, KeyBuffer key);
   }
 
-  static Writer writer(KeyColumn column) {
+  public static Writer writer(KeyColumn column) {
     return switch (column.type()) {
       case STRING, UUID, NANOS, NANOS_NTZ, TIME -> SliceRow::appendText;
       case CHAR -> (row, at, key) -> appendString(row.getUTF8String(at).trimRight(), key);
@@ -36,15 +40,20 @@ public final class TextForms {
       case SHORT -> (row, at, key) -> appendInteger(row.getShort(at), key);
       case INT -> (row, at, key) -> appendInteger(row.getInt(at), key);
       case LONG -> (row, at, key) -> appendInteger(row.getLong(at), key);
-      case BOOLEAN -> (row, at, key) -> key.append(Boolean.toString(row.getBoolean(at)));
       case DECIMAL ->
           (row, at, key) ->
               appendDecimal(
                   row.getDecimal(at, column.precision(), column.scale()).toJavaBigDecimal(), key);
-      case DATE -> (row, at, key) -> key.append(LocalDate.ofEpochDay(row.getInt(at)).toString());
-      case TIMESTAMP, TIMESTAMP_NTZ ->
-          (row, at, key) -> key.append(DateTimeUtils.microsToInstant(row.getLong(at)).toString());
       case BINARY -> (row, at, key) -> key.appendHex(row.getBinary(at));
+      case BOOLEAN, DATE, TIMESTAMP, TIMESTAMP_NTZ -> writer(KeyTypes.sparkType(column), Metadata.empty());
+    };
+  }
+
+  /** For any type. It is slower than the writers of strings, integers and bytes in a key. */
+  static Writer writer(DataType type, Metadata marks) {
+    return (row, at, out) -> {
+      Object value = PlainValues.at(row, at, type, marks);
+      out.append(value == null ? "null" : ValueText.string(value));
     };
   }
 
@@ -64,7 +73,7 @@ public final class TextForms {
   }
 
   private static void appendDecimal(BigDecimal value, KeyBuffer key) {
-    key.append(value.stripTrailingZeros().toPlainString());
+    key.append(ValueText.string(value.stripTrailingZeros()));
   }
 
   /** The value, as an {@link InternalRow} holds it, whose text form is {@code text}. */

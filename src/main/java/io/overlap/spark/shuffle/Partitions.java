@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.Partition;
@@ -27,6 +28,13 @@ public final class Partitions {
   public static <T> JavaRDD<T> range(JavaRDD<T> rdd, int from, int toExclusive) {
     Filter isInRange = index -> (int) index >= from && (int) index < toExclusive;
     return PartitionPruningRDD.create(rdd.rdd(), isInRange).toJavaRDD();
+  }
+
+  /** The partitions of {@code rdd} that have these {@code indexes}, in their order in it. */
+  public static <T> JavaRDD<T> some(JavaRDD<T> rdd, Set<Integer> indexes) {
+    Set<Integer> shipped = Set.copyOf(indexes);
+    Filter isChosen = index -> shipped.contains((Integer) index);
+    return PartitionPruningRDD.create(rdd.rdd(), isChosen).toJavaRDD();
   }
 
   private interface Filter extends Function1<Object, Object>, Serializable {}

@@ -1,6 +1,9 @@
 package io.overlap.spark.values;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -64,13 +67,23 @@ public final class JsonText {
     }
   }
 
-  private static @Nullable Object read(JsonParser parser) throws IOException {
+  /** The UTF-8 of {@code text}. Half a surrogate pair would become a question mark, so it fails. */
+  public static UTF8String encoded(JsonParser parser, String text) throws JsonParseException {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!text.equals(new String(bytes, UTF_8))) {
+      throw new JsonParseException(parser, "half of a surrogate pair");
+    }
+    return UTF8String.fromBytes(bytes);
+  }
+
+  /** The value at which {@code parser} stands, as one of the {@link PlainValues}. */
+  public static @Nullable Object read(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case START_OBJECT -> {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
           parser.nextToken();
-          fields.put(name, read(parser));
+          fields.put(encoded(parser, name).toString(), read(parser));
         }
         yield fields;
       }
@@ -81,7 +94,7 @@ public final class JsonText {
         }
         yield elements;
       }
-      case VALUE_STRING -> UTF8String.fromString(parser.getText());
+      case VALUE_STRING -> encoded(parser, parser.getText());
       case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser.getText());
       default -> null;

@@ -51,6 +51,7 @@ public final class TextReading {
   private static final DateTimeFormatter DATE_AND_TIME =
       strict(
           new DateTimeFormatterBuilder()
+              .parseCaseInsensitive()
               .parseLenient()
               .appendValue(ChronoField.YEAR, YEAR_DIGITS, 9, SignStyle.NORMAL)
               .parseStrict()

@@ -50,9 +50,9 @@ public final class Widening {
       // Spark would pair the fields of structs by position.
       return DataType.equalsIgnoreCaseAndNullability(from, to);
     }
-    return FLOATING.contains(to) && !from.equals(DataTypes.NullType)
-        ? common(from, to).isPresent() && Cast.canUpCast(from, to)
-        : Cast.canUpCast(from, to) && Cast.canANSIStoreAssign(from, to);
+    return Cast.canUpCast(from, to)
+        && Cast.canANSIStoreAssign(from, to)
+        && (FLOATING.contains(from) || !FLOATING.contains(to));
   }
 
   /** An integer or a decimal, as a row holds it, in a {@link #common} type. */

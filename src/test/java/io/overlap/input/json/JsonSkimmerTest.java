@@ -48,7 +48,7 @@ class JsonSkimmerTest {
 
   private static JsonRows rows(boolean skims) {
     return new JsonRows(
-        List.of(List.of("id"), List.of("n")), new StructType(), "", new SliceRow(3), skims);
+        List.of(List.of("id"), List.of("n")), List.of(), "", new SliceRow(3), skims);
   }
 
   private static String outcome(JsonRows rows, byte[] bytes, int length) {
