@@ -20,6 +20,7 @@ import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -172,7 +175,7 @@ public final class ColumnarSource implements RecordSource {
     Optional<String> problem = FieldMarks.problem(field);
     if (problem.isPresent()) {
       throw new UsageException(
-          "The column %s of %s %s. Write it again in one type that Spark reads, or use only other columns, with --key and no --rows."
+          "The column %s of %s %s. Write it again in one form that Spark reads, or use only other columns, with --key and no --rows."
               .formatted(Printable.excerpt(name), origin.input().location(), problem.get()));
     }
     if (NestedTypes.of(field.dataType()) instanceof StructType inner) {
@@ -253,9 +256,26 @@ public final class ColumnarSource implements RecordSource {
             Stream.of(columns.fieldNames()).filter(name -> !mayTruncate && exact.test(name)));
     return switch (origin.format()) {
       case Formats.PARQUET -> new ExactParquet(times);
-      case Formats.ORC -> new ExactOrc(times);
+      case Formats.ORC -> new ExactOrc(times, anyFileHas(field -> FieldMarks.problem(field).isPresent()));
       default -> ListedFiles.fileFormat(origin.run().session(), origin.format());
     };
+  }
+
+  private boolean anyFileHas(Predicate<StructField> column) {
+    return kinds.stream().flatMap(kind -> Stream.of(kind.schema().fields())).anyMatch(column);
+  }
+
+  private Map<String, String> scanOptions() {
+    if (!anyFileHas(field -> field.metadata().equals(StoredFooter.UNKNOWN_TYPE))) {
+      return options;
+    }
+    // The files of one input are all on one file system.
+    Path file = origin.dataFiles().get(0).getPath();
+    Configuration settings = origin.run().storage().configurationFor(file);
+    options.forEach(settings::set);
+    Map<String, String> all = new HashMap<>(options);
+    all.putAll(KnownTypesFileSystem.settingsFor(file, settings));
+    return all;
   }
 
   private Dataset<Row> conformed(FileFormat format, Footers.Alike group) {
@@ -280,7 +300,7 @@ public final class ColumnarSource implements RecordSource {
     return ListedFiles.read(
         origin.run().session(),
         format,
-        options,
+        scanOptions(),
         ParquetEncodings.asRead(SchemaMerge.stored(schema)),
         partitionSchema,
         folders);

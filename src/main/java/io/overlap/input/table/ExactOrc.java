@@ -28,9 +28,17 @@ final class ExactOrc extends OrcFileFormat {
   private static final long serialVersionUID = 1L;
 
   private final ExactTimes times;
+  private final boolean hasUnknownTypes;
 
-  ExactOrc(ExactTimes times) {
+  /** Files that have a column of a type that Spark lacks are read by {@link OrcRows}. */
+  ExactOrc(ExactTimes times, boolean hasUnknownTypes) {
     this.times = times;
+    this.hasUnknownTypes = hasUnknownTypes;
+  }
+
+  @Override
+  public boolean supportBatch(SparkSession spark, StructType schema) {
+    return !hasUnknownTypes && super.supportBatch(spark, schema);
   }
 
   // Spark's Seq is the first of these two types in Scala 2.12, and the second in 2.13.
@@ -46,6 +54,7 @@ final class ExactOrc extends OrcFileFormat {
     return reader(
         spark,
         read,
+        partitions,
         settings,
         own ->
             super.buildReaderWithPartitionValues(
@@ -64,6 +73,7 @@ final class ExactOrc extends OrcFileFormat {
     return reader(
         spark,
         read,
+        partitions,
         settings,
         own ->
             super.buildReaderWithPartitionValues(
@@ -73,13 +83,16 @@ final class ExactOrc extends OrcFileFormat {
   private Function1<PartitionedFile, Iterator<InternalRow>> reader(
       SparkSession spark,
       StructType read,
+      StructType partitions,
       Configuration settings,
       Function<Configuration, Function1<PartitionedFile, Iterator<InternalRow>>> ofSpark) {
-    var usual = ofSpark.apply(settings);
+    Function<Configuration, Function1<PartitionedFile, Iterator<InternalRow>>> readers =
+        hasUnknownTypes ? own -> OrcRows.reader(spark, read, partitions, own) : ofSpark;
+    var usual = readers.apply(settings);
     if (!read.existsRecursively(ExactOrc::isTime)) {
       return usual;
     }
-    var gregorian = ofSpark.apply(gregorianByDefault(settings));
+    var gregorian = readers.apply(gregorianByDefault(settings));
     ExactTimes checked = times.within(read, ExactOrc::isTime);
     return ExactTimes.forTasks(
         spark,

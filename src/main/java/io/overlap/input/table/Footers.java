@@ -7,7 +7,6 @@ import io.overlap.input.files.Splits;
 import io.overlap.input.records.Origin;
 import io.overlap.input.records.SparkErrors;
 import io.overlap.model.Input;
-import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.ListedFiles;
@@ -77,7 +76,7 @@ final class Footers {
     SparkSession spark = origin.run().session();
     return switch (origin.format()) {
       case Formats.PARQUET ->
-          new ParquetSchemas(spark, options).of(reader.read(file, FooterReader::parquet));
+          new ParquetSchemas(spark, options).of(reader.read(file, FooterReader::parquet), reader.read(file, StoredFooter::problems));
       case Formats.ORC -> reader.read(file, OrcSchemas::read).toSpark();
       default -> ListedFiles.inferSchema(spark, origin.format(), options, List.of(file));
     };
@@ -107,7 +106,7 @@ final class Footers {
       String schema =
           switch (format) {
             case Formats.PARQUET ->
-                ParquetSchemas.describe(read(piece.status(), FooterReader::parquet));
+                read(piece.status(), FooterReader::describeParquet);
             case Formats.ORC -> read(piece.status(), OrcSchemas::read).describe();
             default -> read(piece.status(), FooterReader::avro);
           };
@@ -127,7 +126,27 @@ final class Footers {
           () -> opener.open(file, own));
     }
 
+    // The Parquet library throws a NullPointerException for a logical type that it does not know.
     static FileMetaData parquet(FileStatus file, Configuration settings) throws IOException {
+      try {
+        return footer(file, settings);
+      } catch (NullPointerException unknownType) {
+        var changed = new Configuration(settings);
+        KnownTypesFileSystem.settingsFor(file.getPath(), settings).forEach(changed::set);
+        return footer(file, changed);
+      }
+    }
+
+    static String describeParquet(FileStatus file, Configuration settings) throws IOException {
+      try {
+        return ParquetSchemas.describe(footer(file, settings));
+      } catch (NullPointerException unknownType) {
+        return ParquetSchemas.describe(parquet(file, settings))
+            + StoredFooter.problems(file, settings).keySet();
+      }
+    }
+
+    private static FileMetaData footer(FileStatus file, Configuration settings) throws IOException {
       var options =
           HadoopReadOptions.builder(settings, file.getPath())
               .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
@@ -135,15 +154,6 @@ final class Footers {
       try (var reader =
           ParquetFileReader.open(HadoopInputFile.fromStatus(file, settings), options)) {
         return reader.getFileMetaData();
-      } catch (NullPointerException failure) {
-        // This is how Spark 3.5's Parquet library fails on a logical type that it does not know.
-        if (!String.valueOf(failure.getMessage()).contains("LogicalType")) {
-          throw failure;
-        }
-        throw new UsageException(
-            "%s has a column of a type, such as FLOAT16, that keeps this version of Spark from opening the file. Use Spark 4, or write the file without that column."
-                .formatted(Storage.display(file.getPath())),
-            failure);
       }
     }
 

@@ -42,16 +42,18 @@ final class ParquetSchemas {
     converter = new ParquetToSparkSchemaConverter(settings);
   }
 
-  /** All of a footer that {@link #of} depends on. */
+  /** All of a footer that {@link #of} depends on, and its writer, who decides what LZ4 means. */
   static String describe(FileMetaData footer) {
-    return footer.getSchema() + footer.getKeyValueMetaData().get(SPARK_SCHEMA);
+    return footer.getSchema() + footer.getKeyValueMetaData().get(SPARK_SCHEMA) + footer.getCreatedBy();
   }
 
-  StructType of(FileMetaData footer) {
+  /** {@code problems} has the marks of the columns that are known to be unreadable. */
+  StructType of(FileMetaData footer, Map<String, Metadata> problems) {
     Map<String, StructField> declared = declaredBySpark(footer);
     return new StructType(
         footer.getSchema().getFields().stream()
             .map(column -> field(column, declared.get(column.getName())))
+            .map(field -> new StructField(field.name(), field.dataType(), true, problems.getOrDefault(field.name(), field.metadata())))
             .toArray(StructField[]::new));
   }
 

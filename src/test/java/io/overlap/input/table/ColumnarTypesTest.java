@@ -1,7 +1,6 @@
 package io.overlap.input.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.overlap.testing.Awkward;
 import io.overlap.testing.Cli;
@@ -42,26 +41,23 @@ class ColumnarTypesTest {
     "widths, id, 1 1099511627776",
     "nanos.parquet, at, 2024-01-01T09:00:00Z 2024-01-01T09:00:00.123456789Z",
     "cities, city, Oslo Zürich",
-    "digests.parquet, digest, 257c57037d384ae37ea27a07e8a01665"
+    "digests.parquet, digest, 257c57037d384ae37ea27a07e8a01665",
+    "odd-types.parquet, id, a",
+    "odd-types.parquet, event.at, 2024-01-01T09:00:00.000000001Z"
   })
   void aKeyIsReadWhateverTheOtherColumnsAre(String file, String key, String expected) {
     assertThat(Cli.ok("union", Awkward.file(file), "--key", key, "--sort").lines())
         .containsExactly(expected.split(" "));
   }
 
-  // The Parquet library of Spark 3.5 fails on FLOAT16, and drops the mark of a column with no type.
-  @ParameterizedTest
-  @CsvSource({
-    "widths, note, x, and int in earlier files",
-    "odd-types.parquet, id, a, Use Spark 4",
-    "odd-types.parquet, event.at, 2024-01-01T09:00:00.000000001Z, Use Spark 4"
-  })
-  void parquetsNewerTypesAreReadBySpark4AndRefusedBySpark3(
-      String file, String key, String expected, String refusal) {
+  // The Parquet library of Spark 3.5 drops the mark of a column with no type.
+  @Test
+  void aColumnWithNoTypeIsReadBySpark4AndRefusedBySpark3() {
     if (TestSpark.isSpark3()) {
-      assertThat(Cli.fails(2, "union", Awkward.file(file), "--key", key)).contains(refusal);
+      assertThat(Cli.fails(2, "union", Awkward.file("widths"), "--key", "note"))
+          .contains("and int in earlier files");
     } else {
-      aKeyIsReadWhateverTheOtherColumnsAre(file, key, expected);
+      aKeyIsReadWhateverTheOtherColumnsAre("widths", "note", "x");
     }
   }
 
@@ -77,14 +73,13 @@ class ColumnarTypesTest {
 
   @Test
   void aColumnThatCannotBeReadIsRefusedByNameOnlyWhereItIsUsed() {
-    assumeFalse(TestSpark.isSpark3(), "Spark 3.5 cannot open a file that has a FLOAT16 column.");
     Path odd = Awkward.file("odd-types.parquet");
 
     assertThat(Cli.fails(2, "union", odd, "--key", "half"))
         .contains("\"half\"")
         .doesNotContain("damaged");
     assertThat(Cli.fails(2, "intersect", odd, odd, "--key", "id", "--rows"))
-        .contains("\"clock\"", "TIME");
+        .contains("\"half\"");
   }
 
   @Test
