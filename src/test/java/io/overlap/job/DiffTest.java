@@ -184,7 +184,7 @@ class DiffTest {
         2,007,1.5,0.1,true,2026-01-02 03:04:05,2026-01-02,
         3,7,1.501,0.1,true,2026-01-02 03:04:05,2026-01-02,
         4,7,1.5,0.100000000000000000001,true,2026-01-02 03:04:05,2026-01-02,
-        5,7,1.5,0.1,1,2026-01-02 03:04:05,2026-01-02,
+        5,7,1.5,0.1,0,2026-01-02 03:04:05,2026-01-02,
         6,7,1.5,0.1,true,2026-01-02 03:04:05.0000001,2026-01-02,
         7,7,1.5,0.1,true,2026-01-02 03:04:05,2026-01-02 10:00,x
         """);
@@ -257,7 +257,8 @@ class DiffTest {
         .containsExactly(
             "{\"change\":\"before\",\"id\":1,\"m\":{\"a\":1,\"b\":2},\"s\":{\"x\":1,\"y\":1.0}}",
             "{\"change\":\"after\",\"id\":1,\"m\":{\"a\":2,\"b\":2},\"s\":{\"x\":1,\"y\":1.0}}");
-    assertThat(fails(2, "diff", old, file(folder, "c.csv", "id,m,s\n0,x,y\n"), "--key", "id"))
+    Path flat = Tables.parquet(folder.resolve("f.parquet"), "select 0 id, 1 m, 2 s");
+    assertThat(fails(2, "diff", old, flat, "--key", "id"))
         .contains("cannot be compared", "--ignore m");
   }
 

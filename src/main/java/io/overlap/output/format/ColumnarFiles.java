@@ -5,6 +5,11 @@ import io.overlap.model.internal.Formats;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.OrcTimestamps;
+import io.overlap.model.UsageException;
+import io.overlap.model.internal.Printable;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.MapType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +70,9 @@ public record ColumnarFiles(Run run, String format, Optional<Compression> compre
 
   private DataFrameWriter<Row> writer(Dataset<Row> rows) {
     List<StructField> fields = List.of(rows.schema().fields());
+    if (format.equals(Formats.ORC)) {
+      fields.forEach(ColumnarFiles::checkFitsOrc);
+    }
     if (format.equals(Formats.ORC) && fields.stream().anyMatch(OrcTimestamps::holdsUtc)) {
       return rows.write().format(UtcOrc.class.getName());
     }
@@ -74,6 +82,19 @@ public record ColumnarFiles(Run run, String format, Optional<Compression> compre
           .format(TypedParquet.class.getName());
     }
     return rows.write().format(format);
+  }
+
+  private static void checkFitsOrc(StructField column) {
+    if (column.dataType().existsRecursively(ColumnarFiles::isMapByDate)) {
+      throw new UsageException(
+          ("The column %s holds a map whose keys are dates, of which Spark's ORC writer keeps only"
+                  + " one entry. Write it with --output-format parquet or jsonl.")
+              .formatted(Printable.excerpt(column.name())));
+    }
+  }
+
+  private static Object isMapByDate(DataType type) {
+    return type instanceof MapType map && map.keyType().existsRecursively(DateType.class::isInstance);
   }
 
   private String codecName(Compression chosen) {

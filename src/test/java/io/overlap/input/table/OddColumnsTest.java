@@ -52,7 +52,7 @@ class OddColumnsTest {
     assertThat(Cli.fails(2, "union", copy, "--key", odd)).contains('"' + odd + '"', problem);
     try (var run = new Run(TestSpark.session())) {
       Scan scan = Scans.of(run, Input.of(folder.toString()).withKey("id"), 1 << 20);
-      Rows rows = scan.source().rows("day"::equals);
+      Rows rows = scan.source().rowsToCompare("day"::equals);
       assertThat(scan.source().columnNames()).contains("id", odd, "day");
       assertThat(rows.schema().fieldNames()).containsExactly("day");
       assertThat(scan.rows(rows).flatMap(batch -> Batches.keys(batch.keys()).iterator()).collect())
@@ -67,7 +67,7 @@ class OddColumnsTest {
 
     try (var run = new Run(TestSpark.session())) {
       Scan scan = Scans.of(run, Input.attached("view", frame).withKey("id"), 1 << 20);
-      Rows rows = scan.source().rows(name -> !name.equals("bad"));
+      Rows rows = scan.source().rowsToCompare(name -> !name.equals("bad"));
       assertThat(rows.schema().fieldNames()).containsExactly("n", "id");
       assertThat(scan.rows(rows).flatMap(batch -> Batches.keys(batch.keys()).iterator()).collect())
           .containsExactly("0", "1");
