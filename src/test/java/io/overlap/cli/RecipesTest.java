@@ -22,14 +22,14 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs docs/recipes.md. A {@code cat} checks a file that a command has named, and makes any other.
+ * Runs docs/recipes.md and the recipes of docs/unseen.md. A {@code cat} checks a file that a command has named, and makes any other.
  */
 class RecipesTest {
   private static final Pattern STEP =
       Pattern.compile("(?m)^\\$ ((?:.*\\\\\\n)*.*)\\n((?:(?!\\$ |```).*\\n)*)");
   private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|[^\\s\\\\]+");
   private static final Pattern PATH =
-      Pattern.compile("[\\w-]+(/|\\.(txt|[ct]sv|jsonl\\.gz|bloom))");
+      Pattern.compile("[\\w-]+(/[\\w=-]*|\\.(txt|[ct]sv|jsonl\\.gz|bloom))");
 
   @TempDir Path folder;
 
@@ -37,8 +37,12 @@ class RecipesTest {
   Stream<DynamicTest> recipes() throws IOException {
     List<String> sections = List.of(Files.readString(Path.of("docs/recipes.md")).split("\n## "));
     assertThat(sections).hasSizeGreaterThan(5);
-    return sections.stream()
-        .skip(1)
+    List<String> ofUnseen =
+        Stream.of(Files.readString(Path.of("docs/unseen.md")).split("\n## "))
+            .filter(section -> section.contains("```console"))
+            .toList();
+    assertThat(ofUnseen).hasSize(2);
+    return Stream.concat(sections.stream().skip(1), ofUnseen.stream())
         .map(recipe -> dynamicTest(recipe.lines().findFirst().orElseThrow(), () -> run(recipe)));
   }
 

@@ -16,10 +16,14 @@ import io.overlap.output.publish.Publication;
 import io.overlap.report.Json;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 
 /** One run of {@code forget}, against the history as it was when the run began. */
 final class ForgetRun {
@@ -42,6 +46,7 @@ final class ForgetRun {
           "The history holds %s, which unseen did not write, and which may hold a copy of the keys. Delete it, or move it out of the history."
               .formatted(Printable.escaped(Storage.display(history.foreign().get(0)))));
     }
+    history.batches().values().forEach(ForgetRun::checkHasNoLink);
     records = history.readRecords();
     key = new HistoryKey(records.values());
   }
@@ -77,6 +82,17 @@ final class ForgetRun {
           long removed = found.byBatch().values().stream().mapToLong(Long::longValue).sum();
           return new Findings(Findings.keys(removed), outcome.figures().get());
         });
+  }
+
+  private static void checkHasNoLink(History.Batch batch) {
+    for (FileStatus entry : Stream.concat(Stream.of(batch.folder()), batch.parts().stream()).toList()) {
+      Path path = entry.getPath();
+      if (Storage.isLocal(path) && Files.isSymbolicLink(Storage.localFile(path).toPath())) {
+        throw new UsageException(
+            "%s is a link, and forget removes no copy outside the history. Move what it leads to into its place."
+                .formatted(Storage.display(path)));
+      }
+    }
   }
 
   /** It does all its work once the guards have passed. */

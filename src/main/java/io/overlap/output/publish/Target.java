@@ -104,9 +104,13 @@ record Target(FileSystem fileSystem, Path path, Predicate<String> isAlsoOutput, 
    * The hidden folder beside it that holds each run's {@link WorkFolder}. It is removed when empty.
    */
   Path workArea() {
-    String plain = path.getName().replaceAll("[^\\w.-]", "_");
-    long hash = UUID.nameUUIDFromBytes(path.getName().getBytes(UTF_8)).getLeastSignificantBits();
-    return new Path(path.getParent(), ".overlap-%.60s-%x".formatted(plain, hash));
+    return new Path(path.getParent(), workAreaName(path.getName()));
+  }
+
+  static String workAreaName(String output) {
+    String plain = output.replaceAll("[^\\w.-]", "_");
+    long hash = UUID.nameUUIDFromBytes(output.getBytes(UTF_8)).getLeastSignificantBits();
+    return ".overlap-%.60s-%x".formatted(plain, hash);
   }
 
   List<Path> children(Path folder) throws IOException {

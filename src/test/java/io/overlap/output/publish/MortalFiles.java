@@ -52,7 +52,7 @@ public final class MortalFiles extends RawLocalFileSystem {
   }
 
   /** A session that knows the same schemes and {@code uploading}, with parts of four bytes. */
-  static SparkSession session() {
+  public static SparkSession session() {
     SparkSession session = TestSpark.session().newSession();
     for (String scheme : List.of("webhdfs", "copying", "uploading")) {
       session.conf().set("fs." + scheme + ".impl", MortalFiles.class.getName());
@@ -65,12 +65,19 @@ public final class MortalFiles extends RawLocalFileSystem {
   /** Runs {@code action} as a process that can change nothing after so many steps. */
   public static boolean dies(int steps, Step action) throws IOException {
     int[] left = {steps};
-    BEFORE_STEP.set(
+    beforeEachStep(
         () -> {
           if (left[0]-- <= 0) {
             throw new IllegalStateException("dead");
           }
-        });
+        },
+        action);
+    return left[0] < 0;
+  }
+
+  /** Runs {@code action} with a {@code hook}, which kills it by throwing the message "dead". */
+  public static void beforeEachStep(Step hook, Step action) throws IOException {
+    BEFORE_STEP.set(hook);
     try {
       action.run();
     } catch (IllegalStateException death) {
@@ -78,7 +85,6 @@ public final class MortalFiles extends RawLocalFileSystem {
     } finally {
       BEFORE_STEP.remove();
     }
-    return left[0] < 0;
   }
 
   /** Runs {@code action}, and all of {@code rival} after so many of its steps, if it takes more. */
