@@ -27,7 +27,16 @@ class CommandsManualTest {
   @Test
   void namesTheSameFlagsAsTheHelp() {
     String help =
-        Stream.of("intersect", "subtract", "union", "occurs", "count", "dedupe", "diff", "unseen", "forget")
+        Stream.of(
+                "intersect",
+                "subtract",
+                "union",
+                "occurs",
+                "count",
+                "dedupe",
+                "diff",
+                "unseen",
+                "forget")
             .map(command -> ok(command, "--help").out())
             .collect(joining());
     assertThat(flags(manual))

@@ -22,7 +22,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs docs/recipes.md and the recipes of docs/unseen.md. A {@code cat} checks a file that a command has named, and makes any other.
+ * Runs docs/recipes.md and the recipes of docs/unseen.md. A {@code cat} checks a file that a
+ * command has named, and makes any other.
  */
 class RecipesTest {
   private static final Pattern STEP =

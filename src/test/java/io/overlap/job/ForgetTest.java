@@ -252,8 +252,7 @@ class ForgetTest {
 
   /** Makes the folder in which a run of {@code unseen} stages the batch {@code y}. */
   private Path workFolderOfBatchY() {
-    long hash =
-        UUID.nameUUIDFromBytes("batch=y".getBytes(ISO_8859_1)).getLeastSignificantBits();
+    long hash = UUID.nameUUIDFromBytes("batch=y".getBytes(ISO_8859_1)).getLeastSignificantBits();
     return file(history(), ".overlap-batch_y-%x/dead/staging".formatted(hash), "").getParent();
   }
 

@@ -80,7 +80,9 @@ record Erasure(History history, @Nullable Run run, SortedMap<String, BatchRecord
     report.remove("fingerprint");
     report.putArray("inputs");
     report.putArray("warnings");
-    report.putArray("notes").add("The run %s of forget wrote this batch.".formatted(UUID.randomUUID()));
+    report
+        .putArray("notes")
+        .add("The run %s of forget wrote this batch.".formatted(UUID.randomUUID()));
     return Json.of(report);
   }
 

@@ -85,7 +85,8 @@ final class ForgetRun {
   }
 
   private static void checkHasNoLink(History.Batch batch) {
-    for (FileStatus entry : Stream.concat(Stream.of(batch.folder()), batch.parts().stream()).toList()) {
+    for (FileStatus entry :
+        Stream.concat(Stream.of(batch.folder()), batch.parts().stream()).toList()) {
       Path path = entry.getPath();
       if (Storage.isLocal(path) && Files.isSymbolicLink(Storage.localFile(path).toPath())) {
         throw new UsageException(

@@ -157,7 +157,9 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches, L
     }
   }
 
-  /** Whether a new listing differs from this one in no batch but those that were {@code replaced}. */
+  /**
+   * Whether a new listing differs from this one in no batch but those that were {@code replaced}.
+   */
   boolean isUnchangedExcept(Set<String> replaced) throws IOException {
     try {
       return list(storage, folder).stampsExcept(replaced).equals(stampsExcept(replaced));

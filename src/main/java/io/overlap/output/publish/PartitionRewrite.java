@@ -51,7 +51,9 @@ public final class PartitionRewrite implements AutoCloseable {
 
   /** Whether {@code name} is the folder in which runs work on some {@code column=VALUE}. */
   public static boolean isWorkArea(String name, String column) {
-    return Target.partitionValueOf(name, column).filter(value -> Target.workAreaName(column + "=" + value).equals(name)).isPresent();
+    return Target.partitionValueOf(name, column)
+        .filter(value -> Target.workAreaName(column + "=" + value).equals(name))
+        .isPresent();
   }
 
   /** A new path for the parts, which only users who can read all of {@code old} can reach. */

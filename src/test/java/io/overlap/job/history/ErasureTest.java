@@ -111,6 +111,15 @@ class ErasureTest {
   }
 
   @Test
+  void aBatchThatChangedSinceItWasReadIsNotReplaced() throws IOException {
+    makeHistory("webhdfs");
+    MortalFiles.Step late = findKeys("a");
+    forget("secret");
+    assertThat(succeeds(late)).isFalse();
+    assertThat(Copies.of("secret", local)).isEmpty();
+  }
+
+  @Test
   void anUnseenInStepWithItNeverTakesAStoredKeyForNew() throws Exception {
     Set<List<Boolean>> outcomes = new HashSet<>();
     for (int seed = 0; seed < 20; seed++) {
@@ -158,6 +167,11 @@ class ErasureTest {
 
   /** Does to the history what {@code forget} does, for the keys that start with {@code prefix}. */
   private void forget(String prefix) throws IOException {
+    findKeys(prefix).run();
+  }
+
+  /** Reads the history now, and returns the step that changes it. */
+  private MortalFiles.Step findKeys(String prefix) throws IOException {
     History history = History.recoverAndList(STORAGE, place);
     Map<String, List<String>> staying = new HashMap<>();
     SortedMap<String, BatchRecord> changed = new TreeMap<>();
@@ -168,18 +182,19 @@ class ErasureTest {
         changed.put(batch, recordOf(rest.size()));
       }
     }
-    new Erasure(history, null, changed)
-        .apply(
-            scratch -> {
-              Map<String, List<FileStatus>> parts = new HashMap<>();
-              for (String batch : staying.keySet()) {
-                Path part = new Path(scratch, "part-0000%d.txt".formatted(parts.size()));
-                write(part, String.join("\n", staying.get(batch)));
-                parts.put(batch, List.of(STORAGE.fileSystem(part).getFileStatus(part)));
-              }
-              return parts;
-            },
-            "{}");
+    return () ->
+        new Erasure(history, null, changed)
+            .apply(
+                scratch -> {
+                  Map<String, List<FileStatus>> parts = new HashMap<>();
+                  for (String batch : staying.keySet()) {
+                    Path part = new Path(scratch, "part-0000%d.txt".formatted(parts.size()));
+                    write(part, String.join("\n", staying.get(batch)));
+                    parts.put(batch, List.of(STORAGE.fileSystem(part).getFileStatus(part)));
+                  }
+                  return parts;
+                },
+                "{}");
   }
 
   /** Does to the history what {@code unseen --overwrite} does. */
