@@ -12,7 +12,9 @@ import io.overlap.model.Tolerance;
 import io.overlap.model.internal.Printable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -85,7 +87,7 @@ public final class DiffPage {
         <th class="number">Of paired rows</th><th class="sizes"></th>%s</tr></thead>
         <tbody>%s</tbody></table></div>%s</section>
         """,
-        diff.samples() == null ? Html.NONE : Html.of("<th>Example</th><th>At key</th>"),
+        diff.samples() == null ? Html.NONE : Html.of("<th>Key</th><th>Example</th>"),
         Html.join(changed.stream().map(one -> column(one, changed.get(0).changed()))),
         others.isEmpty()
             ? Html.NONE
@@ -105,7 +107,7 @@ public final class DiffPage {
         100.0 * column.changed() / most,
         example == null
             ? Html.NONE
-            : Html.of("%s<td>%s</td>", cell(example, example.cells().get(0)), example.key()));
+            : Html.of("<td>%s</td>%s", value(example.key()), cell(example, example.cells().get(0))));
   }
 
   private Html samples() {
@@ -130,16 +132,21 @@ public final class DiffPage {
     if (rows.isEmpty()) {
       return Html.NONE;
     }
+    Set<Integer> changed =
+        rows.stream()
+            .flatMap(row -> row.cells().stream().filter(Cell::changed).map(Cell::column))
+            .collect(Collectors.toSet());
     List<Integer> shown =
         rows.stream()
             .flatMap(row -> row.cells().stream().map(Cell::column))
             .distinct()
-            .sorted()
+            .sorted(Comparator.<Integer, Boolean>comparing(i -> !changed.contains(i)).thenComparing(i -> i))
             .toList();
+    boolean hasKeys = rows.stream().anyMatch(row -> !row.key().isEmpty());
     return Html.of(
         """
         <section id="%s"><h2>%s</h2><p class="note">%s of %s%s.</p><div class="scroll">
-        <table class="values"><thead><tr>%s</tr></thead><tbody>%s</tbody></table></div></section>
+        <table class="values"><thead><tr>%s%s</tr></thead><tbody>%s</tbody></table></div></section>
         """,
         change,
         heading,
@@ -148,14 +155,15 @@ public final class DiffPage {
         shown.size() == diff.columns().size()
             ? ""
             : ", in %s of %s columns".formatted(shown.size(), count(diff.columns().size())),
+        hasKeys ? Html.of("<th>Key</th>") : Html.NONE,
         Html.join(shown.stream().map(i -> Html.of("<th>%s</th>", diff.columns().get(i).name()))),
-        Html.join(rows.stream().map(row -> row(row, shown))));
+        Html.join(rows.stream().map(row -> row(row, hasKeys, shown))));
   }
 
-  private static Html row(Sample row, List<Integer> shown) {
+  private static Html row(Sample row, boolean hasKey, List<Integer> shown) {
     return Html.of(
-        "<tr title=\"%s\">%s</tr>\n",
-        row.key(),
+        "<tr>%s%s</tr>\n",
+        hasKey ? Html.of("<th><b>%s</b></th>", value(row.key())) : Html.NONE,
         Html.join(
             shown.stream()
                 .map(
@@ -175,11 +183,11 @@ public final class DiffPage {
             "<td>%s</td>", value(row.change().equals("removed") ? cell.before() : cell.after()));
   }
 
-  private static Object value(@Nullable String text) {
+  private static Html value(@Nullable String text) {
     if (text == null || text.isEmpty()) {
       return Html.of("<i>%s</i>", text == null ? "null" : "empty");
     }
-    return text;
+    return Html.of("<span>%s</span>", text);
   }
 
   private static Html terms(DiffOptions options, List<String> given) {

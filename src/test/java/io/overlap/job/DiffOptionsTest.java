@@ -155,7 +155,7 @@ class DiffOptionsTest {
 
     ok(diff, "--samples", 1);
     assertThat(Files.readString(page))
-        .contains("<del>Ann</del><ins>&lt;Anna&gt;</ins>", "<td>Cy</td>", "<td>Di</td>", "1 of 2.")
+        .contains("<del><span>Ann</span></del><ins><span>&lt;Anna&gt;</span></ins>", ">Cy<", ">Di<", "1 of 2.")
         .doesNotContain("k2");
     assertThat(Cli.json(report).at("/diff/samples").findValuesAsText("key"))
         .containsExactly("k1", "k4", "k3");

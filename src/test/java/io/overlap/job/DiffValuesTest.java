@@ -28,6 +28,8 @@ class DiffValuesTest {
         List.of(
             List.of("true", "t", "f"),
             List.of("false", "0", "2"),
+            List.of("true", "\u0001", "\u0000"),
+            List.of("date'2025-01-01'", "2025", "2026"),
             List.of("7", "7.0", "007"),
             List.of("7", "7e0", "7.9"),
             List.of("0.25", ".25", "+.25"),

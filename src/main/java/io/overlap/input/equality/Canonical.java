@@ -108,7 +108,7 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
       }
       case BINARY -> isText && rules.lacksNulls() && isNullWord(text) ? null : binary(text, as);
       case UUID -> TextReading.uuid(text);
-      case DATE -> day(TextReading.instant(text));
+      case DATE -> TextReading.date(text);
       case TIME -> TextReading.timeOfDay(text);
       case INSTANT -> {
         Instant instant = TextReading.instant(text);
@@ -126,11 +126,6 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
       return bytes;
     }
     return as.isInsideAnother ? TextReading.hex(text) : TextReading.base64(text);
-  }
-
-  private static @Nullable Object day(@Nullable Instant instant) {
-    LocalDateTime time = instant == null ? null : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
-    return time != null && time.toLocalTime().equals(LocalTime.MIDNIGHT) ? time.toLocalDate() : null;
   }
 
   private @Nullable Object nested(UTF8String text, ValueType as, ValueRules rules) {

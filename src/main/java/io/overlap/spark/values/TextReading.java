@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.text.ParsePosition;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -87,8 +88,11 @@ public final class TextReading {
     return (Double) Cast.processFloatingPointSpecialLiterals(text, false);
   }
 
-  /** The words of Spark's cast: {@code true}, {@code t}, {@code yes}, {@code y}, {@code 1}. */
+  /** The words of Spark's cast: {@code true}, {@code t}, {@code yes}, {@code y} and {@code 1}, and their opposites. MySQL exports a {@code BIT(1)} as a byte. */
   public static @Nullable Boolean truth(String text) {
+    if (text.length() == 1 && text.charAt(0) <= 1) {
+      return text.charAt(0) == 1;
+    }
     UTF8String word = UTF8String.fromString(text);
     if (StringUtils.isTrueString(word)) {
       return true;
@@ -105,6 +109,13 @@ public final class TextReading {
     TemporalAccessor parsed = text.indexOf('-', 1) < YEAR_DIGITS ? null : parse(DATE_AND_TIME, text);
     LocalDate day = parsed == null ? null : parsed.query(TemporalQueries.localDate());
     return parsed == null || day == null ? null : on(day, parsed);
+  }
+
+  /** An {@link #instant} at midnight in UTC, or a year, which JDBC gives as its 1 January. */
+  public static @Nullable LocalDate date(String text) {
+    Instant instant = instant(text.length() == YEAR_DIGITS ? text + "-01-01" : text);
+    LocalDateTime time = instant == null ? null : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+    return time != null && time.toLocalTime().equals(LocalTime.MIDNIGHT) ? time.toLocalDate() : null;
   }
 
   /** A time of day as an instant on 1 January 1970, which is how Spark's JDBC reader gives one. */
