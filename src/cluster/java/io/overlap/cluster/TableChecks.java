@@ -173,14 +173,7 @@ class TableChecks {
             .contains("truncateNanos");
       }
       Path odd = Awkward.file("odd-types.parquet");
-      if (spark == Spark.FOUR) {
-        assertThat(overlap.ok("union", odd, "--key", "id")).containsExactly("a");
-      } else {
-        // Spark 3.5 cannot parse the footer of a file that has a FLOAT16 column.
-        assertThat(overlap.fails(2, "union", odd, "--key", "id"))
-            .contains("Use Spark 4")
-            .doesNotContain("damaged");
-      }
+      assertThat(overlap.ok("union", odd, "--key", "id")).containsExactly("a");
       assertThat(
               overlap.ok("union", Awkward.file("cities"), "--key", "city", "--where", "city > 'P'"))
           .containsExactly("Zürich");

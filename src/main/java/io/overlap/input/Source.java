@@ -140,8 +140,8 @@ public final class Source {
   }
 
   /**
-   * The names of all its top-level columns, including those that cannot be read. For JSON Lines this
-   * reads the files once.
+   * The names of all its top-level columns, including those that cannot be read. For JSON Lines
+   * this reads the files once.
    */
   public List<String> columnNames() {
     Columns all = format().equals(Formats.JSONL) ? rows().columns() : columns();

@@ -9,8 +9,8 @@ import java.io.Serializable;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * How cells are separated, quoted and escaped, with the state machine that tells a line
- * break between records from one inside a cell. The machine follows {@link CsvRecords} exactly, on
+ * How cells are separated, quoted and escaped, with the state machine that tells a line break
+ * between records from one inside a cell. The machine follows {@link CsvRecords} exactly, on
  * malformed records too.
  */
 final class CsvDialect implements Serializable {
@@ -125,8 +125,8 @@ final class CsvDialect implements Serializable {
   }
 
   /**
-   * Inside quotes, Spark, MySQL and Redshift escape only signs, blanks and NUL. A backslash before a
-   * letter is text there, as it is to Spark's reader.
+   * Inside quotes, Spark, MySQL and Redshift escape only signs, blanks and NUL. A backslash before
+   * a letter is text there, as it is to Spark's reader.
    */
   private boolean escapes(byte value, byte next) {
     if (value == QUOTE) {

@@ -155,6 +155,8 @@ final class CsvHead {
   /** With no header, a line of empty strings is the first record. */
   private boolean isFiller(int character) {
     return (input.hasHeader() || input.nullText().orElse("").isEmpty())
-        && (character == ' ' || character == CsvDialect.QUOTE || separators.indexOf(character) >= 0);
+        && (character == ' '
+            || character == CsvDialect.QUOTE
+            || separators.indexOf(character) >= 0);
   }
 }

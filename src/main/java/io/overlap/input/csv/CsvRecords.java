@@ -16,8 +16,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of text in a {@link CsvDialect}, as slices of a buffer. A quote is special only at the
- * start of a cell.
+ * The records of text in a {@link CsvDialect}, as slices of a buffer. A quote is special only at
+ * the start of a cell.
  *
  * <p>CSV libraries work on decoded characters. This works on bytes, because splitting a file needs
  * each record's byte offset, and because decoding would make different invalid keys equal.

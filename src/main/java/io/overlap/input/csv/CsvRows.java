@@ -46,7 +46,8 @@ final class CsvRows implements BatchReader<InternalRow> {
 
   /**
    * Puts the cell {@code cells[i]} of each record in field {@code i} of {@code row}. If there is a
-   * {@code line}, that is field 0 instead. An unquoted {@code \N} in one of {@code keyCells} is refused.
+   * {@code line}, that is field 0 instead. An unquoted {@code \N} in one of {@code keyCells} is
+   * refused.
    */
   CsvRows(
       CsvLayout layout,
@@ -151,7 +152,8 @@ final class CsvRows implements BatchReader<InternalRow> {
   public void reject(String problem) {
     // Skipping a record whose end is in doubt could take any number of good ones with it.
     // A key that may be null is no fault of its record, which skipping would lose.
-    if ((records.flaw() != null && records.spansLines()) || problem.equals(DoubtfulCells.NULL_KEY)) {
+    if ((records.flaw() != null && records.spansLines())
+        || problem.equals(DoubtfulCells.NULL_KEY)) {
       throw refusal(problem);
     }
     if (layout.input.badRecords() == BadRecords.FAIL) {
@@ -338,7 +340,8 @@ final class CsvRows implements BatchReader<InternalRow> {
       case TEXT_AFTER_QUOTE ->
           "text follows a cell's closing quote. A quote inside quotes must be doubled. "
               + PLAIN_QUOTES;
-      case UNFINISHED_ESCAPE -> "the file ends in a backslash that escapes nothing. Restore its end";
+      case UNFINISHED_ESCAPE ->
+          "the file ends in a backslash that escapes nothing. Restore its end";
       case TOO_MANY_CELLS ->
           "a record has more than %s. Name another separator with --delimiter"
               .formatted(Printable.counted(CsvRecords.MAX_CELLS, "cell"));

@@ -229,17 +229,23 @@ final class CsvSniffer {
   }
 
   /**
-   * Whether no separator splits the first line, and it is malformed under the usual one or under one
-   * that splits the next line. A separator that the file lacks must not win for that.
+   * Whether no separator splits the first line, and it is malformed under the usual one or under
+   * one that splits the next line. A separator that the file lacks must not win for that.
    */
   private boolean hasBadQuotes() {
     List<Integer> starts = head.lineStarts();
     List<Guess> first = guesses(starts.get(0));
     Stream<CsvDialect> ofNextLine =
-        starts.stream().skip(1).limit(1).flatMap(start -> guesses(start).stream())
-            .filter(guess -> guess.width() > 1).map(Guess::dialect);
+        starts.stream()
+            .skip(1)
+            .limit(1)
+            .flatMap(start -> guesses(start).stream())
+            .filter(guess -> guess.width() > 1)
+            .map(Guess::dialect);
     return first.stream().allMatch(guess -> guess.width() == 1)
-        && !first.stream().map(Guess::dialect).toList()
+        && !first.stream()
+            .map(Guess::dialect)
+            .toList()
             .containsAll(Stream.concat(Stream.of(dialects.get(0)), ofNextLine).toList());
   }
 

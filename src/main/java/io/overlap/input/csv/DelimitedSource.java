@@ -66,7 +66,9 @@ public final class DelimitedSource implements RecordSource {
       throw new UsageException(
           "--null %s can match no cell of %s, whose cells are separated by %s. Give other text."
               .formatted(
-                  Printable.excerpt(input.nullText().orElseThrow()), input.location(), header.dialect));
+                  Printable.excerpt(input.nullText().orElseThrow()),
+                  input.location(),
+                  header.dialect));
     }
   }
 
@@ -244,7 +246,8 @@ public final class DelimitedSource implements RecordSource {
     RecordScan scan = scan(query, stored, Extent.LINES, query.firstField(withPartitions(stored)));
     return Optional.of(
         Rows.ofLines(columns(), scan)
-            .alsoWithoutKeys(query, splits -> readers(List.of(Query.LINE), List.of(), Extent.LINES, splits)));
+            .alsoWithoutKeys(
+                query, splits -> readers(List.of(Query.LINE), List.of(), Extent.LINES, splits)));
   }
 
   @Override
@@ -267,7 +270,9 @@ public final class DelimitedSource implements RecordSource {
 
   private RecordScan scan(Query query, List<String> stored, Extent extent, Projection projection) {
     List<String> checked =
-        mayMistakeNull(query) ? header.names().stream().filter(query.isInKey()).toList() : List.of();
+        mayMistakeNull(query)
+            ? header.names().stream().filter(query.isInKey()).toList()
+            : List.of();
     long bytes = Splits.estimatedBytes(origin.dataFiles());
     return RecordScan.of(
         origin.run(),
@@ -290,7 +295,9 @@ public final class DelimitedSource implements RecordSource {
     CsvCuts cuts =
         cutsBySplits.computeIfAbsent(
             splits, count -> CsvCuts.survey(origin.run(), layout, files.plan(count)));
-    return files.readers(splits, opener(layout, cuts, List.copyOf(stored), List.copyOf(checked), extent, partitions));
+    return files.readers(
+        splits,
+        opener(layout, cuts, List.copyOf(stored), List.copyOf(checked), extent, partitions));
   }
 
   private static Splits.PieceOpener<InternalRow> opener(
@@ -317,7 +324,7 @@ public final class DelimitedSource implements RecordSource {
         throw layout.differing(piece, header.names());
       }
       int[] keyCells =
- IntStream.of(layout.cellsOf(checked, header, piece)).filter(cell -> cell >= 0).toArray();
+          IntStream.of(layout.cellsOf(checked, header, piece)).filter(cell -> cell >= 0).toArray();
       var row = new SliceRow(stored.size() + partitions.names().size());
       partitions.fill(row, piece.path());
       return hasLine

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the key's cell from a run of plain records: those with the right number of cells and no
- * quote or escape, which are valid text and no header, and whose key is not null. Any other record is left to {@link CsvRows}.
+ * quote or escape, which are valid text and no header, and whose key is not null. Any other record
+ * is left to {@link CsvRows}.
  */
 final class PlainRecords {
   private final CsvDialect dialect;
@@ -74,7 +75,8 @@ final class PlainRecords {
           }
           starts[0] = value == '\r' && buffer[at + 1] == '\n' ? at + 2 : at + 1;
           cells = 1;
-        } else if ((value == CsvDialect.QUOTE && stopsAtQuote) || (value == CsvDialect.BACKSLASH && stopsAtBackslash)) {
+        } else if ((value == CsvDialect.QUOTE && stopsAtQuote)
+            || (value == CsvDialect.BACKSLASH && stopsAtBackslash)) {
           return starts[0];
         }
       }

@@ -36,7 +36,11 @@ import org.apache.spark.sql.types.StructType;
  * @param isKeyNamed whether the user chose the key, for this input or for the one that it follows
  */
 public record Query(
-    Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns, boolean isKeyNamed) {
+    Run run,
+    Input input,
+    List<List<String>> keyPaths,
+    boolean takesAllColumns,
+    boolean isKeyNamed) {
   public static final String KEY = "key";
 
   /** Starts the names of the fields that a reader adds. */
@@ -47,7 +51,12 @@ public record Query(
 
   /** For an input that follows no other. */
   public Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
-    this(run, input, keyPaths, takesAllColumns, !input.key().isEmpty() || input.keyExpression().isPresent());
+    this(
+        run,
+        input,
+        keyPaths,
+        takesAllColumns,
+        !input.key().isEmpty() || input.keyExpression().isPresent());
   }
 
   /** This query, for an input that names no key and supplies that of {@code leader}. */
@@ -96,7 +105,9 @@ public record Query(
     return key.isEmpty() || key.contains(-1)
         ? selecting(row, row.size(), keyColumns())
         : new Projection(
-            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))), row.size(), key);
+            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))),
+            row.size(),
+            key);
   }
 
   /** The first field of {@code stored} alone as the row. */

@@ -256,7 +256,8 @@ public final class ColumnarSource implements RecordSource {
             Stream.of(columns.fieldNames()).filter(name -> !mayTruncate && exact.test(name)));
     return switch (origin.format()) {
       case Formats.PARQUET -> new ExactParquet(times);
-      case Formats.ORC -> new ExactOrc(times, anyFileHas(field -> FieldMarks.problem(field).isPresent()));
+      case Formats.ORC ->
+          new ExactOrc(times, anyFileHas(field -> FieldMarks.problem(field).isPresent()));
       default -> ListedFiles.fileFormat(origin.run().session(), origin.format());
     };
   }
@@ -283,7 +284,8 @@ public final class ColumnarSource implements RecordSource {
     return scan(format, group.schema(), group.files())
         .select(
             schemas.conform(
-                name -> ParquetEncodings.inNanos(ColumnNames.column(List.of(name)), own.apply(name)),
+                name ->
+                    ParquetEncodings.inNanos(ColumnNames.column(List.of(name)), own.apply(name)),
                 own,
                 columns));
   }

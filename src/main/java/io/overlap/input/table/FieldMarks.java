@@ -45,7 +45,9 @@ final class FieldMarks {
 
   /** Whether the values need more than Spark's reader to become right. */
   static boolean needsDecoding(Metadata marks) {
-    return TextType.of(marks).isPresent() || OrcTimestamps.isMarked(marks) || marks.equals(ParquetEncodings.BINARY_DECIMAL);
+    return TextType.of(marks).isPresent()
+        || OrcTimestamps.isMarked(marks)
+        || marks.equals(ParquetEncodings.BINARY_DECIMAL);
   }
 
   /**

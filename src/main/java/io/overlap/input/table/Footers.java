@@ -76,7 +76,10 @@ final class Footers {
     SparkSession spark = origin.run().session();
     return switch (origin.format()) {
       case Formats.PARQUET ->
-          new ParquetSchemas(spark, options).of(reader.read(file, FooterReader::parquet), reader.read(file, StoredFooter::problems));
+          new ParquetSchemas(spark, options)
+              .of(
+                  reader.read(file, FooterReader::parquet),
+                  reader.read(file, StoredFooter::problems));
       case Formats.ORC -> reader.read(file, OrcSchemas::read).toSpark();
       default -> ListedFiles.inferSchema(spark, origin.format(), options, List.of(file));
     };
@@ -105,8 +108,7 @@ final class Footers {
     String digest(FilePiece piece) {
       String schema =
           switch (format) {
-            case Formats.PARQUET ->
-                read(piece.status(), FooterReader::describeParquet);
+            case Formats.PARQUET -> read(piece.status(), FooterReader::describeParquet);
             case Formats.ORC -> read(piece.status(), OrcSchemas::read).describe();
             default -> read(piece.status(), FooterReader::avro);
           };

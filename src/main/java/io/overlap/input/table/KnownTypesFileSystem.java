@@ -108,7 +108,11 @@ public final class KnownTypesFileSystem extends FilterFileSystem {
       long to = Math.min(position + count, start + overlay.length);
       if (from < to) {
         System.arraycopy(
-            overlay, (int) (from - start), bytes, offset + (int) (from - position), (int) (to - from));
+            overlay,
+            (int) (from - start),
+            bytes,
+            offset + (int) (from - position),
+            (int) (to - from));
       }
       return count;
     }

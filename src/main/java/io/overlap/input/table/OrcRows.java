@@ -60,7 +60,8 @@ final class OrcRows {
           UnsafeProjection packing = UnsafeProjection.create(all);
           var row = new JoinedRow();
           return structs.map(
-              struct -> packing.apply(row.apply(values.deserialize(struct), split.partitionValues())));
+              struct ->
+                  packing.apply(row.apply(values.deserialize(struct), split.partitionValues())));
         });
   }
 }

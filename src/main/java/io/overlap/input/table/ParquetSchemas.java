@@ -44,7 +44,9 @@ final class ParquetSchemas {
 
   /** All of a footer that {@link #of} depends on, and its writer, who decides what LZ4 means. */
   static String describe(FileMetaData footer) {
-    return footer.getSchema() + footer.getKeyValueMetaData().get(SPARK_SCHEMA) + footer.getCreatedBy();
+    return footer.getSchema()
+        + footer.getKeyValueMetaData().get(SPARK_SCHEMA)
+        + footer.getCreatedBy();
   }
 
   /** {@code problems} has the marks of the columns that are known to be unreadable. */
@@ -53,7 +55,13 @@ final class ParquetSchemas {
     return new StructType(
         footer.getSchema().getFields().stream()
             .map(column -> field(column, declared.get(column.getName())))
-            .map(field -> new StructField(field.name(), field.dataType(), true, problems.getOrDefault(field.name(), field.metadata())))
+            .map(
+                field ->
+                    new StructField(
+                        field.name(),
+                        field.dataType(),
+                        true,
+                        problems.getOrDefault(field.name(), field.metadata())))
             .toArray(StructField[]::new));
   }
 

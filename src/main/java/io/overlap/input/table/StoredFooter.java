@@ -120,7 +120,8 @@ record StoredFooter(FileMetaData content, long start, int length) {
           CompressionCodecName.fromParquet(column.getCodec()).getHadoopCompressionCodecClassName();
       String problem = null;
       if (codecClass != null && settings.getClassByNameOrNull(codecClass) == null) {
-        problem = "is compressed with %s, for which Spark has no codec".formatted(column.getCodec());
+        problem =
+            "is compressed with %s, for which Spark has no codec".formatted(column.getCodec());
       } else if (column.getCodec() == CompressionCodec.LZ4 && lacksFrames(in, column)) {
         problem = "is compressed with LZ4 without Hadoop's frames, which Spark cannot read";
       }

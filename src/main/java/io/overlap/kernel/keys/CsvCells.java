@@ -23,13 +23,11 @@ public final class CsvCells implements Serializable {
   private final Quoting quoting;
   private final byte delimiter;
   private final byte[] nullText;
-  private final byte[] reserved;
 
   public CsvCells(Quoting quoting, char delimiter) {
     this.quoting = quoting.forDelimiter(delimiter);
     this.delimiter = (byte) delimiter;
     nullText = quoting.nullText().getBytes(UTF_8);
-    reserved = quoting.reservedText().getBytes(UTF_8);
   }
 
   /** The byte that a backslash and {@code value} stand for. */
@@ -81,8 +79,7 @@ public final class CsvCells implements Serializable {
     return start == end
         || bytes[start] == ' '
         || bytes[end - 1] == ' '
-        || (end - start == reserved.length
-            && Arrays.equals(bytes, start, end, reserved, 0, reserved.length));
+        || isNullText(bytes, start, end);
   }
 
   private boolean endsCell(byte value) {
@@ -134,7 +131,9 @@ public final class CsvCells implements Serializable {
   }
 
   private boolean isNullText(byte[] bytes, int start, int end) {
-    return start < end && Arrays.equals(bytes, start, end, nullText, 0, nullText.length);
+    return start < end
+        && end - start == nullText.length
+        && Arrays.equals(bytes, start, end, nullText, 0, nullText.length);
   }
 
   private static UsageException cannotHold(byte[] bytes, int start, int end) {

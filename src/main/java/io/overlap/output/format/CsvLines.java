@@ -126,5 +126,4 @@ public final class CsvLines implements LineFormat {
     }
     cells.finishQuoted(bytes, start, end, out);
   }
-
 }

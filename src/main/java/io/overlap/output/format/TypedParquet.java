@@ -93,7 +93,8 @@ public final class TypedParquet extends ParquetFileFormat {
                 Types.optional(PrimitiveTypeName.INT64)
                     .as(LogicalTypeAnnotation.timestampType(type == TextType.NANOS, nanos));
             case TIME ->
-                Types.optional(PrimitiveTypeName.INT64).as(LogicalTypeAnnotation.timeType(false, nanos));
+                Types.optional(PrimitiveTypeName.INT64)
+                    .as(LogicalTypeAnnotation.timeType(false, nanos));
           };
       return column.named(field.name());
     }

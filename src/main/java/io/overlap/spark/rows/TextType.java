@@ -29,8 +29,8 @@ public enum TextType {
   /** A time in nanoseconds without a zone, which is taken to be UTC. */
   NANOS_NTZ(DataTypes.LongType),
   /**
-   * A time of day, stored as nanoseconds since midnight. Its text is {@code HH:mm:ss} with 0, 3, 6 or
-   * 9 digits of fraction.
+   * A time of day, stored as nanoseconds since midnight. Its text is {@code HH:mm:ss} with 0, 3, 6
+   * or 9 digits of fraction.
    */
   TIME(DataTypes.LongType);
 

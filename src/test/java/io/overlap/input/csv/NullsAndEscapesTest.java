@@ -81,7 +81,7 @@ class NullsAndEscapesTest {
       Input input =
           Input.of(path.toString()).withoutHeader().withDelimiter(delimiter).withNullText(nullText);
       for (String option : options) {
-        input = input.withOption(option.split("=")[0], option.split("=")[1]);
+        input = input.withOption(option.split("=", 2)[0], option.split("=", 2)[1]);
       }
       return input;
     }
@@ -97,7 +97,7 @@ class NullsAndEscapesTest {
   @ParameterizedTest
   @EnumSource
   void anExportGivesItsValuesWhereverItIsCutAndAfterItIsWrittenAgain(Export export) {
-    var random = new Random(export.ordinal());
+    var random = new Random(export.name().hashCode());
     List<List<String>> rows = new ArrayList<>(List.of(List.of("", "", "")));
     for (int i = 0; i < 400; i++) {
       rows.add(Arrays.asList(value(random), "p", value(random)));
@@ -130,7 +130,8 @@ class NullsAndEscapesTest {
           .containsExactlyInAnyOrderElementsOf(rows);
       Input part = export.input(folder.resolve("parts/c2=p"));
       assertThat(rows(Scans.of(run, part, LIMITS, 1 << 20), 2))
-          .isEqualTo(rows.stream().skip(1).map(row -> Arrays.asList(row.get(0), row.get(2))).toList());
+          .isEqualTo(
+              rows.stream().skip(1).map(row -> Arrays.asList(row.get(0), row.get(2))).toList());
     }
   }
 
@@ -144,7 +145,8 @@ class NullsAndEscapesTest {
     assertThat(Cli.ok(dedupe, "--null=").lines()).hasSize(2);
     assertThat(Cli.ok(dedupe, "--where=c1 = 1").lines()).hasSize(1);
     assertThat(Cli.fails(2, dedupe, "--where=c1 > 1", "--bad-records=skip")).contains("--null");
-    assertThat(Cli.fails(2, "union", file, "--no-header", "--key-expr=lower(c2)")).contains("--null");
+    assertThat(Cli.fails(2, "union", file, "--no-header", "--key-expr=lower(c2)"))
+        .contains("--null");
     assertThat(Cli.ok("dedupe", file, file, "--no-header").lines()).hasSize(3);
     assertThat(Cli.ok("dedupe", file, "--no-header", "--key=1").lines()).hasSize(3);
   }
@@ -169,7 +171,8 @@ class NullsAndEscapesTest {
 
     assertThat(Cli.fails(2, "union", text, "--null=\\N")).contains("--null is for CSV");
     assertThat(Cli.fails(2, "union", csv, "--null=a,b")).contains("can match no cell");
-    assertThat(Cli.ok("union", csv, text, "--key=name", "--null=\\N").lines()).containsExactly("\\N");
+    assertThat(Cli.ok("union", csv, text, "--key=name", "--null=\\N").lines())
+        .containsExactly("\\N");
   }
 
   @Test
@@ -184,8 +187,10 @@ class NullsAndEscapesTest {
     assertThat(Cli.ok("union", tabs, options, "--null=\\N").lines()).containsExactly("C:\temp");
     assertThat(Cli.ok("union", tabs, commas, options, "--null=\\N", "--option=quote=\"").lines())
         .containsExactly("C:\\temp");
-    assertThat(Cli.fails(2, "union", commas, options, "--null=\\N")).contains("quote=none", "quote=\"");
-    assertThat(Cli.fails(2, "union", quoted, options, "--null=\\N")).contains("quote=none", "quote=\"");
+    assertThat(Cli.fails(2, "union", commas, options, "--null=\\N"))
+        .contains("quote=none", "quote=\"");
+    assertThat(Cli.fails(2, "union", quoted, options, "--null=\\N"))
+        .contains("quote=none", "quote=\"");
     assertThat(Cli.fails(2, "union", broken, options)).contains("line 2", "quote=none");
   }
 
@@ -222,7 +227,9 @@ class NullsAndEscapesTest {
   }
 
   private static List<List<String>> rows(Scan scan, int width) {
-    return scan.rows(scan.source().rows()).flatMap(batch -> cells(batch.rows(), width).iterator()).collect();
+    return scan.rows(scan.source().rows())
+        .flatMap(batch -> cells(batch.rows(), width).iterator())
+        .collect();
   }
 
   private static List<List<String>> cells(KeyBatch rows, int width) {

@@ -78,8 +78,7 @@ class ColumnarTypesTest {
     assertThat(Cli.fails(2, "union", odd, "--key", "half"))
         .contains("\"half\"")
         .doesNotContain("damaged");
-    assertThat(Cli.fails(2, "intersect", odd, odd, "--key", "id", "--rows"))
-        .contains("\"half\"");
+    assertThat(Cli.fails(2, "intersect", odd, odd, "--key", "id", "--rows")).contains("\"half\"");
   }
 
   @Test

@@ -38,7 +38,7 @@ class OddColumnsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "union-column.orc, u, 1 3, ORC type uniontype",
+    "union-column.orc, u, 1 2, ORC type uniontype",
     "unknown-logical-type.parquet, e, 1, newer than this version of Spark",
   })
   void aColumnOfAnUnknownTypeMattersOnlyWhereItIsUsed(
@@ -77,9 +77,15 @@ class OddColumnsTest {
   @Test
   void timesOfEveryUnitAreKeysAndAreWrittenAsTimes() throws IOException {
     write("in/1.parquet", "optional int32 t (TIME(MILLIS,true));", row -> row.add("t", 32_400_250));
-    write("in/2.parquet", "optional int64 t (TIME(MICROS,false));", row -> row.add("t", 86_400_000_000L));
+    write(
+        "in/2.parquet",
+        "optional int64 t (TIME(MICROS,false));",
+        row -> row.add("t", 86_400_000_000L));
     write("in/3.parquet", "optional int64 t (TIME(NANOS,false));", row -> row.add("t", 1L));
-    write("in/4.parquet", "optional int64 t (TIME(MICROS,false));", row -> row.add("t", 32_400_000_000L));
+    write(
+        "in/4.parquet",
+        "optional int64 t (TIME(MICROS,false));",
+        row -> row.add("t", 32_400_000_000L));
     Path out = folder.resolve("out");
 
     Cli.ok("union", folder + "/in", "--output-format=parquet", "-o", out);
