@@ -107,7 +107,9 @@ public record Query(
     return key.isEmpty() || key.contains(-1)
         ? selecting(row, row.size(), keyColumns())
         : new Projection(
-            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))), row.size(), key);
+            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))),
+            row.size(),
+            key);
   }
 
   /** The first field of {@code stored} alone as the row. */
