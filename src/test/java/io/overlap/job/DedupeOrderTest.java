@@ -249,6 +249,9 @@ class DedupeOrderTest {
     Path times = file(folder, "t.csv", "1,10:00\n1,09:59:59.5\n");
     assertThat(ok("dedupe", times, words("--no-header --key 1 --order-by 2")).out())
         .isEqualTo("1,09:59:59.5\n");
+    Path flags = file(folder, "f.jsonl", "{\"k\":1,\"b\":true}\n{\"k\":1,\"b\":false}\n");
+    assertThat(ok("dedupe", flags, words("--key k --order-by b")).out())
+        .isEqualTo("{\"k\":1,\"b\":false}\n");
   }
 
   @Test

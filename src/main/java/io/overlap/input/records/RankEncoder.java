@@ -259,6 +259,9 @@ final class RankEncoder {
       } else if (timeOfDay != null) {
         Ranks.appendTime(timeOfDay.toSecondOfDay(), timeOfDay.getNano(), out);
         noteText(Kind.TIME_OF_DAY);
+      } else if (value.equals("true") || value.equals("false")) {
+        // JSON's booleans are read as this text.
+        truth(value.equals("true"), out);
       } else {
         problem =
             ("--order-by cannot order %s, which is neither a number nor an ISO date or time."

@@ -5,8 +5,8 @@ import java.time.Month;
 import java.time.Year;
 
 /**
- * Ranks the usual spellings of a time straight from their bytes, many times faster than a {@code
- * DateTimeFormatter} parses them. It only accepts: any other text is left to the general reader.
+ * Ranks the usual spellings of a time straight from their bytes, without the objects that a {@code
+ * DateTimeFormatter} makes for each. It only accepts: any other text is left to the general reader.
  */
 public final class PlainTimes {
   private static final int DATE_BYTES = "2024-03-17".length();
