@@ -1,6 +1,7 @@
 package io.overlap.api;
 
 import io.overlap.job.diff.DiffJob;
+import io.overlap.job.history.ForgetJob;
 import io.overlap.job.history.UnseenJob;
 import io.overlap.job.lifecycle.Request;
 import io.overlap.job.sets.CountJob;
@@ -9,6 +10,7 @@ import io.overlap.model.CompareOptions;
 import io.overlap.model.CountOptions;
 import io.overlap.model.CountRange;
 import io.overlap.model.DedupeOptions;
+import io.overlap.model.DiffOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.Input;
 import io.overlap.model.KeptRow;
@@ -142,13 +144,16 @@ public final class Overlap {
   }
 
   /**
-   * The rows in which two tables differ outside the {@code ignoredColumns}, with a first column
-   * {@code change}. Rows are paired by the inputs' key, if they name one. The figures are in {@link
-   * Report#diff}.
+   * The rows in which two tables differ, with a first column {@code change}. Rows are paired by the
+   * inputs' key, if they name one. The figures are in {@link Report#diff}.
    */
+  public SetOperation diff(Input old, Input next, DiffOptions compared) {
+    return new SetOperation(new DiffJob(request("diff", List.of(old, next)), compared));
+  }
+
+  /** The same, exactly and outside the {@code ignoredColumns}. */
   public SetOperation diff(Input old, Input next, String... ignoredColumns) {
-    return new SetOperation(
-        new DiffJob(request("diff", List.of(old, next)), List.of(ignoredColumns)));
+    return diff(old, next, DiffOptions.defaults().withIgnored(List.of(ignoredColumns)));
   }
 
   /**
@@ -159,6 +164,14 @@ public final class Overlap {
    */
   public SetOperation unseen(Input input, String history, String batch) {
     return new SetOperation(new UnseenJob(request("unseen", List.of(input)), history, batch));
+  }
+
+  /**
+   * The removal of the keys of {@code input} from every batch that {@link #unseen} has published in
+   * the folder {@code history}. The input's key takes the form that the history records.
+   */
+  public ForgetOperation forget(Input input, String history) {
+    return new ForgetOperation(new ForgetJob(request("forget", List.of(input)), history));
   }
 
   /** How 2 to 32 inputs relate: the exact size of every Venn region, from one shuffle. */

@@ -23,6 +23,7 @@ import io.overlap.spark.rows.TablePlaces;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public final class Source {
   private final Origin origin;
   private final RecordSource records;
   private Query query;
+  private final @Nullable RowKeys rowKeys;
   // Exactly one of these two is set.
   private final @Nullable KeySource bareKeys;
   private @Nullable Keys keys;
@@ -39,6 +41,11 @@ public final class Source {
   private record Keys(RecordScan scan, KeyRule rule) {}
 
   Source(Origin origin, RecordSource records, Query query) {
+    this(origin, records, query, null);
+  }
+
+  Source(Origin origin, RecordSource records, Query query, @Nullable RowKeys rowKeys) {
+    this.rowKeys = rowKeys;
     this.origin = origin;
     this.records = records;
     this.query = query;
@@ -130,6 +137,24 @@ public final class Source {
   }
 
   /**
+   * Its whole rows in at least the top-level columns whose names are wanted. A source that Spark
+   * reads gives only those, and reads no other unless the key or the SQL uses it. Formats of text
+   * give all their columns, and JSON Lines marks its own with a {@link io.overlap.spark.values.JsonMark}.
+   */
+  public Rows rowsToCompare(Predicate<String> isWanted) {
+    return records.rows(query, isWanted);
+  }
+
+  /**
+   * The names of all its top-level columns, including those that cannot be read. For JSON Lines this
+   * reads the files once.
+   */
+  public List<String> columnNames() {
+    Columns all = format().equals(Formats.JSONL) ? rows().columns() : columns();
+    return List.of(all.schema().fieldNames());
+  }
+
+  /**
    * Its whole rows by file path and place in the file, where Spark would read the largest files
    * first. A Dataset keeps its order. From now on, its keys are read in the same partitions.
    */
@@ -173,7 +198,7 @@ public final class Source {
   /** The key that {@code row}, of the fields that its keys are read from, would give. */
   byte[] keyOf(InternalRow row) {
     var key = new KeyBuffer();
-    keys().rule.newEncoder().append(row, key);
+    keys().rule.newEncoder().accept(row, key);
     return key.toByteArray();
   }
 
@@ -196,6 +221,6 @@ public final class Source {
   }
 
   private Keys keysOf(RecordScan scan) {
-    return new Keys(scan, new KeyRule(query, scan, origin.settings()));
+    return new Keys(scan, new KeyRule(query, scan, origin.settings(), rowKeys == null ? null : rowKeys.of(query, scan)));
   }
 }

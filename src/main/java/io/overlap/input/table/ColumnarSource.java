@@ -20,6 +20,7 @@ import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -93,8 +96,16 @@ public final class ColumnarSource implements RecordSource {
 
   @Override
   public Rows rows(Query query) {
-    Stream.of(columns.fields()).forEach(field -> checkReadable(field, field.name()));
-    RecordScan scan = scans.of(frame(name -> true, name -> true), query.rows(columns));
+    return rows(query, name -> true);
+  }
+
+  @Override
+  public Rows rows(Query query, Predicate<String> isWanted) {
+    Stream.of(columns.fields())
+        .filter(field -> isWanted.test(field.name()))
+        .forEach(field -> checkReadable(field, field.name()));
+    Dataset<Row> frame = frame(isWanted.or(query.uses()), isWanted.or(query.isInKey()));
+    RecordScan scan = scans.of(frame, query.rows(columns, isWanted));
     Rows rows = Rows.typed(columns(), scan);
     // A nested key or an expression adds fields that are no part of the row.
     boolean hasRowAlone = scan.schema().length() == rows.schema().length();
@@ -164,7 +175,7 @@ public final class ColumnarSource implements RecordSource {
     Optional<String> problem = FieldMarks.problem(field);
     if (problem.isPresent()) {
       throw new UsageException(
-          "The column %s of %s %s. Write it again in one type that Spark reads, or use only other columns, with --key and no --rows."
+          "The column %s of %s %s. Write it again in one form that Spark reads, or use only other columns, with --key and no --rows."
               .formatted(Printable.excerpt(name), origin.input().location(), problem.get()));
     }
     if (NestedTypes.of(field.dataType()) instanceof StructType inner) {
@@ -245,17 +256,35 @@ public final class ColumnarSource implements RecordSource {
             Stream.of(columns.fieldNames()).filter(name -> !mayTruncate && exact.test(name)));
     return switch (origin.format()) {
       case Formats.PARQUET -> new ExactParquet(times);
-      case Formats.ORC -> new ExactOrc(times);
+      case Formats.ORC -> new ExactOrc(times, anyFileHas(field -> FieldMarks.problem(field).isPresent()));
       default -> ListedFiles.fileFormat(origin.run().session(), origin.format());
     };
   }
 
+  private boolean anyFileHas(Predicate<StructField> column) {
+    return kinds.stream().flatMap(kind -> Stream.of(kind.schema().fields())).anyMatch(column);
+  }
+
+  private Map<String, String> scanOptions() {
+    if (!anyFileHas(field -> field.metadata().equals(StoredFooter.UNKNOWN_TYPE))) {
+      return options;
+    }
+    // The files of one input are all on one file system.
+    Path file = origin.dataFiles().get(0).getPath();
+    Configuration settings = origin.run().storage().configurationFor(file);
+    options.forEach(settings::set);
+    Map<String, String> all = new HashMap<>(options);
+    all.putAll(KnownTypesFileSystem.settingsFor(file, settings));
+    return all;
+  }
+
   private Dataset<Row> conformed(FileFormat format, Footers.Alike group) {
+    StructType own = withPartitions(group.schema());
     return scan(format, group.schema(), group.files())
         .select(
             schemas.conform(
-                name -> ColumnNames.column(List.of(name)),
-                withPartitions(group.schema()),
+                name -> ParquetEncodings.inNanos(ColumnNames.column(List.of(name)), own.apply(name)),
+                own,
                 columns));
   }
 
@@ -271,8 +300,8 @@ public final class ColumnarSource implements RecordSource {
     return ListedFiles.read(
         origin.run().session(),
         format,
-        options,
-        SchemaMerge.stored(schema),
+        scanOptions(),
+        ParquetEncodings.asRead(SchemaMerge.stored(schema)),
         partitionSchema,
         folders);
   }

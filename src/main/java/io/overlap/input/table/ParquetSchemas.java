@@ -18,6 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -41,16 +42,18 @@ final class ParquetSchemas {
     converter = new ParquetToSparkSchemaConverter(settings);
   }
 
-  /** All of a footer that {@link #of} depends on. */
+  /** All of a footer that {@link #of} depends on, and its writer, who decides what LZ4 means. */
   static String describe(FileMetaData footer) {
-    return footer.getSchema() + footer.getKeyValueMetaData().get(SPARK_SCHEMA);
+    return footer.getSchema() + footer.getKeyValueMetaData().get(SPARK_SCHEMA) + footer.getCreatedBy();
   }
 
-  StructType of(FileMetaData footer) {
+  /** {@code problems} has the marks of the columns that are known to be unreadable. */
+  StructType of(FileMetaData footer, Map<String, Metadata> problems) {
     Map<String, StructField> declared = declaredBySpark(footer);
     return new StructType(
         footer.getSchema().getFields().stream()
             .map(column -> field(column, declared.get(column.getName())))
+            .map(field -> new StructField(field.name(), field.dataType(), true, problems.getOrDefault(field.name(), field.metadata())))
             .toArray(StructField[]::new));
   }
 
@@ -76,7 +79,7 @@ final class ParquetSchemas {
     PrimitiveType primitive = type.asPrimitiveType();
     Metadata mark = mark(primitive);
     marks.add(mark);
-    return mark.equals(FieldMarks.NONE)
+    return mark.equals(FieldMarks.NONE) || mark.equals(ParquetEncodings.BINARY_DECIMAL)
         ? type
         : new PrimitiveType(
             type.getRepetition(),
@@ -95,6 +98,14 @@ final class ParquetSchemas {
     if (annotation instanceof TimestampLogicalTypeAnnotation time
         && time.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS) {
       return (time.isAdjustedToUTC() ? TextType.NANOS : TextType.NANOS_NTZ).metadata();
+    }
+    if (annotation instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
+      return ParquetEncodings.time(time.getUnit());
+    }
+    if (annotation instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+        && decimal.getPrecision() <= Decimal.MAX_LONG_DIGITS()
+        && type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY) {
+      return ParquetEncodings.BINARY_DECIMAL;
     }
     if (annotation.equals(LogicalTypeAnnotation.uuidType())) {
       return TextType.UUID.metadata();
