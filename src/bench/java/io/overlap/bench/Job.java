@@ -112,9 +112,7 @@ enum Job {
 
   /** The names of the sides that the job reads. */
   List<String> sides() {
-    return question == Question.ONCE || question.dedupes()
-        ? List.of("a")
-        : List.of("a", "b");
+    return question == Question.ONCE || question.dedupes() ? List.of("a") : List.of("a", "b");
   }
 
   InputFormat firstFormat() {

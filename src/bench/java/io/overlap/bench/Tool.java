@@ -51,7 +51,9 @@ enum Tool {
     }
     boolean text = job.firstFormat() == InputFormat.TEXT;
     boolean forSpark =
-        (job.firstFormat().isGenerated() && question != Question.SORTED_UNION && question != Question.TOLERANT_DIFF)
+        (job.firstFormat().isGenerated()
+                && question != Question.SORTED_UNION
+                && question != Question.TOLERANT_DIFF)
             || question.dedupes();
     return switch (this) {
       case OVERLAP, BASELINE -> true;

@@ -16,7 +16,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Applies {@code --order-by} to the inputs of a job, so that each key comes with its row's rank. */
+/**
+ * Applies {@code --order-by} to the inputs of a job, so that each key comes with its row's rank.
+ */
 public final class OrderBy {
   private OrderBy() {}
 

@@ -107,11 +107,17 @@ class DedupeOrderTest {
         BigDecimal.valueOf(random.nextInt(-11, 11), random.nextInt(-2, 2))
             .add(BigDecimal.valueOf(random.nextInt(2), random.nextInt(90)));
     String v =
-        List.of("", number.toString(), number.toPlainString(), number.unscaledValue() + "e" + -number.scale())
+        List.of(
+                "",
+                number.toString(),
+                number.toPlainString(),
+                number.unscaledValue() + "e" + -number.scale())
             .get(random.nextInt(4));
     String key = id == 0 ? "" : "k" + id;
     String line =
-        format.equals("csv") ? "%s,%s,%s,%d\n" : "{\"k\":\"%s\", \"t\":\"%s\",\"v\":\"%s\",\"n\":%d}\n";
+        format.equals("csv")
+            ? "%s,%s,%s,%d\n"
+            : "{\"k\":\"%s\", \"t\":\"%s\",\"v\":\"%s\",\"n\":%d}\n";
     return new Event(
         key,
         t.isEmpty() ? null : time,
@@ -146,7 +152,8 @@ class DedupeOrderTest {
               .formatted(names.size(), some));
       names.add("c" + names.size());
     }
-    Dataset<Row> rows = Tables.sql("select " + String.join(",", columns) + " from range(0, 1950, 1, 3)");
+    Dataset<Row> rows =
+        Tables.sql("select " + String.join(",", columns) + " from range(0, 1950, 1, 3)");
     String order = String.join(",", names);
     Dataset<Row> expected =
         rows.withColumn(
@@ -170,8 +177,10 @@ class DedupeOrderTest {
   void inputsOfDifferentFormatsShareOneOrder() {
     Path parquet =
         Tables.parquet(
-            folder.resolve("a.parquet"), "select * from values ('b', 10L), ('a', 2L), ('a', 1L) t(k, v)");
-    Path json = file(folder, "b.jsonl", "{\"v\":9,\"k\":\"b\"}\n{\"k\":\"a\",\"v\":11}\n{\"k\":\"c\"}\n");
+            folder.resolve("a.parquet"),
+            "select * from values ('b', 10L), ('a', 2L), ('a', 1L) t(k, v)");
+    Path json =
+        file(folder, "b.jsonl", "{\"v\":9,\"k\":\"b\"}\n{\"k\":\"a\",\"v\":11}\n{\"k\":\"c\"}\n");
     List<Object> both = List.of("dedupe", parquet, json, "--key", "k", "--sort", "--order-by");
     assertThat(ok(both, "v", "--keep", "last").out()).isEqualTo("k,v\na,11\nb,10\nc,\n");
     assertThat(ok(both, "abs(v - 8)", "--where", "v < 11").out()).isEqualTo("k,v\na,2\nb,9\n");

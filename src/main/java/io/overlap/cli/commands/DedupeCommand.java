@@ -22,13 +22,15 @@ final class DedupeCommand extends ResultCommand {
   @Option(
       names = "--keep",
       paramLabel = "ROW",
-      description = "first (default) or last: by --order-by, then by input, file path and place in the file.")
+      description =
+          "first (default) or last: by --order-by, then by input, file path and place in the file.")
   KeptRow kept = KeptRow.FIRST;
 
   @Option(
       names = "--order-by",
       paramLabel = "COL|SQL",
-      description = "Order each key's rows by these values, lowest first. Text must be numbers or ISO times.")
+      description =
+          "Order each key's rows by these values, lowest first. Text must be numbers or ISO times.")
   @Nullable String orderBy;
 
   @Option(

@@ -52,7 +52,8 @@ public final class Buckets {
     Stage stage =
         Stage.of(
             selection.takesGivenCounts()
-                ? "Shuffle the keys to buckets by hash with their rows' %s, and keep one for each".formatted(selection.hasRanks() ? "ordering values and positions" : "positions")
+                ? "Shuffle the keys to buckets by hash with their rows' %s, and keep one for each"
+                    .formatted(selection.hasRanks() ? "ordering values and positions" : "positions")
                 : selection.counts()
                     ? "Combine frequent keys, shuffle the keys to buckets by hash, and count them there"
                     : "Shuffle the keys to buckets by hash, and reduce each in a hash set",

@@ -42,10 +42,11 @@ public final class RowPositions {
   /** The marks for the rows at the positions that {@code keys} have. */
   public static JavaRDD<Block> marks(JavaRDD<KeyBatch> keys) {
     return keys.mapPartitions(
-        batches -> {
-          long[] positions = new long[GATHERED_KEYS + KeyBatch.CAPACITY];
-          return Tasks.iterate(() -> batches.hasNext() ? nextMarks(batches, positions) : null);
-        }).flatMap(List::iterator);
+            batches -> {
+              long[] positions = new long[GATHERED_KEYS + KeyBatch.CAPACITY];
+              return Tasks.iterate(() -> batches.hasNext() ? nextMarks(batches, positions) : null);
+            })
+        .flatMap(List::iterator);
   }
 
   private static KeyBatch withPositions(KeyBatch keys, int partition) {

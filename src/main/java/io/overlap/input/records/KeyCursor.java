@@ -15,7 +15,6 @@ import io.overlap.kernel.keys.KeyParts;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
-import io.overlap.spark.rows.KeyEncoder;
 import java.io.IOException;
 import java.util.function.BiConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -69,7 +68,9 @@ final class KeyCursor {
     }
   }
 
-  /** The next good row, whose key and any rank are appended to {@code keys} unless it is missing. */
+  /**
+   * The next good row, whose key and any rank are appended to {@code keys} unless it is missing.
+   */
   @Nullable InternalRow nextKey(KeyBuffer keys) throws IOException {
     int start = keys.length();
     for (InternalRow row = nextBareKey(keys); row != null; row = nextBareKey(keys)) {

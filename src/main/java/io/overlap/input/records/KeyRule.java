@@ -1,5 +1,6 @@
 package io.overlap.input.records;
 
+import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeyColumn;
@@ -8,10 +9,9 @@ import io.overlap.spark.rows.KeyEncoder;
 import io.overlap.spark.rows.KeyTypes;
 import java.io.Serializable;
 import java.util.List;
-import io.overlap.kernel.keys.KeyBuffer;
 import java.util.function.BiConsumer;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +34,16 @@ public final class KeyRule implements Serializable {
     this.settings = settings;
     hashesKeys = !scan.hasChecksum();
     List<String> names = query.keyNames();
-    ordinals =
-        IntStream.range(0, names.size()).map(scan.projection().keyOrdinals()::get).toArray();
+    ordinals = IntStream.range(0, names.size()).map(scan.projection().keyOrdinals()::get).toArray();
     ranks = query.ranking().map(ranking -> RankEncoder.Rule.of(query, ranking, scan)).orElse(null);
     StructField[] all = scan.schema().fields();
     fields =
-        rowKey != null ? rowKey.key() : KeySchema.of(
-            IntStream.range(0, ordinals.length)
-                .mapToObj(i -> KeyTypes.column(names.get(i), all[ordinals[i]]))
-                .toList());
+        rowKey != null
+            ? rowKey.key()
+            : KeySchema.of(
+                IntStream.range(0, ordinals.length)
+                    .mapToObj(i -> KeyTypes.column(names.get(i), all[ordinals[i]]))
+                    .toList());
     if (settings.integers() && fields.size() > 1) {
       throw new UsageException(
           "--integers needs a key of one column, but that of %s is %s. Choose one with --key."

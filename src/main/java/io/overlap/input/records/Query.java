@@ -53,7 +53,13 @@ public record Query(
 
   /** For an input that follows no other. */
   public Query(Run run, Input input, List<List<String>> keyPaths, boolean takesAllColumns) {
-    this(run, input, keyPaths, takesAllColumns, !input.key().isEmpty() || input.keyExpression().isPresent(), Optional.empty());
+    this(
+        run,
+        input,
+        keyPaths,
+        takesAllColumns,
+        !input.key().isEmpty() || input.keyExpression().isPresent(),
+        Optional.empty());
   }
 
   /** This query, for an input that names no key and supplies that of {@code leader}. */
@@ -85,7 +91,9 @@ public record Query(
 
   /** All of {@code stored} as the row. Those fields that are the key are not copied for it. */
   public Projection rows(StructType stored) {
-    if (keyPaths.isEmpty() || orderSql().isPresent() || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
+    if (keyPaths.isEmpty()
+        || orderSql().isPresent()
+        || keyPaths.stream().anyMatch(path -> path.size() > 1)) {
       return selecting(List.of(functions.col("*")), stored.length(), keyColumns());
     }
     var names = new ColumnNames(stored, input.location());
@@ -107,7 +115,9 @@ public record Query(
     return key.isEmpty() || key.contains(-1)
         ? selecting(row, row.size(), keyColumns())
         : new Projection(
-            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))), row.size(), key);
+            Optional.of(frame -> filter(frame).select(row.toArray(Column[]::new))),
+            row.size(),
+            key);
   }
 
   /** The first field of {@code stored} alone as the row. */
@@ -128,7 +138,12 @@ public record Query(
 
   /** Whether the SQL may use a column of this name. It errs only by saying yes. */
   public Predicate<String> mentions() {
-    return mentionedIn(input.where().orElse("") + " " + input.keyExpression().orElse("") + " " + orderSql().orElse(""));
+    return mentionedIn(
+        input.where().orElse("")
+            + " "
+            + input.keyExpression().orElse("")
+            + " "
+            + orderSql().orElse(""));
   }
 
   /** Whether the key may be made from a column of this name. */

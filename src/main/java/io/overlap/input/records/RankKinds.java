@@ -38,6 +38,7 @@ public final class RankKinds implements Serializable {
   }
 
   /** Called by a task that has met a new kind of the value at {@code index}. */
+  @SuppressWarnings("EnumOrdinal") // The examples never outlive the job.
   void record(int index, Kind kind, String example, String input) {
     examples.record(
         index * KINDS.length + kind.ordinal(),

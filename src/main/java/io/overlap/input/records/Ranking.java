@@ -23,7 +23,9 @@ import org.apache.spark.sql.functions;
  * @param sql the fields of the struct, with commas between them
  */
 public record Ranking(List<Integer> places, int addedPaths, Optional<String> sql, RankKinds kinds) {
-  /** The struct of the SQL {@code terms}. Refuses SQL that cannot order the rows of {@code frame}. */
+  /**
+   * The struct of the SQL {@code terms}. Refuses SQL that cannot order the rows of {@code frame}.
+   */
   static Column column(Dataset<Row> frame, String terms) {
     if (!parse(frame, terms).stream()
         .allMatch(term -> term.containsPattern(TreePattern.UNRESOLVED_ATTRIBUTE()))) {

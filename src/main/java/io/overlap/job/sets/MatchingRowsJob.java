@@ -13,7 +13,9 @@ import io.overlap.kernel.keys.Selection;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** An intersect or subtract with {@code --rows}: rows of the first input, by their keys' matches. */
+/**
+ * An intersect or subtract with {@code --rows}: rows of the first input, by their keys' matches.
+ */
 public record MatchingRowsJob(Request request, Selection selection) implements RowsJob {
   @Override
   public List<Source> rowSources(Job job) {

@@ -62,7 +62,8 @@ public final class KeyPacker {
             + (hasCounts ? MAX_COUNT_BYTES : 0);
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
-      int mostBytes = keys.length(i) + overheadBytes + (hasRanks ? MAX_LENGTH_BYTES + keys.rankLength(i) : 0);
+      int mostBytes =
+          keys.length(i) + overheadBytes + (hasRanks ? MAX_LENGTH_BYTES + keys.rankLength(i) : 0);
       if (mostBytes > blockBytes - filledBytes[bucket]) {
         if (filledBytes[bucket] > 0) {
           full.accept(take(bucket));

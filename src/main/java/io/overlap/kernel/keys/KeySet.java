@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeySet implements AutoCloseable {
   // An entry, inside a page: | state, 4 bytes | length, 4 bytes | key bytes | any counters | any
-  // HeldRank |. A key too long for a page has one of its own. Pages stay under half of G1's smallest region.
+  // HeldRank |. A key too long for a page has one of its own. Pages stay under half of G1's
+  // smallest region.
   private static final int HEADER_BYTES = 8;
   private static final int OFFSET_BITS = 18;
   private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
@@ -174,7 +175,8 @@ public final class KeySet implements AutoCloseable {
 
   /**
    * An entry that loses to a rank for which it has no room gets a count of 0, and is passed over
-   * from then on. Its key is then absent, so the winner gets a new entry or goes to a bucket's file.
+   * from then on. Its key is then absent, so the winner gets a new entry or goes to a bucket's
+   * file.
    */
   private boolean mergeRank(byte[] page, int countAt, KeyBatch keys, int index) {
     if (Words.getLong(page, countAt) != 0

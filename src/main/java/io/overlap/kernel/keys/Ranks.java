@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
  * another, so the ranks of several values, one after another, order by the first value and then by
  * the next. Equal numbers have one rank, whatever their type or spelling.
  */
+@SuppressWarnings("EnumOrdinal") // A rank never outlives the job that wrote it.
 public final class Ranks {
   /** The longest rank that a key can have. */
   public static final int MAX_BYTES = 16 << 10;

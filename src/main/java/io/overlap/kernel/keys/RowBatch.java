@@ -50,7 +50,8 @@ public final class RowBatch {
     return this;
   }
 
-  private static void append(KeyBatch entries, int offset, int length, int header, KeyBuffer packed) {
+  private static void append(
+      KeyBatch entries, int offset, int length, int header, KeyBuffer packed) {
     int start = packed.extend(Integer.BYTES);
     Words.putInt(packed.bytes(), start, header);
     packed.append(entries.bytes(), offset, length);

@@ -62,7 +62,8 @@ class RanksTest {
       }
       byte[] bytes = text.getBytes(UTF_8);
       if (random.nextBoolean()) {
-        bytes[random.nextInt(bytes.length)] = (byte) "0123456789-+:. TZx".charAt(random.nextInt(18));
+        bytes[random.nextInt(bytes.length)] =
+            (byte) "0123456789-+:. TZx".charAt(random.nextInt(18));
       }
       var rank = new KeyBuffer();
       if (PlainTimes.appendRank(bytes, 0, bytes.length, rank)) {
