@@ -95,13 +95,14 @@ class DedupeOrderTest {
 
   private static Event event(Random random, String format, int position) {
     int id = random.nextInt(4) == 0 ? random.nextInt(4) : random.nextInt(3000);
-    Instant time = Instant.ofEpochSecond(86_400L * random.nextInt(-1, 1), random.nextInt(2));
+    int nanos = random.nextInt(2);
+    Instant time = Instant.ofEpochSecond(86_400L * random.nextInt(-1, 1), nanos);
     String zoned =
         DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
             time.atOffset(ZoneOffset.ofTotalSeconds(1800 * random.nextInt(-9, 9))));
     String local = time.toString().replace("Z", "").replace('T', ' ');
     List<String> times = List.of("", zoned, local + " UTC", local.replace(" 00:00:00", " 00:00"));
-    String t = time.getNano() == 0 ? times.get(random.nextInt(4)) : times.get(random.nextInt(3));
+    String t = times.get(random.nextInt(nanos == 0 ? 4 : 3));
     // Long numbers make a key's rank outgrow its entry.
     BigDecimal number =
         BigDecimal.valueOf(random.nextInt(-11, 11), random.nextInt(-2, 2))

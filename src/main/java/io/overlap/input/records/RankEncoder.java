@@ -257,7 +257,8 @@ final class RankEncoder {
       if (instant != null) {
         time(instant, out);
       } else if (timeOfDay != null) {
-        Ranks.appendTime(timeOfDay.toSecondOfDay(), timeOfDay.getNano(), out);
+        Instant onFirstDay = timeOfDay.atDate(LocalDate.EPOCH).toInstant(ZoneOffset.UTC);
+        Ranks.appendTime(onFirstDay.getEpochSecond(), onFirstDay.getNano(), out);
         noteText(Kind.TIME_OF_DAY);
       } else if (value.equals("true") || value.equals("false")) {
         // JSON's booleans are read as this text.
