@@ -95,23 +95,30 @@ class DedupeOrderTest {
 
   private static Event event(Random random, String format, int position) {
     int id = random.nextInt(4) == 0 ? random.nextInt(4) : random.nextInt(3000);
-    Instant time = Instant.ofEpochSecond(86_400L * random.nextInt(-1, 1), random.nextInt(2));
+    int nanos = random.nextInt(2);
+    Instant time = Instant.ofEpochSecond(86_400L * random.nextInt(-1, 1), nanos);
     String zoned =
         DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
             time.atOffset(ZoneOffset.ofTotalSeconds(1800 * random.nextInt(-9, 9))));
     String local = time.toString().replace("Z", "").replace('T', ' ');
     List<String> times = List.of("", zoned, local + " UTC", local.replace(" 00:00:00", " 00:00"));
-    String t = time.getNano() == 0 ? times.get(random.nextInt(4)) : times.get(random.nextInt(3));
+    String t = times.get(random.nextInt(nanos == 0 ? 4 : 3));
     // Long numbers make a key's rank outgrow its entry.
     BigDecimal number =
         BigDecimal.valueOf(random.nextInt(-11, 11), random.nextInt(-2, 2))
             .add(BigDecimal.valueOf(random.nextInt(2), random.nextInt(90)));
     String v =
-        List.of("", number.toString(), number.toPlainString(), number.unscaledValue() + "e" + -number.scale())
+        List.of(
+                "",
+                number.toString(),
+                number.toPlainString(),
+                number.unscaledValue() + "e" + -number.scale())
             .get(random.nextInt(4));
     String key = id == 0 ? "" : "k" + id;
     String line =
-        format.equals("csv") ? "%s,%s,%s,%d\n" : "{\"k\":\"%s\", \"t\":\"%s\",\"v\":\"%s\",\"n\":%d}\n";
+        format.equals("csv")
+            ? "%s,%s,%s,%d\n"
+            : "{\"k\":\"%s\", \"t\":\"%s\",\"v\":\"%s\",\"n\":%d}\n";
     return new Event(
         key,
         t.isEmpty() ? null : time,
@@ -146,7 +153,8 @@ class DedupeOrderTest {
               .formatted(names.size(), some));
       names.add("c" + names.size());
     }
-    Dataset<Row> rows = Tables.sql("select " + String.join(",", columns) + " from range(0, 1950, 1, 3)");
+    Dataset<Row> rows =
+        Tables.sql("select " + String.join(",", columns) + " from range(0, 1950, 1, 3)");
     String order = String.join(",", names);
     Dataset<Row> expected =
         rows.withColumn(
@@ -170,8 +178,10 @@ class DedupeOrderTest {
   void inputsOfDifferentFormatsShareOneOrder() {
     Path parquet =
         Tables.parquet(
-            folder.resolve("a.parquet"), "select * from values ('b', 10L), ('a', 2L), ('a', 1L) t(k, v)");
-    Path json = file(folder, "b.jsonl", "{\"v\":9,\"k\":\"b\"}\n{\"k\":\"a\",\"v\":11}\n{\"k\":\"c\"}\n");
+            folder.resolve("a.parquet"),
+            "select * from values ('b', 10L), ('a', 2L), ('a', 1L) t(k, v)");
+    Path json =
+        file(folder, "b.jsonl", "{\"v\":9,\"k\":\"b\"}\n{\"k\":\"a\",\"v\":11}\n{\"k\":\"c\"}\n");
     List<Object> both = List.of("dedupe", parquet, json, "--key", "k", "--sort", "--order-by");
     assertThat(ok(both, "v", "--keep", "last").out()).isEqualTo("k,v\na,11\nb,10\nc,\n");
     assertThat(ok(both, "abs(v - 8)", "--where", "v < 11").out()).isEqualTo("k,v\na,2\nb,9\n");
@@ -249,6 +259,9 @@ class DedupeOrderTest {
     Path times = file(folder, "t.csv", "1,10:00\n1,09:59:59.5\n");
     assertThat(ok("dedupe", times, words("--no-header --key 1 --order-by 2")).out())
         .isEqualTo("1,09:59:59.5\n");
+    Path flags = file(folder, "f.jsonl", "{\"k\":1,\"b\":true}\n{\"k\":1,\"b\":false}\n");
+    assertThat(ok("dedupe", flags, words("--key k --order-by b")).out())
+        .isEqualTo("{\"k\":1,\"b\":false}\n");
   }
 
   @Test
