@@ -4,6 +4,9 @@ import static io.overlap.testing.Cli.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.postgresql.PGConnection;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
@@ -88,6 +91,47 @@ class PostgresChecks {
                 "--option",
                 "url=" + postgres.url("loader")))
         .containsExactlyInAnyOrder("ann", "bob");
+  }
+
+  @Test
+  void aTableEqualsItsExportsAndItsCopyInParquet() throws Exception {
+    postgres.sql(
+        """
+        create table kinds as select g id, g % 2 = 0 b, (g / 7.0)::numeric(12, 2) n, (g / 3.0)::real r,
+          g / 7.0::float8 * 1e20 d, 'ab'::char(5) c, date '2020-01-01' + g as day,
+          (array['', null, 'a,"b"', E'two\\nlines\\t\\\\N', 'NULL'])[1 + g % 5] s,
+          timestamptz '2020-06-01 00:00+02' + g * interval '1 hour 0.000001 sec' tz,
+          timestamp '2020-01-01' + g * interval '1.5 sec' ts, time '09:00' tm, g * interval '1 day' iv,
+          md5(g::text)::uuid u, jsonb_build_object('a', g) j, decode(md5(g::text), 'hex') bytes,
+          array[g, null] ints, array['a b', '', null, 'NULL'] texts from generate_series(1, 500) g;
+        insert into kinds (id, r, d) values (0, 'NaN', '-Infinity')
+        """);
+    Path folder = Child.folder("exports");
+    try (Connection connection = DriverManager.getConnection(postgres.url())) {
+      for (String format : List.of("csv", "text")) {
+        try (var out = Files.newOutputStream(folder.resolve(format))) {
+          connection
+              .unwrap(PGConnection.class)
+              .getCopyAPI()
+              .copyOut("copy kinds to stdout (header, format %s)".formatted(format), out);
+        }
+      }
+    }
+    List<String> table =
+        List.of("kinds", "--left-format=jdbc", "--left-option=url=" + postgres.url(), "--key=id");
+    app.ok("dedupe", table, "-o", folder.resolve("copy.parquet"));
+
+    for (List<?> copy :
+        List.of(
+            List.of(folder.resolve("copy.parquet")),
+            List.of(folder.resolve("csv"), "--right-format=csv", "--right-null="),
+            List.of(
+                folder.resolve("text"),
+                "--right-format=tsv",
+                "--right-null=\\N",
+                "--right-option=escape=\\"))) {
+      assertThat(app.ok("diff", table, copy, "--count")).as("%s", copy).containsExactly("0");
+    }
   }
 
   @Test

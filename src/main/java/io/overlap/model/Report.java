@@ -75,9 +75,9 @@ public record Report(
     OK,
     /** An earlier run had done its work, and the figures are that run's. */
     SKIPPED,
-    /** It failed, and published nothing. */
+    /** It failed, and published nothing. A {@code forget} may have changed some batches. */
     FAILED,
-    /** A guard tripped, and it published nothing. */
+    /** A guard tripped, and it published nothing but the page of a {@code diff}. */
     GUARD
   }
 

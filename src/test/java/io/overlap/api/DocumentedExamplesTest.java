@@ -11,6 +11,9 @@ import io.overlap.model.CountOptions;
 import io.overlap.model.FilterOptions;
 import io.overlap.model.FilterOutput;
 import io.overlap.model.Guards;
+import io.overlap.model.DedupeOptions;
+import io.overlap.model.DiffOptions;
+import io.overlap.model.Tolerance;
 import io.overlap.model.Input;
 import io.overlap.model.KeptRow;
 import io.overlap.model.Options;
@@ -76,12 +79,18 @@ class DocumentedExamplesTest {
     tables.dedupe(KeptRow.LAST, List.of(queries)).writeTo(Output.to(folder + "/latest.csv"));
     Report changes =
         tables.diff(queries, Input.of(folder + "/latest.csv")).writeTo(Output.countOnly());
+    DedupeOptions highest = DedupeOptions.keeping(KeptRow.LAST).withOrderBy("n");
+    DiffOptions loosely = DiffOptions.defaults().withTolerance("n", Tolerance.parse("1%"));
+    tables.dedupe(highest, List.of(queries)).writeTo(Output.to(folder + "/highest.csv"));
+    long differing = tables.diff(queries, Input.of(folder + "/highest.csv"), loosely).count();
     long fresh = tables.unseen(queries, folder + "/history", "2026-03-01").count();
+    long forgotten = tables.forget(queries, folder + "/history").run().count();
 
     assertThat(folder.resolve("top.csv")).hasContent("query,count\ntea,2\ncoffee,1\n");
     assertThat(folder.resolve("latest.csv")).hasContent("query,n\ncoffee,2\ntea,3\n");
     assertThat(changes.diff().removed()).isOne();
-    assertThat(fresh).isEqualTo(2);
+    assertThat(differing).isOne();
+    assertThat(List.of(fresh, forgotten)).containsOnly(2L);
   }
 
   @Test
