@@ -3,10 +3,8 @@ package io.overlap.cluster;
 import static io.overlap.testing.Cli.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.postgresql.PGConnection;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
@@ -16,6 +14,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
 
 /** Tables of a real PostgreSQL, on two executors that have its driver only through the jars. */
 class PostgresChecks {

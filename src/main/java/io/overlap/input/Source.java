@@ -139,7 +139,8 @@ public final class Source {
   /**
    * Its whole rows in at least the top-level columns whose names are wanted. A source that Spark
    * reads gives only those, and reads no other unless the key or the SQL uses it. Formats of text
-   * give all their columns, and JSON Lines marks its own with a {@link io.overlap.spark.values.JsonMark}.
+   * give all their columns, and JSON Lines marks its own with a {@link
+   * io.overlap.spark.values.JsonMark}.
    */
   public Rows rowsToCompare(Predicate<String> isWanted) {
     return records.rows(query, isWanted);
@@ -221,6 +222,9 @@ public final class Source {
   }
 
   private Keys keysOf(RecordScan scan) {
-    return new Keys(scan, new KeyRule(query, scan, origin.settings(), rowKeys == null ? null : rowKeys.of(query, scan)));
+    return new Keys(
+        scan,
+        new KeyRule(
+            query, scan, origin.settings(), rowKeys == null ? null : rowKeys.of(query, scan)));
   }
 }

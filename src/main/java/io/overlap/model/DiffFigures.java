@@ -32,7 +32,7 @@ public record DiffFigures(
   /**
    * A row that differs. Long text is cut to the part around its first difference.
    *
-   * @param change {@code added}, {@code removed} or {@code changed}
+   * @param change the word "added", "removed" or "changed"
    * @param key the text of its key, with a comma between columns; empty if it has none
    * @param cells its first cells, and those that changed
    */

@@ -87,7 +87,9 @@ public final class DiffOptions implements Cloneable {
     return with(copy -> copy.givesCells = true);
   }
 
-  /** Puts rows of each kind of change into the report and the page. By default they hold no value. */
+  /**
+   * Puts rows of each kind of change into the report and the page. By default they hold no value.
+   */
   public DiffOptions withSamples(int count) {
     if (count < 0 || count > MAX_SAMPLES) {
       throw new UsageException(

@@ -2,14 +2,11 @@ package io.overlap.report;
 
 import static io.overlap.report.Numbers.count;
 import static io.overlap.report.Page.figure;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.model.Comparison;
 import io.overlap.model.Report;
-import io.overlap.model.internal.Sizes;
 import java.io.IOException;
 import java.util.stream.IntStream;
-import org.apache.commons.io.IOUtils;
 
 /** The page of a comparison. */
 public final class ComparisonPage {

@@ -14,8 +14,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -107,7 +107,8 @@ public final class DiffPage {
         100.0 * column.changed() / most,
         example == null
             ? Html.NONE
-            : Html.of("<td>%s</td>%s", value(example.key()), cell(example, example.cells().get(0))));
+            : Html.of(
+                "<td>%s</td>%s", value(example.key()), cell(example, example.cells().get(0))));
   }
 
   private Html samples() {
@@ -140,7 +141,9 @@ public final class DiffPage {
         rows.stream()
             .flatMap(row -> row.cells().stream().map(Cell::column))
             .distinct()
-            .sorted(Comparator.<Integer, Boolean>comparing(i -> !changed.contains(i)).thenComparing(i -> i))
+            .sorted(
+                Comparator.<Integer, Boolean>comparing(i -> !changed.contains(i))
+                    .thenComparing(i -> i))
             .toList();
     boolean hasKeys = rows.stream().anyMatch(row -> !row.key().isEmpty());
     return Html.of(
@@ -177,8 +180,7 @@ public final class DiffPage {
 
   private static Html cell(Sample row, Cell cell) {
     return cell.changed()
-        ? Html.of(
-            "<td><del>%s</del><ins>%s</ins></td>", value(cell.before()), value(cell.after()))
+        ? Html.of("<td><del>%s</del><ins>%s</ins></td>", value(cell.before()), value(cell.after()))
         : Html.of(
             "<td>%s</td>", value(row.change().equals("removed") ? cell.before() : cell.after()));
   }

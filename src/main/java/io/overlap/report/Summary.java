@@ -72,7 +72,10 @@ public final class Summary {
         lines.add(
             "  %s: %s became %s at key %s"
                 .formatted(
-                    column.name(), value(cell.before()), value(cell.after()), value(example.key())));
+                    column.name(),
+                    value(cell.before()),
+                    value(cell.after()),
+                    value(example.key())));
       }
     }
     return lines;

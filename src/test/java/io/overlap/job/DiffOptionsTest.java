@@ -44,11 +44,12 @@ class DiffOptionsTest {
       if (Math.abs(a - newA) > 3) {
         cells.add("%d,a,%s,%s".formatted(id, cents(a), cents(newA)));
       }
-      if (Math.abs(b - newB) > 1 && 100 * Math.abs(b - newB) > Math.max(Math.abs(b), Math.abs(newB))) {
+      if (Math.abs(b - newB) > 1
+          && 100 * Math.abs(b - newB) > Math.max(Math.abs(b), Math.abs(newB))) {
         cells.add("%d,b,%d,%d.0".formatted(id, b, newB));
       }
     }
-    long changed = cells.stream().skip(1).map(cell -> cell.split(",")[0]).distinct().count();
+    long changed = cells.stream().skip(1).map(cell -> cell.split(",", -1)[0]).distinct().count();
     Path report = folder.resolve("report.json");
 
     Cli ran =
@@ -136,8 +137,10 @@ class DiffOptionsTest {
   @Test
   void aFailedCheckExplainsItselfAndOnlySamplesPutValuesInFiles() throws IOException {
     String same = "same ".repeat(100);
-    Path old = file(folder, "o.csv", "id,name,note\nk1,Ann,%sold\nk2,Bo,\nk3,Cy,\n".formatted(same));
-    Path next = file(folder, "n.csv", "id,name,note\nk1,<Anna>,%snew\nk2,,\nk4,Di,\n".formatted(same));
+    Path old =
+        file(folder, "o.csv", "id,name,note\nk1,Ann,%sold\nk2,Bo,\nk3,Cy,\n".formatted(same));
+    Path next =
+        file(folder, "n.csv", "id,name,note\nk1,<Anna>,%snew\nk2,,\nk4,Di,\n".formatted(same));
     Path page = folder.resolve("diff.html");
     Path report = folder.resolve("report.json");
     Path out = folder.resolve("out");
@@ -149,13 +152,18 @@ class DiffOptionsTest {
             "  name: \"Ann\" became \"<Anna>\" at key \"k1\"\n",
             "  note: \"...same same same same old\" became \"...same same same same new\" at key");
     assertThat(out).doesNotExist();
-    assertThat(Files.readString(page)).contains("differ in 4 rows", "--max-result", "<th>note</th>");
+    assertThat(Files.readString(page))
+        .contains("differ in 4 rows", "--max-result", "<th>note</th>");
     assertThat(Files.readString(page) + Files.readString(report))
         .doesNotContain("Ann", "k1", "k3", "same");
 
     ok(diff, "--samples", 1);
     assertThat(Files.readString(page))
-        .contains("<del><span>Ann</span></del><ins><span>&lt;Anna&gt;</span></ins>", ">Cy<", ">Di<", "1 of 2.")
+        .contains(
+            "<del><span>Ann</span></del><ins><span>&lt;Anna&gt;</span></ins>",
+            ">Cy<",
+            ">Di<",
+            "1 of 2.")
         .doesNotContain("k2");
     assertThat(Cli.json(report).at("/diff/samples").findValuesAsText("key"))
         .containsExactly("k1", "k4", "k3");
@@ -184,7 +192,7 @@ class DiffOptionsTest {
   }
 
   private static List<String> changedKeys(Object... command) {
-    return ok(command).lines().stream().skip(1).map(line -> line.split(",")[0]).toList();
+    return ok(command).lines().stream().skip(1).map(line -> line.split(",", -1)[0]).toList();
   }
 
   private static BigDecimal cents(int cents) {

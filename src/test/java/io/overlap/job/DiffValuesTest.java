@@ -48,8 +48,10 @@ class DiffValuesTest {
             List.of("x'00ff'", "AP8=", "AP4="),
             List.of("cast('00ff' as binary)", "0x30306666", "00ff"),
             List.of("array(1, null)", "{1,NULL}", "{1}"),
-            List.of("array(array('a \"b\"', 'NULL'))", "{{\"a \\\"b\\\"\",\"NULL\"}}", "{{a,NULL}}"),
-            List.of("named_struct('b', 1.5, 'a', 'x')", "{\"A\": \"x\", \"b\": 1.50}", "{\"b\":1.5}"),
+            List.of(
+                "array(array('a \"b\"', 'NULL'))", "{{\"a \\\"b\\\"\",\"NULL\"}}", "{{a,NULL}}"),
+            List.of(
+                "named_struct('b', 1.5, 'a', 'x')", "{\"A\": \"x\", \"b\": 1.50}", "{\"b\":1.5}"),
             List.of("map(1, 'x')", "{\"1\":\"x\"}", "{\"1\":\"x\",\"2\":null}"));
     List<Integer> all = IntStream.range(0, spellings.size()).boxed().toList();
     Path typed =
@@ -69,7 +71,9 @@ class DiffValuesTest {
             ok("diff", typed, file(folder, "t.csv", text + "\n"), "--key", "id", "--cells").lines())
         .map(line -> line.replaceFirst("(.*?,.*?),.*", "$1"))
         .containsExactlyElementsOf(
-            IntStream.range(-1, all.size()).mapToObj(i -> i < 0 ? "id,column" : "2,v" + i).toList());
+            IntStream.range(-1, all.size())
+                .mapToObj(i -> i < 0 ? "id,column" : "2,v" + i)
+                .toList());
   }
 
   @Test
@@ -96,7 +100,8 @@ class DiffValuesTest {
               "after,a0000000-0000-4000-8000-00000000000a,2025-03-04,09:00:00,2");
     }
     Path day = Tables.parquet(folder.resolve("d.parquet"), "select date'2025-03-04' k");
-    Path time = Tables.parquet(folder.resolve("t.parquet"), "select timestamp'2025-03-04 00:00:00Z' k");
+    Path time =
+        Tables.parquet(folder.resolve("t.parquet"), "select timestamp'2025-03-04 00:00:00Z' k");
     assertThat(ok("diff", day, time, "--key", "k").err()).contains("1 unchanged");
   }
 
@@ -138,7 +143,7 @@ class DiffValuesTest {
               .toList();
       assertThat(ok("diff", tables, "--key", "id", "--cells").lines().stream().skip(1))
           .as(elsewhere)
-          .map(line -> line.split(",")[1])
+          .map(line -> line.split(",", -1)[1])
           .containsExactlyElementsOf(differing);
     }
   }
@@ -172,7 +177,7 @@ class DiffValuesTest {
             "{'id':5,'v':'x'}");
     Path text = file(folder, "t.csv", "id,v\n1,1.50\n2,5\n3,t\n4,1.50\n5,\"\"\"x\"\"\"\n");
     assertThat(ok("diff", mixed, text, "--key", "id", "--cells", "--sort").lines())
-        .map(line -> line.split(",")[0])
+        .map(line -> line.split(",", -1)[0])
         .containsExactly("id", "4", "5");
   }
 
@@ -180,7 +185,8 @@ class DiffValuesTest {
   void nullDiffersFromTheEmptyStringOnceTextSaysHowItWritesNull() {
     Path text = file(folder, "t.csv", "id,v\n1,\"\"\n2,\n");
     Path typed =
-        Tables.parquet(folder.resolve("t.parquet"), "select * from values (1, null), (2, '') t(id, v)");
+        Tables.parquet(
+            folder.resolve("t.parquet"), "select * from values (1, null), (2, '') t(id, v)");
     assertThat(ok("diff", text, typed, "--key", "id").err())
         .contains("2 unchanged", "Null and the empty string were taken as equal");
     assertThat(ok("diff", text, typed, "--key", "id", "--null", "").err())
@@ -192,7 +198,14 @@ class DiffValuesTest {
   void dedupeWithNoKeyKeepsTheRowsThatDiffTellsApart() {
     Path first = json("a.jsonl", "{'a':1}");
     Path second =
-        json("b.jsonl", "{'a':1,'b':2}", "{'a':1,'b':3}", " {'b':2.0,'a':1}", "{'a':'1'}", "{}", "{'a':null}");
+        json(
+            "b.jsonl",
+            "{'a':1,'b':2}",
+            "{'a':1,'b':3}",
+            " {'b':2.0,'a':1}",
+            "{'a':'1'}",
+            "{}",
+            "{'a':null}");
     assertThat(ok("dedupe", first, second).out().replace('"', '\''))
         .isEqualTo("{'a':1}\n{'a':1,'b':2}\n{'a':1,'b':3}\n{'a':'1'}\n{}\n");
 
@@ -206,7 +219,8 @@ class DiffValuesTest {
     assertThat(ok("dedupe", typed, "--sort").out().replace("\"", ""))
         .isEqualTo("d,s,m\n,,\n0.0,,\n9.0,,\n10.0,,{1:2,3:4}\n10.0,,{1:2,3:4}\n");
     Path column =
-        Tables.parquet(folder.resolve("c.parquet"), "select explode(array(10, null, 9, null, 9)) n");
+        Tables.parquet(
+            folder.resolve("c.parquet"), "select explode(array(10, null, 9, null, 9)) n");
     assertThat(ok("dedupe", column, "--sort", "--output-format", "jsonl").lines())
         .containsExactly("{\"n\":null}", "{\"n\":9}", "{\"n\":10}");
 

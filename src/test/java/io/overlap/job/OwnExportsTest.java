@@ -62,12 +62,15 @@ class OwnExportsTest {
       String what = format + " of " + schema.toDDL();
       ok("dedupe", table, "--key", "id", "--output-format", format, "-o", copy);
 
-      assertThat(ok("diff", table, copy, nulls).lines().stream().skip(1).limit(2)).as(what).isEmpty();
+      assertThat(ok("diff", table, copy, nulls).lines().stream().skip(1).limit(2))
+          .as(what)
+          .isEmpty();
       Cli found =
           ok("diff", copy, other, nulls, "--key", "id", "--cells", "--output-format", "jsonl");
       assertThat(
               found.lines().stream()
-                  .map(line -> line.replaceFirst(".*?:\"?(\\d+)\"?,\"column\":\"(\\w+).*", "$1,$2")))
+                  .map(
+                      line -> line.replaceFirst(".*?:\"?(\\d+)\"?,\"column\":\"(\\w+).*", "$1,$2")))
           .as(what)
           .containsExactlyInAnyOrderElementsOf(cells.subList(1, cells.size()));
       if (!format.equals("csv")) {
@@ -84,7 +87,8 @@ class OwnExportsTest {
         Tables.parquet(
             folder.resolve("t.parquet"),
             "select 1 id, array(map(date'2025-01-01', 1, date'2025-01-02', 2)) m");
-    assertThat(Cli.fails(2, "dedupe", table, "-o", folder.resolve("t.orc"))).contains("keys are dates");
+    assertThat(Cli.fails(2, "dedupe", table, "-o", folder.resolve("t.orc")))
+        .contains("keys are dates");
     ok("dedupe", table, "-o", folder.resolve("t.csv"));
     ok("diff", table, folder.resolve("t.csv"), "--max-result", 0);
   }

@@ -53,11 +53,34 @@ public record RandomValues(Random random) {
       SCALARS.stream().filter(type -> !type.equals(DataTypes.DateType)).toList();
   private static final List<String> STRINGS =
       List.of(
-          "", " ", "a", "A", "5", "5.0", "007", "true", "null", "NULL", "\\N", "NaN", "\"5\"", "{}",
-          "[1]", "a,b", "a\nb", "\\", "\"", "é", "e\u0301", "😀", "2026-01-02", "\t", "\u0000");
+          "",
+          " ",
+          "a",
+          "A",
+          "5",
+          "5.0",
+          "007",
+          "true",
+          "null",
+          "NULL",
+          "\\N",
+          "NaN",
+          "\"5\"",
+          "{}",
+          "[1]",
+          "a,b",
+          "a\nb",
+          "\\",
+          "\"",
+          "é",
+          "e\u0301",
+          "😀",
+          "2026-01-02",
+          "\t",
+          "\u0000");
   private static final List<Double> DOUBLES =
       List.of(
-          0.0, -0.0, 0.1, 2e23, 1e-320, 5.0, 1e300, 0x1p53, Double.NaN, 1 / 0.0, -1 / 0.0, 2.0e-3);
+          0.0, -0.0, 0.1, 2e23, Double.MIN_VALUE * 2024, 5.0, 1e300, 0x1p53, Double.NaN, 1 / 0.0, -1 / 0.0, 2.0e-3);
 
   /** An array, a map or a struct, up to {@code depth} deep. */
   public DataType nestedType(int depth) {

@@ -10,9 +10,9 @@ import io.overlap.model.Normalization;
 import io.overlap.model.Tolerance;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -90,7 +90,8 @@ final class DiffCommand extends SetCommand {
             .withIgnored(ignored.stream().flatMap(InputOptions::columnNames).toList())
             .withValueNormalization(
                 steps.stream().flatMap(list -> Normalization.parse(list).stream()).toList());
-    for (String rename : renames.stream().flatMap(list -> InputOptions.splitOutsideBackticks(list, ',')).toList()) {
+    for (String rename :
+        renames.stream().flatMap(list -> InputOptions.splitOutsideBackticks(list, ',')).toList()) {
       List<String> names = splitAtEquals(rename);
       if (names.size() != 2) {
         throw new UsageException(
@@ -115,6 +116,8 @@ final class DiffCommand extends SetCommand {
   }
 
   private static List<String> splitAtEquals(String text) {
-    return InputOptions.splitOutsideBackticks(text, '=').map(part -> part.replace("`", "")).toList();
+    return InputOptions.splitOutsideBackticks(text, '=')
+        .map(part -> part.replace("`", ""))
+        .toList();
   }
 }

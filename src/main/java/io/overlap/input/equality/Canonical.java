@@ -12,7 +12,6 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,11 +23,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives one table's {@link PlainValues} the one form that all equal values have. Text is read as the
- * type that the values are compared in, and stays as it is if it cannot be.
+ * Gives one table's {@link PlainValues} the one form that all equal values have. Text is read as
+ * the type that the values are compared in, and stays as it is if it cannot be.
  *
- * @param isText whether strings are read as any type. Otherwise they are read only as the types that
- *     JSON lacks.
+ * @param isText whether strings are read as any type. Otherwise they are read only as the types
+ *     that JSON lacks.
  * @param dropsNullEntries whether a map's null is the same as no entry, as it is in JSON
  */
 record Canonical(boolean isText, boolean dropsNullEntries) implements Serializable {
@@ -57,7 +56,9 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
   /** The exact value of a decimal or an integer, or the shortest decimal of a floating one. */
   static @Nullable BigDecimal decimal(Number number) {
     if (number instanceof Double || number instanceof Float) {
-      return Double.isFinite(number.doubleValue()) ? new BigDecimal(ValueText.string(number)) : null;
+      return Double.isFinite(number.doubleValue())
+          ? new BigDecimal(ValueText.string(number))
+          : null;
     }
     return number instanceof BigDecimal exact ? exact : BigDecimal.valueOf(number.longValue());
   }
@@ -119,7 +120,8 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
     };
   }
 
-  // Some text is both hex and base64, so the spelling that Overlap writes in that place comes first.
+  // Some text is both hex and base64, so the spelling that Overlap writes in that place comes
+  // first.
   private static byte @Nullable [] binary(String text, ValueType as) {
     byte[] bytes = as.isInsideAnother ? TextReading.base64(text) : TextReading.hex(text);
     if (bytes != null) {

@@ -4,14 +4,14 @@ import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.values.PlainValues;
 import io.overlap.spark.values.ValueText;
 import java.io.Serializable;
-import org.apache.spark.sql.types.Metadata;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** Columns or a struct's fields, each in its {@link CommonType}, and each table's way there. */
 public record CommonFields(

@@ -33,9 +33,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The type in which a column of two tables is compared, and each table's way there. Values with equal
- * bytes are then equal, and others only if the {@code match} says so. Where no type of Spark holds
- * both tables' values, it is their {@link Canonical} text.
+ * The type in which a column of two tables is compared, and each table's way there. Values with
+ * equal bytes are then equal, and others only if the {@code match} says so. Where no type of Spark
+ * holds both tables' values, it is their {@link Canonical} text.
  *
  * @param marks the metadata of a field of this type
  */

@@ -5,9 +5,6 @@ import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.KeyParts;
 import io.overlap.model.Normalization;
 import io.overlap.model.internal.KeySchema;
-import io.overlap.kernel.keys.KeyBuffer;
-import java.util.function.BiConsumer;
-import org.apache.spark.sql.catalyst.InternalRow;
 import io.overlap.spark.rows.TextForms;
 import io.overlap.spark.values.JsonText;
 import io.overlap.spark.values.ValueText;
@@ -15,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +46,8 @@ public record JsonRowKey(
       Map<?, ?> rest = (Map<?, ?>) Objects.requireNonNull(fields);
       KeyParts.append(
           sortedBy.size() + 1,
-          (part, out) -> appendValue(part < sortedBy.size() ? rest.remove(sortedBy.get(part)) : rest, out),
+          (part, out) ->
+              appendValue(part < sortedBy.size() ? rest.remove(sortedBy.get(part)) : rest, out),
           key);
     };
   }

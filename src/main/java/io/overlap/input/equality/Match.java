@@ -28,7 +28,11 @@ interface Match extends Serializable {
 
   /** As {@link #test}, for one place of two rows or arrays. No {@code match} means equal bytes. */
   static boolean at(
-      @Nullable Match match, SpecializedGetters old, SpecializedGetters next, int i, DataType type) {
+      @Nullable Match match,
+      SpecializedGetters old,
+      SpecializedGetters next,
+      int i,
+      DataType type) {
     if (old.isNullAt(i) || next.isNullAt(i)) {
       return old.isNullAt(i) == next.isNullAt(i);
     }

@@ -9,13 +9,11 @@ import io.overlap.kernel.keys.Normalizer;
 import io.overlap.model.Normalization;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.KeySchema;
-import io.overlap.kernel.keys.KeyBuffer;
-import java.util.function.BiConsumer;
-import org.apache.spark.sql.catalyst.InternalRow;
 import io.overlap.spark.rows.KeyTypes;
 import io.overlap.spark.rows.TextForms;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -90,7 +88,9 @@ public record TypedRowKey(
     };
   }
 
-  /** Adds two zero bytes to text that is empty or ends in one, which keeps it unique and in order. */
+  /**
+   * Adds two zero bytes to text that is empty or ends in one, which keeps it unique and in order.
+   */
   private TextForms.Writer neverEmpty(TextForms.Writer text) {
     var normalizer = new Normalizer(steps);
     return (InternalRow row, int at, KeyBuffer key) -> {

@@ -1,15 +1,15 @@
 package io.overlap.input.equality;
 
+import io.overlap.model.Input;
 import io.overlap.model.Normalization;
 import io.overlap.model.Tolerance;
+import io.overlap.model.internal.Formats;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.overlap.model.Input;
-import io.overlap.model.internal.Formats;
 
 /**
  * What the options say of one column or nested field. A path is the names that lead from it to a

@@ -38,6 +38,7 @@ public final class ValueType implements Serializable {
 
   /** The type of a column that a table lacks. */
   public static final ValueType NULL = of(DataTypes.NullType);
+
   static final ValueType NUMBER = of(DataTypes.LongType);
   static final ValueType ANY = new ValueType(DataTypes.StringType, JsonMark.MIXED.metadata(), true);
 
@@ -214,8 +215,7 @@ public final class ValueType implements Serializable {
     if (kind != Kind.STRUCT) {
       return isNested() ? element().leaves(name) : Stream.of(name);
     }
-    return fieldNames().stream()
-        .flatMap(field -> field(indexOf(field)).leaves(name + "." + field));
+    return fieldNames().stream().flatMap(field -> field(indexOf(field)).leaves(name + "." + field));
   }
 
   @Nullable Object plain(Object value) {

@@ -1,4 +1,6 @@
-/** Internal. When the values of two tables are equal, and the form in which they have equal bytes. */
+/**
+ * Internal. When the values of two tables are equal, and the form in which they have equal bytes.
+ */
 @NullMarked
 package io.overlap.input.equality;
 

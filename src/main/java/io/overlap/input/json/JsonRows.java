@@ -1,11 +1,8 @@
 package io.overlap.input.json;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.overlap.input.text.LineRecords;
 import io.overlap.input.text.LineRecords.BadLineException;
 import io.overlap.kernel.keys.KeyBuffer;
@@ -58,8 +55,8 @@ final class JsonRows implements LineRecords.Parser {
   }
 
   /**
-   * Puts the line in field 0 of {@code row}, then the text at each of {@code paths}, then
-   * all its fields in the types of each of {@code typed}.
+   * Puts the line in field 0 of {@code row}, then the text at each of {@code paths}, then all its
+   * fields in the types of each of {@code typed}.
    *
    * @param addedFields JSON to go before each line's closing brace
    * @param isUtf8 whether the lines are known to be valid UTF-8

@@ -1,10 +1,10 @@
 package io.overlap.input.records;
 
-import io.overlap.model.internal.KeySchema;
 import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.model.internal.KeySchema;
+import java.io.Serializable;
 import java.util.function.BiConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
-import java.io.Serializable;
 
 /** A key that stands for a whole row. It is never missing, and is equal only for equal rows. */
 public interface RowKey extends Serializable {

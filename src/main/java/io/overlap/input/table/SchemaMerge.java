@@ -3,9 +3,8 @@ package io.overlap.input.table;
 import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.rows.OrcTimestamps;
 import io.overlap.spark.rows.TextType;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import io.overlap.spark.values.Widening;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,7 +15,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -163,7 +161,9 @@ record SchemaMerge(boolean isCaseSensitive) {
 
   private static String typeName(StructField field) {
     return TextType.of(field.metadata())
-        .map(type -> switch (type) {
+        .map(
+            type ->
+                switch (type) {
                   case UUID -> "uuid";
                   case TIME -> "a time of day";
                   case NANOS, NANOS_NTZ -> "a timestamp in nanoseconds";

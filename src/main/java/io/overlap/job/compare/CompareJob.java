@@ -1,7 +1,6 @@
 package io.overlap.job.compare;
 
 import static io.overlap.model.internal.Printable.counted;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Result;
@@ -20,18 +19,13 @@ import io.overlap.model.CompareOptions;
 import io.overlap.model.Comparison;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
-import io.overlap.model.UsageException;
 import io.overlap.output.format.PartFiles;
-import io.overlap.output.publish.Publication;
 import io.overlap.report.ComparisonPage;
 import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.TreeMerge;
-import io.overlap.spark.storage.Storage;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 
 /** The job of {@code compare}. Its result, for guards, is the keys that some input lacks. */

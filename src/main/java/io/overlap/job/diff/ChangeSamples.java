@@ -51,7 +51,9 @@ record ChangeSamples(CommonFields columns, int keyParts, int rowsOfAKind) implem
   /** A sample of what the tally counts at {@code index}. */
   record Found(int index, Sample sample) {}
 
-  /** Runs a job, unless nothing is wanted. The samples are by the tally's index, in order of key. */
+  /**
+   * Runs a job, unless nothing is wanted. The samples are by the tally's index, in order of key.
+   */
   Map<Integer, List<Sample>> fetch(JavaRDD<RowBatch> changes, Map<Integer, long[]> counts)
       throws IOException {
     TreeMap<Integer, BitSet> wanted = wantedByPartition(counts);

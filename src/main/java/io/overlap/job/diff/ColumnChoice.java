@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pairs the columns of two tables, and finds those that the options name. It goes by names alone, so
- * that a column which is left out need not be readable.
+ * Pairs the columns of two tables, and finds those that the options name. It goes by names alone,
+ * so that a column which is left out need not be readable.
  */
 final class ColumnChoice {
   private final Source oldSource;
@@ -95,17 +95,13 @@ final class ColumnChoice {
     Optional<Named> next =
         start(newNames, newSource, name)
             .map(start -> new Named(option, name, pairWithNew(start.index()), start.rest()));
-    boolean prefersNew =
-        old.isPresent()
-            && next.isPresent()
-            && (isExact(next.get(), newNames, next.get().column.next())
-                    && !isExact(old.get(), oldNames, old.get().column.old())
-                || renamed.contains(old.get().column) && !renamed.contains(next.get().column));
-    return prefersNew ? next : old.or(() -> next);
-  }
-
-  private static boolean isExact(Named named, List<String> names, int index) {
-    return named.name.equals(names.get(index));
+    if (old.isEmpty() || next.isEmpty()) {
+      return old.or(() -> next);
+    }
+    boolean isExactlyNew = newNames.contains(name) && !oldNames.contains(name);
+    boolean isOldRenamed =
+        renamed.contains(old.get().column) && !renamed.contains(next.get().column);
+    return isExactlyNew || isOldRenamed ? next : old;
   }
 
   private FieldPair pairWithNew(int index) {

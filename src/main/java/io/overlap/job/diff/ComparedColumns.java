@@ -16,17 +16,14 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 
@@ -97,9 +94,7 @@ final class ComparedColumns {
   /** The columns of the result. {@code adjust} has the last word on the type of each. */
   CommonFields fields(boolean lacksNulls, UnaryOperator<CommonType> adjust) {
     Map<Named, List<Tolerance>> tolerances = new HashMap<>();
-    options
-        .columnTolerances()
-        .forEach((name, allowed) -> tolerances.put(tolerated(name), allowed));
+    options.columnTolerances().forEach((name, allowed) -> tolerances.put(tolerated(name), allowed));
     List<CommonFields.Field> fields = new ArrayList<>();
     for (FieldPair column : kept) {
       Map<List<String>, List<Tolerance>> tolerated = new HashMap<>();

@@ -43,7 +43,11 @@ public final class Job implements AutoCloseable {
       run.scratch().limitTo(options.maxScratchBytes(), options.buckets(), request.resultNeeds());
       var planner = new Planner(run, tuningOf(options));
       var settings =
-          new ReadSettings(options.maxKeyBytes(), options.maxRecordBytes(), options.integers(), request.comparesRows());
+          new ReadSettings(
+              options.maxKeyBytes(),
+              options.maxRecordBytes(),
+              options.integers(),
+              request.comparesRows());
       List<Source> sources =
           Sources.open(run, listing.through(run.storage()), request.inputs(), settings);
       sources.forEach(source -> source.notes().forEach(run::note));
@@ -116,8 +120,8 @@ public final class Job implements AutoCloseable {
 
   /**
    * No destination is published before all are complete. They then go in the order of their claims,
-   * so a result that cannot be printed leaves no {@code --rest}. If a guard has tripped, only those that explain
-   * it are published.
+   * so a result that cannot be printed leaves no {@code --rest}. If a guard has tripped, only those
+   * that explain it are published.
    */
   void publish(Report report) throws IOException {
     List<Destination> published =

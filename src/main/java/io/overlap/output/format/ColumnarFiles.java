@@ -1,15 +1,12 @@
 package io.overlap.output.format;
 
 import io.overlap.model.Compression;
+import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
+import io.overlap.model.internal.Printable;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.OrcTimestamps;
-import io.overlap.model.UsageException;
-import io.overlap.model.internal.Printable;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.MapType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +18,9 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -94,7 +94,8 @@ public record ColumnarFiles(Run run, String format, Optional<Compression> compre
   }
 
   private static Object isMapByDate(DataType type) {
-    return type instanceof MapType map && map.keyType().existsRecursively(DateType.class::isInstance);
+    return type instanceof MapType map
+        && map.keyType().existsRecursively(DateType.class::isInstance);
   }
 
   private String codecName(Compression chosen) {

@@ -27,7 +27,8 @@ public final class RowLines {
         partitioning.groupRows(run.session(), new ResultRows(rows, result.schema()));
     StructType schema = grouped.schema();
     JavaRDD<Chunk> chunks =
-        grouped.rows()
+        grouped
+            .rows()
             .mapPartitions(
                 all ->
                     Tasks.iterate(

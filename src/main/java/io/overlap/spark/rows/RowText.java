@@ -1,37 +1,18 @@
 package io.overlap.spark.rows;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.to_json;
-
 import io.overlap.kernel.keys.KeyBuffer;
-import io.overlap.model.internal.KeyColumn;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.SparkSession;
+import io.overlap.spark.values.JsonMark;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import io.overlap.spark.values.JsonMark;
-import io.overlap.spark.values.PlainValues;
-import io.overlap.spark.values.ValueText;
 import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 
 /**
  * The values of one row as text, without loss. Each has the same text form as in a key, except that

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.overlap.kernel.keys.Decimals;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.internal.KeyColumn;
+import io.overlap.spark.values.PlainValues;
+import io.overlap.spark.values.ValueText;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -12,17 +14,16 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import io.overlap.spark.values.PlainValues;
-import io.overlap.spark.values.ValueText;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Writes the text form of a key's column, as {@link ValueText} spells it, and parses it again. Saved filters hash these bytes,
- * so they never change. A timestamp without a zone is taken to be in UTC.
+ * Writes the text form of a key's column, as {@link ValueText} spells it, and parses it again.
+ * Saved filters hash these bytes, so they never change. A timestamp without a zone is taken to be
+ * in UTC.
  */
 public final class TextForms {
   private TextForms() {}
@@ -45,7 +46,8 @@ public final class TextForms {
               appendDecimal(
                   row.getDecimal(at, column.precision(), column.scale()).toJavaBigDecimal(), key);
       case BINARY -> (row, at, key) -> key.appendHex(row.getBinary(at));
-      case BOOLEAN, DATE, TIMESTAMP, TIMESTAMP_NTZ -> writer(KeyTypes.sparkType(column), Metadata.empty());
+      case BOOLEAN, DATE, TIMESTAMP, TIMESTAMP_NTZ ->
+          writer(KeyTypes.sparkType(column), Metadata.empty());
     };
   }
 

@@ -20,8 +20,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JSON value of any type in a string. It is the value's JSON, except that a string has quotes only
- * if it would be JSON without them. So 5 and "5" stay apart, and a word stays as it is.
+ * A JSON value of any type in a string. It is the value's JSON, except that a string has quotes
+ * only if it would be JSON without them. So 5 and "5" stay apart, and a word stays as it is.
  */
 public final class JsonText {
   public static final JsonFactory FACTORY =
@@ -54,11 +54,12 @@ public final class JsonText {
 
   /** The reverse of {@link #of}. Text that is not one whole JSON value is a string. */
   public static @Nullable Object parse(UTF8String text) {
-    if (text.numBytes() == 0
-        || ("\"[{-0123456789".indexOf(text.getByte(0)) < 0 && !WORDS.contains(text.toString()))) {
+    byte[] bytes = text.getBytes();
+    if (bytes.length == 0
+        || ("\"[{-0123456789".indexOf(bytes[0]) < 0 && !WORDS.contains(text.toString()))) {
       return text;
     }
-    try (JsonParser parser = FACTORY.createParser(text.getBytes())) {
+    try (JsonParser parser = FACTORY.createParser(bytes)) {
       parser.nextToken();
       Object value = read(parser);
       return parser.nextToken() == null ? value : text;

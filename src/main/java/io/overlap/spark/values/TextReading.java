@@ -88,7 +88,10 @@ public final class TextReading {
     return (Double) Cast.processFloatingPointSpecialLiterals(text, false);
   }
 
-  /** The words of Spark's cast: {@code true}, {@code t}, {@code yes}, {@code y} and {@code 1}, and their opposites. MySQL exports a {@code BIT(1)} as a byte. */
+  /**
+   * The words of Spark's cast: {@code true}, {@code t}, {@code yes}, {@code y} and {@code 1}, and
+   * their opposites. MySQL exports a {@code BIT(1)} as a byte.
+   */
   public static @Nullable Boolean truth(String text) {
     if (text.length() == 1 && text.charAt(0) <= 1) {
       return text.charAt(0) == 1;
@@ -106,7 +109,8 @@ public final class TextReading {
    */
   public static @Nullable Instant instant(String text) {
     // A shorter year may be the day of another notation.
-    TemporalAccessor parsed = text.indexOf('-', 1) < YEAR_DIGITS ? null : parse(DATE_AND_TIME, text);
+    TemporalAccessor parsed =
+        text.indexOf('-', 1) < YEAR_DIGITS ? null : parse(DATE_AND_TIME, text);
     LocalDate day = parsed == null ? null : parsed.query(TemporalQueries.localDate());
     return parsed == null || day == null ? null : on(day, parsed);
   }
@@ -115,7 +119,9 @@ public final class TextReading {
   public static @Nullable LocalDate date(String text) {
     Instant instant = instant(text.length() == YEAR_DIGITS ? text + "-01-01" : text);
     LocalDateTime time = instant == null ? null : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
-    return time != null && time.toLocalTime().equals(LocalTime.MIDNIGHT) ? time.toLocalDate() : null;
+    return time != null && time.toLocalTime().equals(LocalTime.MIDNIGHT)
+        ? time.toLocalDate()
+        : null;
   }
 
   /** A time of day as an instant on 1 January 1970, which is how Spark's JDBC reader gives one. */

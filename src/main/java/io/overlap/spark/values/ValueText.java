@@ -22,8 +22,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells {@link PlainValues} without loss: for keys, for results in CSV and JSON, and for comparing.
- * Saved filters hash the text of keys, so it never changes.
+ * Spells {@link PlainValues} without loss: for keys, for results in CSV and JSON, and for
+ * comparing. Saved filters hash the text of keys, so it never changes.
  */
 public final class ValueText {
   private static final DateTimeFormatter NESTED_TIME =

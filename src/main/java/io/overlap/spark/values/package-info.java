@@ -1,4 +1,7 @@
-/** Internal. Single values: how they are spelled as text, how text is read as one, and which types widen. */
+/**
+ * Internal. Single values: how they are spelled as text, how text is read as one, and which types
+ * widen.
+ */
 @NullMarked
 package io.overlap.spark.values;
 

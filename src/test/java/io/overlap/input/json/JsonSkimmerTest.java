@@ -7,7 +7,6 @@ import io.overlap.input.text.LineRecords;
 import io.overlap.spark.rows.SliceRow;
 import java.util.List;
 import java.util.Random;
-import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
 class JsonSkimmerTest {
