@@ -109,7 +109,7 @@ final class CsvCuts implements Serializable {
     try (var in = new BufferedInputStream(open(layout, piece, at))) {
       for (int value = in.read(); value >= 0 && at++ < limit; value = in.read()) {
         if (header.dialect.endsRecord(state, (byte) value)) {
-          return value == '\r' && in.read() == '\n' ? at + 1 : at;
+          return at;
         }
         state = header.dialect.next(state, (byte) value);
       }

@@ -39,6 +39,7 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final CsvRecords records;
   private final long linesAbove;
   private final boolean checksText;
+  private final boolean isStylePresumed;
   private final @Nullable RepeatedHeaders headers;
   private final PlainRecords plain;
   private boolean isUnderHeader;
@@ -68,6 +69,7 @@ final class CsvRows implements BatchReader<InternalRow> {
     this.counts = counts;
     width = header.names().size();
     checksText = !layout.input.encoding().equals(Input.RAW_BYTES);
+    isStylePresumed = header.dialect.quoting().isPresumed();
     headers = layout.input.hasHeader() ? new RepeatedHeaders(header) : null;
     plain = new PlainRecords(header.dialect, width, layout.maxRecordBytes, headers);
     stream = new PieceStream(layout.storage, piece, layout.input.encoding(), counts);
@@ -92,7 +94,9 @@ final class CsvRows implements BatchReader<InternalRow> {
       if (records.spansLines() && header.dialect.hasQuotes()) {
         checkQuotesAreMeant();
       }
-      checkPresumedStyle();
+      if (isStylePresumed && records.flaw() == null) {
+        checkPresumedStyle();
+      }
       String problem = problem();
       doubt = doubtAboutTable(problem != null);
       isUnderHeader = false;
@@ -260,11 +264,9 @@ final class CsvRows implements BatchReader<InternalRow> {
   }
 
   private void checkPresumedStyle() {
-    if (header.dialect.quoting().isPresumed() && records.flaw() == null) {
-      String problem = DoubtfulCells.aboutStyle(records, header.dialect);
-      if (problem != null) {
-        throw refusal(problem);
-      }
+    String problem = DoubtfulCells.aboutStyle(records, header.dialect);
+    if (problem != null) {
+      throw refusal(problem);
     }
   }
 

@@ -44,7 +44,7 @@ class NullsAndEscapesTest {
     MYSQL_BATCH("tsv", '\t', "null", "escape=\\", "quote=none"),
     MYSQL_ENCLOSED("csv", ',', "\\N", "escape=\\"),
     POSTGRESQL("tsv", '\t', "\\N", "escape=\\", "quote=none"),
-    REDSHIFT("csv", '|', "\\N", "escape=\\"),
+    REDSHIFT("csv", '|', "\\N", "escape=\\", "quote=\""),
     RFC_4180("csv", ',', "null");
 
     final String suffix;
