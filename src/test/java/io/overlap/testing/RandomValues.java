@@ -80,7 +80,18 @@ public record RandomValues(Random random) {
           "\u0000");
   private static final List<Double> DOUBLES =
       List.of(
-          0.0, -0.0, 0.1, 2e23, Double.MIN_VALUE * 2024, 5.0, 1e300, 0x1p53, Double.NaN, 1 / 0.0, -1 / 0.0, 2.0e-3);
+          0.0,
+          -0.0,
+          0.1,
+          2e23,
+          Double.MIN_VALUE * 2024,
+          5.0,
+          1e300,
+          0x1p53,
+          Double.NaN,
+          1 / 0.0,
+          -1 / 0.0,
+          2.0e-3);
 
   /** An array, a map or a struct, up to {@code depth} deep. */
   public DataType nestedType(int depth) {
