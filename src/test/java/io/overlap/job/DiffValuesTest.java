@@ -99,6 +99,10 @@ class DiffValuesTest {
               "before,a0000000-0000-4000-8000-00000000000a,2025-03-04,09:00:00,1",
               "after,a0000000-0000-4000-8000-00000000000a,2025-03-04,09:00:00,2");
     }
+    var bytes = Tables.sql("select x'a000000000004000800000000000000a' u");
+    Input uuid = Overlap.input("old", typed.select("u")).withKey("u");
+    assertThat(Overlap.on(TestSpark.session()).diff(uuid, Overlap.input("new", bytes)).count())
+        .isZero();
     Path day = Tables.parquet(folder.resolve("d.parquet"), "select date'2025-03-04' k");
     Path time =
         Tables.parquet(folder.resolve("t.parquet"), "select timestamp'2025-03-04 00:00:00Z' k");

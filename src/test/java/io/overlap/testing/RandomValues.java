@@ -83,7 +83,7 @@ public record RandomValues(Random random) {
           0.0,
           -0.0,
           0.1,
-          2e23,
+          Double.parseDouble("2e23"),
           Double.MIN_VALUE * 2024,
           5.0,
           1e300,

@@ -45,6 +45,8 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
       return time.toInstant(ZoneOffset.UTC);
     } else if (value instanceof LocalDate day && as.kind == Kind.INSTANT) {
       return day.atStartOfDay().toInstant(ZoneOffset.UTC);
+    } else if (value instanceof byte[] bytes && as.kind == Kind.UUID) {
+      return Objects.requireNonNullElse(TextReading.uuid(ValueText.string(bytes)), bytes);
     } else if (value instanceof List<?> elements) {
       List<@Nullable Object> canonical = new ArrayList<>();
       elements.forEach(element -> canonical.add(of(element, as.element(), rules)));

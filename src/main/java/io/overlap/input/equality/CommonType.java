@@ -98,7 +98,7 @@ public record CommonType(
             : own.kind == as.kind
                 && !(own.isFromJson && own.type instanceof DecimalType)
                 && !isNormalized;
-    if (isSpelled || own.kind == Kind.BINARY || as.isNested()) {
+    if (isSpelled || (own.kind == Kind.BINARY && as.kind != Kind.UUID) || as.isNested()) {
       return RowConversion.NONE;
     }
     var canonical = new Canonical(true, false);
