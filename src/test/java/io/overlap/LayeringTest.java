@@ -26,12 +26,12 @@ class LayeringTest {
           Set.of("job.sets"),
           Set.of("job.lifecycle"),
           Set.of("engine.plan", "input"),
+          Set.of("input.equality"),
           Set.of(
               "engine.prefilter",
               "engine.rows",
               "engine.sort",
               "input.csv",
-              "input.equality",
               "input.json",
               "input.table",
               "input.integers"),

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.broadcast.Broadcast;
 
 /** Finds inputs that have two readings, where the job's other inputs make the answers differ. */
@@ -70,7 +71,8 @@ final class Ambiguities {
     Query query = source.query();
     return source.records() instanceof DelimitedSource csv
             && query.takesAllColumns()
-            && !query.hasSql()
+            && Stream.of(csv.columns().schema().fieldNames())
+                .noneMatch(name -> Query.names(query.input().where().orElse(""), name))
         ? csv.unconfirmedHeader().map(source::keyOf)
         : Optional.empty();
   }

@@ -46,6 +46,11 @@ final class RowKeys {
                 .allMatch(one -> one.format().equals(Formats.JSONL))));
   }
 
+  /** A column that only some Parquet or ORC files have is null in the others, as in a diff. */
+  static Origin adapt(Origin origin) {
+    return origin.isReadBySpark() ? origin.withInput(origin.input().withOptionalKey()) : origin;
+  }
+
   /** Empty unless the key is made from whole lines of JSON. */
   Optional<Query> queryOfLines(Origin origin, RecordSource records) {
     if (!areAllJson || !(records instanceof JsonSource json)) {

@@ -17,6 +17,7 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.BadRecords;
+import io.overlap.model.Input;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.KeySchema;
 import io.overlap.spark.rows.TablePlaces;
@@ -57,6 +58,11 @@ public final class Source {
   /** For messages and the report. */
   public String name() {
     return origin.input().location();
+  }
+
+  /** The options that it is read with. */
+  public Input input() {
+    return origin.input();
   }
 
   /** One of {@link Formats}, or the name of a Spark data source. */

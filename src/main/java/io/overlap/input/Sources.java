@@ -1,6 +1,7 @@
 package io.overlap.input;
 
 import io.overlap.input.csv.DelimitedSource;
+import io.overlap.input.csv.TextExports;
 import io.overlap.input.files.BatchReader;
 import io.overlap.input.files.Listing;
 import io.overlap.input.files.ReadCounts;
@@ -47,7 +48,10 @@ public final class Sources {
   public static List<Source> open(
       Run run, Listing listing, List<Input> inputs, ReadSettings settings) {
     List<Origin> origins =
-        inputs.stream().map(input -> Origin.of(run, listing, settings, input)).toList();
+        inputs.stream()
+            .map(input -> Origin.of(run, listing, settings, input))
+            .map(TextExports::recognized)
+            .toList();
     IdleOptions.check(origins);
     List<String> namedKey =
         inputs.stream()
@@ -60,7 +64,8 @@ public final class Sources {
     Source leader = null;
     List<Optional<Source>> opened = new ArrayList<>();
     for (Origin origin : origins) {
-      Optional<Source> source = open(origin, leader, namedKey, rowKeys);
+      Optional<Source> source =
+          open(rowKeys == null ? origin : RowKeys.adapt(origin), leader, namedKey, rowKeys);
       leader = leader != null ? leader : source.orElse(null);
       opened.add(source);
     }

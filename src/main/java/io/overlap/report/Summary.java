@@ -2,6 +2,7 @@ package io.overlap.report;
 
 import static io.overlap.model.internal.Printable.counted;
 
+import io.overlap.kernel.keys.Normalizer;
 import io.overlap.model.DiffFigures;
 import io.overlap.model.Report;
 import io.overlap.model.internal.Printable;
@@ -89,8 +90,17 @@ public final class Summary {
         .toList();
   }
 
+  /**
+   * Quotes are only for text that would be unclear without them, as JSON's strings have their own.
+   */
   private static String value(@Nullable String text) {
-    return text == null ? "null" : Printable.excerpt(text);
+    if (text == null) {
+      return "null";
+    }
+    String quoted = Printable.excerpt(text);
+    boolean isClear =
+        !text.isEmpty() && !text.equals("null") && text.equals(Normalizer.stripBlanks(text));
+    return isClear ? quoted.substring(1, quoted.length() - 1) : quoted;
   }
 
   private static String size(Report.ResultFigures result) {

@@ -128,6 +128,16 @@ class DedupeOrderTest {
   }
 
   @Test
+  void infinitiesAreNumbersAndAFieldInAnotherCaseIsNotNull() {
+    Path numbers = Cli.file(folder, "n.csv", "id,v\n1,-inf\n1,inf\n1,1e400\n");
+    assertThat(Cli.ok("dedupe", numbers, "--key=id", "--order-by=v", "--keep=last").lines())
+        .containsExactly("id,v", "1,inf");
+    Path cased = Cli.file(folder, "c.jsonl", "{\"id\":1,\"Ts\":7}\n{\"id\":1,\"ts\":3}\n");
+    assertThat(Cli.fails(2, "dedupe", cased, "--key=id", "--order-by=ts"))
+        .contains("spelled otherwise");
+  }
+
+  @Test
   void typedValuesAreInSparksOrder() {
     List<String> values =
         List.of(

@@ -110,6 +110,10 @@ class DiffOptionsTest {
     assertThat(ok(diff, "--key", "id", "--normalize", "lower", "--columns", "full").out())
         .isEqualTo("change,id,name\nbefore,1,Ann\nafter,1,Anna\n");
     assertThat(fails(2, diff, "--key", "id")).contains("n.csv has \"name\"");
+    Path inS = file(folder, "s.jsonl", "{\"s\":{\"id\":1}}\n");
+    Path inZ = file(folder, "z.jsonl", "{\"z\":{\"id\":1}}\n");
+    assertThat(ok("diff", inS, inZ, "--rename", "s=z", "--key", "z.id").err())
+        .contains("1 unchanged");
   }
 
   @Test
@@ -149,8 +153,8 @@ class DiffOptionsTest {
 
     assertThat(fails(3, diff, "--max-result", 0))
         .contains(
-            "  name: \"Ann\" became \"<Anna>\" at key \"k1\"\n",
-            "  note: \"...same same same same old\" became \"...same same same same new\" at key");
+            "  name: Ann became <Anna> at key k1\n",
+            "  note: ...same same same same old became ...same same same same new at key");
     assertThat(out).doesNotExist();
     assertThat(Files.readString(page))
         .contains("differ in 4 rows", "--max-result", "<th>note</th>");

@@ -233,6 +233,55 @@ class DiffValuesTest {
     assertThat(ok("dedupe", text, "--count", "--null", "").out()).isEqualTo("2\n");
   }
 
+  @Test
+  void aTypedIntegerEqualsOnlyTheDoubleThatHoldsIt() {
+    String rows =
+        "select id, cast(n as %s) n from values (1, 1152921504606846976), (2, 1152921504606847000) t(id, n)";
+    Path exact = Tables.parquet(folder.resolve("l.parquet"), rows.formatted("bigint"));
+    Path rounded = Tables.parquet(folder.resolve("d.parquet"), rows.formatted("double"));
+    assertThat(ok("diff", exact, rounded, "--key", "id").err()).contains("1 changed", "at key 2");
+  }
+
+  @Test
+  void aRowOfNullsInCsvIsARowOnceNullIsStated() {
+    Path blank = file(folder, "blank.csv", "a\nx\n\ny\n");
+    Path without = file(folder, "without.csv", "a\nx\ny\n");
+    assertThat(ok("diff", blank, without, "--null", "").err()).contains("1 removed");
+    assertThat(ok("diff", blank, without).err()).contains("Left out 1 blank line");
+    assertThat(ok("dedupe", blank, "--null", "").out()).isEqualTo("a\nx\n\ny\n");
+    assertThat(ok("dedupe", blank, "--null", "", "--key", "a").out()).isEqualTo("a\nx\n\ny\n");
+    Path commas = file(folder, "commas.csv", "a,b\n1,x\n,\n\n");
+    assertThat(ok("diff", commas, file(folder, "one.csv", "a,b\n1,x\n"), "--null", "").lines())
+        .containsExactly("change,a,b", "removed,,");
+  }
+
+  @Test
+  void columnsThatOnlySomeFilesOrRecordsHaveLoseNothing() {
+    Tables.parquet(folder.resolve("grown/1.parquet"), "select 1 a");
+    Tables.parquet(folder.resolve("grown/2.parquet"), "select 1 a, explode(array(null, 2)) b");
+    assertThat(ok("dedupe", folder.resolve("grown")).out()).isEqualTo("a,b\n1,\n1,2\n");
+
+    json("days/day=1/a.jsonl", "{'a':1}");
+    json("days/day=2/a.jsonl", "{'a':1}", "{'a':2,'day':null}");
+    assertThat(fails(2, "dedupe", folder.resolve("days"))).contains("the folder's name");
+    assertThat(ok("union", folder.resolve("days"), "--key", "a", "--count").out()).isEqualTo("2\n");
+
+    Path old = json("o.jsonl", "{'id':1,'v':true,'V':1}");
+    Path next = json("n.jsonl", "{'id':1,'v':'TRUE','V':1}");
+    assertThat(ok("diff", old, next, "--key", "id").err()).contains("v: true became \"TRUE\"");
+    assertThat(ok("diff", old, old).err()).contains("1 unchanged");
+  }
+
+  @Test
+  void tabsThatOnlyEscapesMakeATableAreMySqlsExport() {
+    Path export = file(folder, "m.tsv", "id\tv\n1\ta\\\tb\n2\tc\\\nd\n3\te\\\\\n");
+    Path clean = file(folder, "c.csv", "id,v\n1,a\tb\n2,\"c\nd\"\n3,e\\\n");
+    assertThat(ok("diff", export, clean, "--key", "id", "--left-option", "escape=\\").err())
+        .contains("3 unchanged", "with --option quote=none");
+    assertThat(ok("dedupe", export, "--key", "id", "--option", "escape=\\").out())
+        .isEqualTo("id\tv\n1\ta\\\tb\n2\tc\\\nd\n3\te\\\\\n");
+  }
+
   private Path json(String name, String... lines) {
     return file(folder, name, String.join("\n", lines).replace('\'', '"') + "\n");
   }

@@ -196,6 +196,13 @@ class ForgetTest {
     assertThat(fails(2, forget(file(folder, "headless.csv", "secret\nother\n"))))
         .contains("could be a header or a record")
         .doesNotContain("secret");
+    assertThat(fails(2, forget(folder.resolve("headless.csv")), "--where", "true"))
+        .contains("could be a header or a record");
+    assertThat(fails(2, forget(folder.resolve("headless.csv")), "--where", "x = 1"))
+        .doesNotContain("secret");
+    Path edited = file(history(), "batch=x/part-00000.txt~", "secret\n");
+    assertThat(fails(2, forget(keys))).contains("txt~, which unseen did not write");
+    Files.delete(edited);
     Path backup = file(history(), "_backup/part-00000.txt", "secret\n").getParent();
     assertThat(fails(2, forget(keys))).contains("_backup, which unseen did not write");
     FileUtils.deleteDirectory(backup.toFile());

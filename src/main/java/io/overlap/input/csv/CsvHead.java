@@ -8,6 +8,7 @@ import io.overlap.input.text.PieceStream;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Quoting;
 import io.overlap.model.internal.Sizes;
 import io.overlap.spark.storage.Storage;
 import java.io.BufferedInputStream;
@@ -37,6 +38,7 @@ final class CsvHead {
   private final List<Integer> lineStarts = new ArrayList<>();
   private String separators;
   private boolean hasSeparatorLine;
+  private boolean isWhole;
 
   private CsvHead(Input input) {
     this.input = input;
@@ -49,6 +51,7 @@ final class CsvHead {
     var stream = new PieceStream(storage, piece.wholeFile(), input.encoding(), new ReadCounts());
     try (var in = new BufferedInputStream(stream)) {
       boolean ended = head.readLines(in, maxRecordBytes + USUAL_BYTES);
+      head.isWhole = ended;
       if (!ended && head.lineStarts.isEmpty()) {
         throw new UsageException(
             "%s has no whole record in its first %s. Raise --max-record-size, or check --format."
@@ -61,6 +64,11 @@ final class CsvHead {
   /** Where each line starts that is neither blank nor passed over. */
   List<Integer> lineStarts() {
     return lineStarts;
+  }
+
+  /** Whether the file has no more. */
+  boolean isWhole() {
+    return isWhole;
   }
 
   /** The characters that may be between the cells. */
@@ -144,7 +152,7 @@ final class CsvHead {
   private void addLine(long number, int start) {
     String line = line(start);
     Matcher hint = SEPARATOR_LINE.matcher(line);
-    if (number == 0 && hint.matches()) {
+    if (number == 0 && hint.matches() && Quoting.of(input).style() != Quoting.Style.ESCAPED) {
       hasSeparatorLine = true;
       separators = input.delimiter().isPresent() ? separators : hint.group(1);
     } else if (number >= input.skipLines() && !line.chars().allMatch(this::isFiller)) {

@@ -260,7 +260,7 @@ final class CsvRows implements BatchReader<InternalRow> {
 
   private boolean isBlankLine() {
     return (records.isBlank() || (width > 1 && records.isOnlyBlanks()))
-        && !(header.dialect.quoting().hasEmptyStrings() && records.cellCount() == width);
+        && !(layout.input.nullText().isPresent() && records.cellCount() == width);
   }
 
   private void checkPresumedStyle() {

@@ -113,7 +113,7 @@ public final class DelimitedSource implements RecordSource {
     return Optional.empty();
   }
 
-  private static CsvHead headOf(Origin origin, FileStatus file) {
+  static CsvHead headOf(Origin origin, FileStatus file) {
     var piece = new FilePiece(file, 0, file.getLen());
     try {
       return CsvHead.read(

@@ -26,11 +26,19 @@ import org.jspecify.annotations.Nullable;
  * Gives one table's {@link PlainValues} the one form that all equal values have. Text is read as
  * the type that the values are compared in, and stays as it is if it cannot be.
  *
- * @param isText whether strings are read as any type. Otherwise they are read only as the types
- *     that JSON lacks.
  * @param dropsNullEntries whether a map's null is the same as no entry, as it is in JSON
  */
-record Canonical(boolean isText, boolean dropsNullEntries) implements Serializable {
+record Canonical(Written written, boolean dropsNullEntries) implements Serializable {
+  /** How a table holds its values. */
+  enum Written {
+    /** Strings are read as any type. */
+    TEXT,
+    /** Strings are read only as the types that JSON lacks. */
+    JSON,
+    /** As {@link #JSON}, but a number is exact, and not a spelling of a float or a double. */
+    TYPED
+  }
+
   // A float or a double in its normal range keeps any number of so many digits.
   private static final int FLOAT_DIGITS = 6;
   private static final int DOUBLE_DIGITS = 15;
@@ -71,6 +79,10 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
         : UTF8String.fromBytes(new Normalizer(rules.steps()).apply(text.getBytes()));
   }
 
+  private boolean isText() {
+    return written == Written.TEXT;
+  }
+
   private @Nullable Object ofString(UTF8String text, ValueType as, ValueRules rules) {
     if (as.isString() || as.kind == Kind.ANY) {
       return normalized(as.kind == Kind.CHAR ? text.trimRight() : text, rules);
@@ -80,11 +92,11 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
       return value;
     }
     UTF8String normalized = normalized(text, rules);
-    if (isText && rules.lacksNulls() && isNullWord(normalized.toString())) {
+    if (isText() && rules.lacksNulls() && isNullWord(normalized.toString())) {
       return null;
     }
     value = normalized.equals(text) ? null : read(normalized, as, rules);
-    if (value == null && isText && as.kind == Kind.BINARY) {
+    if (value == null && isText() && as.kind == Kind.BINARY) {
       return text.getBytes();
     }
     return value == null ? normalized : value;
@@ -101,15 +113,15 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
   private @Nullable Object read(UTF8String bytes, ValueType as, ValueRules rules) {
     String text = bytes.toString();
     return switch (as.kind) {
-      case BOOLEAN -> isText ? TextReading.truth(text) : null;
+      case BOOLEAN -> isText() ? TextReading.truth(text) : null;
       case NUMBER, FLOAT, DOUBLE -> {
-        BigDecimal number = isText ? TextReading.number(text) : null;
+        BigDecimal number = isText() ? TextReading.number(text) : null;
         if (number != null) {
           yield ofNumber(number, as);
         }
-        yield isText || as.kind != Kind.NUMBER ? TextReading.nonFinite(text) : null;
+        yield isText() || as.kind != Kind.NUMBER ? TextReading.nonFinite(text) : null;
       }
-      case BINARY -> isText && rules.lacksNulls() && isNullWord(text) ? null : binary(text, as);
+      case BINARY -> isText() && rules.lacksNulls() && isNullWord(text) ? null : binary(text, as);
       case UUID -> TextReading.uuid(text);
       case DATE -> TextReading.date(text);
       case TIME -> TextReading.timeOfDay(text);
@@ -117,7 +129,7 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
         Instant instant = TextReading.instant(text);
         yield instant != null ? instant : TextReading.timeAtEpoch(text);
       }
-      case ARRAY, STRUCT, MAP -> isText ? nested(bytes, as, rules) : null;
+      case ARRAY, STRUCT, MAP -> isText() ? nested(bytes, as, rules) : null;
       default -> null;
     };
   }
@@ -139,11 +151,11 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
     }
     Object json = JsonText.parse(text);
     return json instanceof List || json instanceof Map
-        ? new Canonical(false, dropsNullEntries).of(json, as, rules)
+        ? new Canonical(Written.JSON, dropsNullEntries).of(json, as, rules)
         : null;
   }
 
-  private static Object ofNumber(Number number, ValueType as) {
+  private Object ofNumber(Number number, ValueType as) {
     BigDecimal exact = decimal(number);
     if (exact == null) {
       return number.doubleValue();
@@ -156,21 +168,29 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
   }
 
   /**
-   * A number is a float or a double if it is right to its own last digit. So 0.10000000000000001 is
-   * the double 0.1, and 9007199254740993, which a double would round, is none.
+   * A written number is a float or a double if it is right to its own last digit. So
+   * 0.10000000000000001 is the double 0.1, and 9007199254740993, which a double would round, is
+   * none. A typed integer must be the double exactly, and a typed fraction may be its shortest
+   * text.
    */
-  private static BigDecimal asFloating(BigDecimal number, boolean isFloat) {
-    if (number.precision() <= (isFloat ? FLOAT_DIGITS : DOUBLE_DIGITS)
+  private BigDecimal asFloating(BigDecimal number, boolean isFloat) {
+    boolean isTyped = written == Written.TYPED;
+    int digits = isTyped ? number.precision() - Math.min(0, number.scale()) : number.precision();
+    if (digits <= (isFloat ? FLOAT_DIGITS : DOUBLE_DIGITS)
         && Math.abs(number.scale()) <= NORMAL_SCALE) {
       return number;
     }
     Number nearest = isFloat ? (Number) number.floatValue() : (Number) number.doubleValue();
     BigDecimal shortest = decimal(nearest);
-    if (shortest == null || shortest.compareTo(number) == 0) {
+    if (shortest == null || (!isTyped && shortest.compareTo(number) == 0)) {
       return number;
     }
     BigDecimal error = new BigDecimal(nearest.doubleValue()).subtract(number).abs();
-    return error.compareTo(number.ulp()) < 0 ? shortest.stripTrailingZeros() : number;
+    if (isTyped ? error.signum() == 0 : error.compareTo(number.ulp()) < 0) {
+      return shortest.stripTrailingZeros();
+    }
+    // The fraction sets an integer apart from a double that only prints like it.
+    return isTyped && number.scale() <= 0 ? number.setScale(1) : number;
   }
 
   private Map<String, @Nullable Object> ofFields(Map<?, ?> fields, ValueType as, ValueRules rules) {
@@ -200,7 +220,8 @@ record Canonical(boolean isText, boolean dropsNullEntries) implements Serializab
 
   private String mapKey(String name, ValueType as) {
     Object key =
-        new Canonical(true, dropsNullEntries).of(UTF8String.fromString(name), as, ValueRules.EXACT);
+        new Canonical(Written.TEXT, dropsNullEntries)
+            .of(UTF8String.fromString(name), as, ValueRules.EXACT);
     return ValueText.string(Objects.requireNonNull(key));
   }
 }

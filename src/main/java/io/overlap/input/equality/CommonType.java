@@ -101,7 +101,7 @@ public record CommonType(
     if (isSpelled || (own.kind == Kind.BINARY && as.kind != Kind.UUID) || as.isNested()) {
       return RowConversion.NONE;
     }
-    var canonical = new Canonical(true, false);
+    var canonical = new Canonical(Canonical.Written.TEXT, false);
     return text -> {
       Object value = canonical.of(text, as, rules);
       return value == null ? UTF8String.EMPTY_UTF8 : ValueText.of(value);
@@ -157,8 +157,8 @@ public record CommonType(
     return new CommonType(
         DataTypes.StringType,
         isJson ? JsonMark.MIXED.metadata() : Metadata.empty(),
-        spelling(old, as, new Canonical(old.isText(), hasJson), rules, isJson),
-        spelling(next, as, new Canonical(next.isText(), hasJson), rules, isJson),
+        spelling(old, as, new Canonical(old.written(), hasJson), rules, isJson),
+        spelling(next, as, new Canonical(next.written(), hasJson), rules, isJson),
         match);
   }
 

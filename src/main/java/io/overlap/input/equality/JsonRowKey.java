@@ -42,7 +42,9 @@ public record JsonRowKey(
         TextForms.appendString(line, key);
         return;
       }
-      Object fields = new Canonical(false, true).of(withFolders(stored, row), ValueType.ANY, rules);
+      Object fields =
+          new Canonical(Canonical.Written.JSON, true)
+              .of(withFolders(stored, row), ValueType.ANY, rules);
       Map<?, ?> rest = (Map<?, ?>) Objects.requireNonNull(fields);
       KeyParts.append(
           sortedBy.size() + 1,

@@ -89,9 +89,11 @@ interface Match extends Serializable {
       if (json instanceof Boolean) {
         read = TextReading.truth(text.toString());
       } else if (json instanceof Number) {
-        read = new Canonical(true, true).of(text, ValueType.NUMBER, rules);
+        read = new Canonical(Canonical.Written.TEXT, true).of(text, ValueType.NUMBER, rules);
       } else if (!(json instanceof UTF8String)) {
-        read = new Canonical(false, true).of(JsonText.parse(text), ValueType.ANY, rules);
+        read =
+            new Canonical(Canonical.Written.JSON, true)
+                .of(JsonText.parse(text), ValueType.ANY, rules);
       }
       return arePlainClose(read, json, rules);
     };

@@ -1,6 +1,8 @@
 package io.overlap.input.equality;
 
 import io.overlap.input.records.ColumnNames;
+import io.overlap.input.table.FieldMarks;
+import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.rows.TextType;
 import io.overlap.spark.values.JsonMark;
 import io.overlap.spark.values.PlainValues;
@@ -118,6 +120,13 @@ public final class ValueType implements Serializable {
     return kind == Kind.TEXT || kind == Kind.CHAR;
   }
 
+  Canonical.Written written() {
+    if (isText()) {
+      return Canonical.Written.TEXT;
+    }
+    return isFromJson ? Canonical.Written.JSON : Canonical.Written.TYPED;
+  }
+
   boolean isString() {
     return isText() || kind == Kind.JSON_STRING;
   }
@@ -233,7 +242,9 @@ public final class ValueType implements Serializable {
   }
 
   private static Kind kindOf(DataType type, Metadata marks) {
-    if (type instanceof StringType) {
+    if (marks.equals(FieldMarks.UNTYPED) && NestedTypes.of(type).equals(type)) {
+      return Kind.NULL;
+    } else if (type instanceof StringType) {
       return kindOfString(marks);
     } else if (type instanceof FloatType) {
       return Kind.FLOAT;

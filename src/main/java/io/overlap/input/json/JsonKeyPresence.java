@@ -31,8 +31,15 @@ final class JsonKeyPresence implements Serializable {
   @SuppressWarnings("serial") // The lists are those of Stream.toList and List.of.
   private final List<List<List<String>>> required;
 
-  /** {@code required} is as {@link Query#required} gives it. */
-  JsonKeyPresence(Origin origin, List<List<List<String>>> required) {
+  @SuppressWarnings("serial") // So is this.
+  private final List<List<String>> ordering;
+
+  /**
+   * {@code required} is as {@link Query#required} gives it. The {@code ordering} fields may be
+   * absent, but not spelled in another way.
+   */
+  JsonKeyPresence(Origin origin, List<List<List<String>>> required, List<List<String>> ordering) {
+    this.ordering = ordering;
     storage = origin.run().storage();
     input = origin.input();
     settings = origin.settings();
@@ -41,6 +48,7 @@ final class JsonKeyPresence implements Serializable {
 
   LineRecords.Parser around(JsonRows rows, FilePiece piece) {
     required.forEach(alternatives -> alternatives.forEach(rows::watch));
+    ordering.forEach(rows::watch);
     return piece.start() > 0 || required.isEmpty() ? rows : new Watcher(rows, piece);
   }
 

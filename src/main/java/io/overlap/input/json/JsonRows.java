@@ -38,6 +38,7 @@ final class JsonRows implements LineRecords.Parser {
   private final int typedCount;
   private final String addedFields;
   private final KeyBuffer extended = new KeyBuffer();
+  private final List<Field> required = new ArrayList<>();
   private long line;
 
   private static final class Field {
@@ -95,6 +96,12 @@ final class JsonRows implements LineRecords.Parser {
     }
   }
 
+  /** Refuses records that lack a field which stands in place of their folder's value. */
+  void require(String name) {
+    skimmer = null;
+    required.add(fieldsOn(List.of(name)).getLast());
+  }
+
   /** Whether some record had the field, or a null in place of an object around it. */
   boolean hasSeen(List<String> path) {
     Deque<Field> fields = fieldsOn(path);
@@ -136,11 +143,23 @@ final class JsonRows implements LineRecords.Parser {
       if (parser.nextToken() != null) {
         throw new BadLineException("more follows the first JSON object" + WAY_OUT);
       }
+      checkRequired();
       readTyped(bytes, offset, length);
     } catch (IOException malformed) {
       throw new BadLineException("not valid JSON (%s)%s".formatted(reason(malformed), WAY_OUT));
     }
     return withLine(bytes, offset, length);
+  }
+
+  private void checkRequired() throws BadLineException {
+    for (Field field : required) {
+      if (field.lastLine != line) {
+        throw BadLineException.notSkippable(
+            ("the field %s is absent, but other records have it and so does the folder's name."
+                    + " Rename the field or the folders")
+                .formatted(Printable.excerpt(field.name)));
+      }
+    }
   }
 
   private InternalRow withLine(byte[] bytes, int offset, int length) {

@@ -18,11 +18,14 @@ import io.overlap.spark.rows.KeyTypes;
 import io.overlap.spark.rows.SliceRow;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -84,8 +87,9 @@ public final class JsonSource implements RecordSource {
   public Rows rows(Query query, Predicate<String> isWanted) {
     StructType marked = shape().markedFields();
     List<String> row = allNames();
-    if (shape().hasMixedValues()) {
-      // SQL sees such a value as plain text, so the row takes a second reading of the fields.
+    // SQL sees a mixed value as plain text, and cannot tell names apart by their letter case.
+    if (shape().hasMixedValues()
+        || row.stream().map(ColumnNames::folded).distinct().count() < row.size()) {
       row = new ArrayList<>(List.of(markedUnderHiddenNames().fieldNames()));
       row.addAll(partitions.names());
     }
@@ -149,10 +153,15 @@ public final class JsonSource implements RecordSource {
       }
     }
     boolean needsMarks = row.contains(MARKED + 0);
+    // A diff with no key has a constant for one, which reads no field.
+    boolean readsFields =
+        query.input().where().isPresent()
+            || !StringUtils.isNumeric(query.input().keyExpression().orElse("0"));
     boolean needsTypes =
-        query.hasSql()
-            || (!needsMarks
-                && row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name)));
+        needsMarks
+            ? readsFields
+            : query.hasSql()
+                || row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name));
     List<StructType> typed = new ArrayList<>();
     StructType stored = ColumnNames.strings(texts);
     if (needsTypes) {
@@ -176,6 +185,8 @@ public final class JsonSource implements RecordSource {
             partitions,
             spliced,
             presence(query),
+            PartitionColumns.of(origin),
+            fieldsNamedAsFolders(query, row),
             !origin.input().encoding().equals(Input.RAW_BYTES));
     Projection projection =
         !query.hasSql() && List.of(LINE).containsAll(row)
@@ -190,6 +201,20 @@ public final class JsonSource implements RecordSource {
         splits -> files.rows(splits, parsers));
   }
 
+  /** The fields that the job uses in place of a partition column, by that column's name. */
+  private Map<String, String> fieldsNamedAsFolders(Query query, List<String> row) {
+    PartitionColumns folders = PartitionColumns.of(origin);
+    Map<String, String> fields = new HashMap<>();
+    for (String field : sampled.fieldNames()) {
+      if (!row.isEmpty() || query.takesAllColumns() || query.uses().test(field)) {
+        folders.names().stream()
+            .filter(folder -> ColumnNames.folded(folder).equals(ColumnNames.folded(field)))
+            .forEach(folder -> fields.putIfAbsent(folder, field));
+      }
+    }
+    return fields;
+  }
+
   /** With no key named, a field that some files lack is simply one more column. */
   private JsonKeyPresence presence(Query query) {
     List<List<List<String>>> required =
@@ -201,7 +226,10 @@ public final class JsonSource implements RecordSource {
         required.stream()
             .filter(
                 paths -> paths.stream().noneMatch(path -> partitions.names().contains(path.get(0))))
-            .toList());
+            .toList(),
+        query.ranking().isEmpty() || query.input().hasOptionalKey()
+            ? List.of()
+            : query.keyPaths().stream().filter(path -> !partitions.has(path.get(0))).toList());
   }
 
   private static StructType joined(StructType first, StructType second) {
@@ -220,6 +248,8 @@ public final class JsonSource implements RecordSource {
       PartitionColumns partitions,
       List<String> spliced,
       JsonKeyPresence presence,
+      PartitionColumns folders,
+      Map<String, String> fieldByFolder,
       boolean isUtf8) {
     return piece -> {
       var row = new SliceRow(width);
@@ -228,8 +258,11 @@ public final class JsonSource implements RecordSource {
       spliced.forEach(
           name -> partitions.value(piece.path(), name).ifPresent(value -> added.put(name, value)));
       String object = added.toString();
-      return presence.around(
-          new JsonRows(paths, typed, object.substring(1, object.length() - 1), row, isUtf8), piece);
+      var rows = new JsonRows(paths, typed, object.substring(1, object.length() - 1), row, isUtf8);
+      fieldByFolder.forEach(
+          (folder, field) ->
+              folders.value(piece.path(), folder).ifPresent(value -> rows.require(field)));
+      return presence.around(rows, piece);
     };
   }
 

@@ -55,6 +55,11 @@ public record Origin(
     return new Origin(run, settings, input, format, Optional.of(files));
   }
 
+  /** The same files, to be read with other options. */
+  public Origin withInput(Input other) {
+    return new Origin(run, settings, other, format, files);
+  }
+
   /** Its data files; none if it is not made of files. */
   public List<FileStatus> dataFiles() {
     return files.map(InputFiles::files).orElse(List.of());

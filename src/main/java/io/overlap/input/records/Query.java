@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -293,7 +294,11 @@ public record Query(
               .filter(name -> !name.startsWith(HIDDEN))
               .toList();
       throw new UsageException(
-          "%s Its columns are %s.".formatted(failure.getMessage(), ColumnNames.listed(names)),
+          "%s Its columns are %s."
+              .formatted(
+                  // Spark's suggestions include the fields that readers add.
+                  StringUtils.substringBefore(failure.getMessage(), " Did you mean"),
+                  ColumnNames.listed(names)),
           failure.getCause());
     }
   }

@@ -260,6 +260,8 @@ final class RankEncoder {
         Instant onFirstDay = timeOfDay.atDate(LocalDate.EPOCH).toInstant(ZoneOffset.UTC);
         Ranks.appendTime(onFirstDay.getEpochSecond(), onFirstDay.getNano(), out);
         noteText(Kind.TIME_OF_DAY);
+      } else if (TextReading.nonFinite(value) != null) {
+        number(String.valueOf(TextReading.nonFinite(value)), out);
       } else if (value.equals("true") || value.equals("false")) {
         // JSON's booleans are read as this text.
         truth(value.equals("true"), out);

@@ -18,11 +18,12 @@ import org.apache.spark.sql.types.StructType;
 /**
  * What a file says of a column beyond its Spark type, kept in the metadata of the column's field.
  */
-final class FieldMarks {
+public final class FieldMarks {
   static final Metadata NONE = Metadata.empty();
 
   /** A column that has no type, as pandas writes one that holds only nulls. */
-  static final Metadata UNTYPED = new MetadataBuilder().putBoolean("overlap.untyped", true).build();
+  public static final Metadata UNTYPED =
+      new MetadataBuilder().putBoolean("overlap.untyped", true).build();
 
   /** Bytes of which the writer did not say whether they are text. */
   static final Metadata UNANNOTATED =

@@ -12,6 +12,9 @@ import io.overlap.model.DiffFigures.Sample;
 import io.overlap.report.Json;
 import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.shuffle.Partitions;
+import io.overlap.spark.values.JsonMark;
+import io.overlap.spark.values.JsonText;
+import io.overlap.spark.values.ValueText;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serializable;
@@ -175,7 +178,14 @@ record ChangeSamples(CommonFields columns, int keyParts, int rowsOfAKind) implem
 
   private @Nullable String string(KeyBatch rows, int row, int column) {
     UTF8String text = columns.text(PackedRows.at(rows, row, columns.schema().length()), column);
-    return text == null ? null : text.toString();
+    if (text == null) {
+      return null;
+    }
+    // Where a column has several of JSON's types, the type may be all that changed.
+    boolean isMixedString =
+        JsonMark.MIXED.isOn(columns.types().get(column).marks())
+            && JsonText.parse(text) instanceof UTF8String;
+    return isMixedString ? ValueText.json(JsonText.parse(text)) : text.toString();
   }
 
   private String keyText(KeyBatch keys, int row) {

@@ -7,6 +7,7 @@ import io.overlap.engine.rows.RowChanges.Change;
 import io.overlap.input.Source;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.job.lifecycle.Findings;
+import io.overlap.job.lifecycle.InputFindings;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.job.lifecycle.PageDestination;
 import io.overlap.job.lifecycle.Request;
@@ -33,7 +34,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -137,6 +137,7 @@ public final class DiffJob implements PlannedJob {
                               ? ResultRows.packedDecoder(columns)
                               : decoder(compared.length())));
           DiffFigures diff = figures(job, tables, tally, changes, oldRows.value());
+          job.scans().forEach(scan -> InputFindings.warnOfBlankRows(job.run(), scan));
           if (tables.tookEmptyAsNull().getAsBoolean()) {
             job.run().note(EMPTY_AS_NULL + " To tell them apart, give --null, as in --null ''.");
           }
@@ -213,12 +214,16 @@ public final class DiffJob implements PlannedJob {
   }
 
   private Map.Entry<String, String> bothNames(String name) {
-    Set<Map.Entry<String, String>> renames = options.renames().entrySet();
-    String folded = ColumnNames.folded(name);
-    return Stream.concat(
-            renames.stream().filter(one -> ColumnNames.folded(one.getKey()).equals(folded)),
-            renames.stream().filter(one -> ColumnNames.folded(one.getValue()).equals(folded)))
-        .findFirst()
+    List<String> old = List.copyOf(options.renames().keySet());
+    List<String> next = List.copyOf(options.renames().values());
+    return new ColumnNames(old, "--rename")
+        .firstOf(name)
+        .or(() -> new ColumnNames(next.stream().distinct().toList(), "--rename").firstOf(name))
+        .map(
+            start -> {
+              String field = start.rest() == null ? "" : "." + start.rest();
+              return Map.entry(old.get(start.index()) + field, next.get(start.index()) + field);
+            })
         .orElse(Map.entry(name, name));
   }
 

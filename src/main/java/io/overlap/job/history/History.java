@@ -191,7 +191,9 @@ record History(Storage storage, Path folder, SortedMap<String, Batch> batches, L
           parent.equals(folder)
               ? PartitionRewrite.isWorkArea(name, COLUMN)
               : PartitionRewrite.isWrittenByJobs(name);
-      if (Markers.isSkipped(name) && !isOwn) {
+      // An editor's backup of a part starts as a part's name does.
+      boolean isHidden = name.startsWith("_") || name.startsWith(".");
+      if (Markers.isSkipped(name) && !(isOwn && isHidden)) {
         listing
             .status(Storage.child(parent, name))
             .filter(entry -> entry.isDirectory() || entry.getLen() > 0)

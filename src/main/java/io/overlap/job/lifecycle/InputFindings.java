@@ -3,6 +3,7 @@ package io.overlap.job.lifecycle;
 import static io.overlap.model.internal.Printable.counted;
 
 import io.overlap.input.Scan;
+import io.overlap.input.Source;
 import io.overlap.input.files.InputFiles;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.model.Report.InputFigures;
@@ -43,6 +44,17 @@ public final class InputFindings {
   public static long keylessRows(Scan scan) {
     ReadCounts counts = scan.counts();
     return counts.missingKeys - counts.blankLines;
+  }
+
+  /** For a job on whole rows, in which CSV's rows of only nulls were taken for blank lines. */
+  public static void warnOfBlankRows(Run run, Scan scan) {
+    Source source = scan.source();
+    long blanks = scan.counts().blankLines;
+    if (blanks > 0 && source.columns().delimiter().isPresent()) {
+      run.warn(
+          "Left out %s of %s. If each is a row whose one column is null, add --null ''."
+              .formatted(counted(blanks, "blank line"), source.name()));
+    }
   }
 
   static void warn(Run run, Scan scan) {

@@ -23,6 +23,7 @@ final class InputRows {
   }
 
   static void warnOfKeptMissingKeys(Job job, Scan scan) {
+    InputFindings.warnOfBlankRows(job.run(), scan);
     long missing = InputFindings.keylessRows(scan);
     if (missing > 0) {
       job.run()

@@ -100,17 +100,13 @@ final class RowsWriting {
       Optional<Rows> rows = one.rowsAsWritten(beside);
       if (rows.isEmpty()
           || !one.format().equals(source.format())
-          || !quoting(one).equals(quoting(source))
+          || !Quoting.of(one.input()).equals(Quoting.of(source.input()))
           || (!all.isEmpty() && !rows.get().columns().isLaidOutLike(all.get(0).columns()))) {
         return Optional.empty();
       }
       all.add(rows.get());
     }
     return Optional.of(all);
-  }
-
-  private Quoting quoting(Source of) {
-    return Quoting.of(job.request().inputs().get(sources.indexOf(of)));
   }
 
   /** The first of {@code stagings} gets the kept rows, and a second all others. */
@@ -184,7 +180,7 @@ final class RowsWriting {
             usual,
             rows.columns().delimiter().get(),
             header,
-            quoting(source),
+            Quoting.of(source.input()),
             rows.columns().headerCells()));
   }
 

@@ -51,9 +51,12 @@ public final class Printable {
         + "...\"";
   }
 
-  /** {@code message} without the text from its first quote to its last, which may hold a key. */
+  /**
+   * {@code message} without the text from its first quote to its last, or between backticks, which
+   * may hold a key.
+   */
   public static String withoutQuotations(String message) {
-    return QUOTATIONS.matcher(message).replaceFirst("\"...\"");
+    return QUOTATIONS.matcher(message).replaceFirst("\"...\"").replaceFirst("(?s)`.*`", "`...`");
   }
 
   /** {@code text} with the passwords and tokens of any URL in it masked. */

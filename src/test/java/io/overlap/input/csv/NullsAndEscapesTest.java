@@ -176,7 +176,7 @@ class NullsAndEscapesTest {
   }
 
   @Test
-  void theOptionsAndNeverTheCellsDecideWhatABackslashOutsideQuotesMeans() {
+  void theOptionsDecideWhatABackslashOutsideQuotesMeansWhereBothReadingsAreTables() {
     Path tabs = Cli.file(folder, "a.tsv", "path\tn\nC:\\temp\t1\n");
     Path commas = Cli.file(folder, "a.csv", "path,n\nC:\\temp,1\n");
     Path quoted = Cli.file(folder, "b.tsv", "path\tn\n\"C\"\t1\n");
@@ -191,7 +191,14 @@ class NullsAndEscapesTest {
         .contains("quote=none", "quote=\"");
     assertThat(Cli.fails(2, "union", quoted, options, "--null=\\N"))
         .contains("quote=none", "quote=\"");
-    assertThat(Cli.fails(2, "union", broken, options)).contains("line 2", "quote=none");
+    assertThat(Cli.ok("union", broken, options).lines()).containsExactly("a\tb");
+    assertThat(Cli.fails(2, "union", broken, options, "--option=quote=\""))
+        .contains("line 2", "quote=none");
+    Path hint = Cli.file(folder, "d.tsv", "sep=;\n1\n");
+    assertThat(
+            Cli.ok("union", hint, "--no-header", "--option=escape=\\", "--option=quote=none")
+                .lines())
+        .containsExactlyInAnyOrder("sep=;", "1");
   }
 
   @Test
