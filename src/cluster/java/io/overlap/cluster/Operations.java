@@ -122,6 +122,18 @@ final class Operations {
         .containsExactly("3000");
     assertThat(app.ok("unseen", b, "--history", root + "seen", "--batch", 2, "--count"))
         .containsExactly("1000");
+    assertThat(app.ok("forget", b, "--history", root + "seen", "--count")).containsExactly("2000");
+    assertThat(app.ok("unseen", a, "--history", root + "seen", "--batch", 3, "--count"))
+        .containsExactly("1000");
+
+    String json = app.put(root + "n.jsonl", List.of("{\"id\":1,\"n\":10}", "{\"id\":1,\"n\":9}"));
+    String csv = app.put(root + "n.csv", List.of("id,n", "1,9.5"));
+    String least = root + "least.jsonl";
+    app.ok("dedupe", json, "--key", "id", "--order-by", "n", "-o", least);
+    assertThat(app.ok("dedupe", json, least, "--count")).containsExactly("2");
+    List<String> page = List.of("--html", root + "diff.html", "--samples", "1");
+    assertThat(app.ok("diff", least, csv, "--key", "id", "--tolerance", "1%", "--cells", page))
+        .containsExactly("id,column,before,after", "1,n,9,9.5");
   }
 
   private void refusals() throws Exception {

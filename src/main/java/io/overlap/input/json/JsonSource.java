@@ -154,14 +154,14 @@ public final class JsonSource implements RecordSource {
     }
     boolean needsMarks = row.contains(MARKED + 0);
     // A diff with no key has a constant for one, which reads no field.
-    boolean readsFields =
-        query.input().where().isPresent()
-            || !StringUtils.isNumeric(query.input().keyExpression().orElse("0"));
+    boolean isConstant =
+        query.input().where().isEmpty()
+            && query.ranking().isEmpty()
+            && query.input().keyExpression().filter(StringUtils::isNumeric).isPresent();
     boolean needsTypes =
-        needsMarks
-            ? readsFields
-            : query.hasSql()
-                || row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name));
+        (query.hasSql() && !isConstant)
+            || (!needsMarks
+                && row.stream().anyMatch(name -> !name.equals(LINE) && !partitions.has(name)));
     List<StructType> typed = new ArrayList<>();
     StructType stored = ColumnNames.strings(texts);
     if (needsTypes) {

@@ -1,11 +1,13 @@
 package io.overlap.kernel.keys;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Ranks the usual spellings of a time straight from their bytes, without the objects that a {@code
+ * Reads the usual spellings of a time straight from their bytes, without the objects that a {@code
  * DateTimeFormatter} makes for each. It only accepts: any other text is left to the general reader.
  */
 public final class PlainTimes {
@@ -25,6 +27,26 @@ public final class PlainTimes {
    * false for other text.
    */
   public static boolean appendRank(byte[] text, int start, int end, KeyBuffer out) {
+    return read(text, start, end, out, Ranks::appendTime);
+  }
+
+  /** The time of the same spellings, or null. */
+  public static @Nullable Instant instant(byte[] text) {
+    var time = new Instant[1];
+    read(
+        text,
+        0,
+        text.length,
+        time,
+        (seconds, nanos, into) -> into[0] = Instant.ofEpochSecond(seconds, nanos));
+    return time[0];
+  }
+
+  private interface Receiver<T> {
+    void accept(long seconds, int nanos, T into);
+  }
+
+  private static <T> boolean read(byte[] text, int start, int end, T into, Receiver<T> receiver) {
     int length = end - start;
     if ((length != DATE_BYTES && length < DATE_AND_TIME_BYTES) || text[start + 4] != '-') {
       return false;
@@ -46,7 +68,7 @@ public final class PlainTimes {
     if (seconds < INVALID / 2) {
       return false;
     }
-    Ranks.appendTime(seconds, nanos, out);
+    receiver.accept(seconds, nanos, into);
     return true;
   }
 

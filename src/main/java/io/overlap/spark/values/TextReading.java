@@ -1,5 +1,8 @@
 package io.overlap.spark.values;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.overlap.kernel.keys.PlainTimes;
 import java.math.BigDecimal;
 import java.text.ParsePosition;
 import java.time.Instant;
@@ -108,6 +111,10 @@ public final class TextReading {
    * is its midnight, and a time with no zone is in UTC.
    */
   public static @Nullable Instant instant(String text) {
+    Instant usual = PlainTimes.instant(text.getBytes(ISO_8859_1));
+    if (usual != null) {
+      return usual;
+    }
     // A shorter year may be the day of another notation.
     TemporalAccessor parsed =
         text.indexOf('-', 1) < YEAR_DIGITS ? null : parse(DATE_AND_TIME, text);

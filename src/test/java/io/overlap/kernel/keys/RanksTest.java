@@ -3,9 +3,9 @@ package io.overlap.kernel.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.overlap.spark.values.TextReading;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +47,7 @@ class RanksTest {
   }
 
   @Test
-  void plainTimesAreThoseOfTheGeneralReader() {
+  void plainTimesAreThoseOfJavaTime() {
     int accepted = 0;
     for (int i = 0; i < 20_000; i++) {
       String text =
@@ -68,8 +68,11 @@ class RanksTest {
       var rank = new KeyBuffer();
       if (PlainTimes.appendRank(bytes, 0, bytes.length, rank)) {
         accepted++;
-        Instant time = TextReading.instant(new String(bytes, UTF_8));
-        assertThat(time).as(new String(bytes, UTF_8)).isNotNull();
+        String iso = new String(bytes, UTF_8).replace(' ', 'T');
+        iso += iso.contains("T") ? "" : "T00:00:00";
+        iso += iso.matches(".*T.*[-+Z].*") ? "" : "Z";
+        Instant time = OffsetDateTime.parse(iso).toInstant();
+        assertThat(PlainTimes.instant(bytes)).as(iso).isEqualTo(time);
         var expected = new KeyBuffer();
         Ranks.appendTime(time.getEpochSecond(), time.getNano(), expected);
         assertThat(rank.toByteArray()).as("%s", time).isEqualTo(expected.toByteArray());
