@@ -157,7 +157,8 @@ public final class Source {
    * this reads the files once.
    */
   public List<String> columnNames() {
-    Columns all = format().equals(Formats.JSONL) ? rows().columns() : columns();
+    Columns all =
+        format().equals(Formats.JSONL) ? rowsToCompare(name -> true).columns() : columns();
     return List.of(all.schema().fieldNames());
   }
 
