@@ -20,11 +20,11 @@ import io.overlap.output.format.ResultRows;
 import io.overlap.output.format.TextLines;
 import io.overlap.spark.PartitionSum;
 import io.overlap.spark.Run;
+import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.storage.Storage;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -39,8 +39,6 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.rdd.PartitionPruningRDD;
-import scala.Function1;
 
 /**
  * The Spark jobs of {@code forget}. The history's keys are looked up in the input as rows are for
@@ -134,9 +132,7 @@ final class KeyRemoval {
 
     /** Writes the other keys of those batches in one job, and returns each batch's parts. */
     Map<String, List<FileStatus>> writeRest(Path folder) throws IOException {
-      Set<Integer> wanted = Set.copyOf(splits);
-      SplitFilter isWanted = wanted::contains;
-      JavaRDD<KeyBatch> keys = PartitionPruningRDD.create(rest.rdd(), isWanted).toJavaRDD();
+      JavaRDD<KeyBatch> keys = Partitions.some(rest, Set.copyOf(splits));
       long written = run.step("Rewriting the batches", () -> write(keys, folder));
       Map<Integer, FileStatus> parts = new HashMap<>();
       for (FileStatus file : run.storage().fileSystem(folder).listStatus(folder)) {
@@ -164,8 +160,6 @@ final class KeyRemoval {
       return ofBatches;
     }
   }
-
-  private interface SplitFilter extends Function1<Object, Object>, Serializable {}
 
   /** Each task writes one part, which has the task's number. */
   private long write(JavaRDD<KeyBatch> keys, Path folder) {
