@@ -101,7 +101,7 @@ public final class PartitionRewrite implements AutoCloseable {
       Target target = Target.of(storage, partition);
       OtherRuns.stopAll(target, own.work());
       for (WorkFolder left : WorkFolder.all(target)) {
-        if (!left.path().getName().equals(own.work().path().getName())) {
+        if (!left.path().getName().equals(own.work().path().getName()) && left.holdsFiles()) {
           throw new OverlapException(
               "%s is in use by another run, or this user may not remove it."
                   .formatted(Storage.display(left.path())));

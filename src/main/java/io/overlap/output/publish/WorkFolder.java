@@ -3,6 +3,7 @@ package io.overlap.output.publish;
 import static java.util.stream.Collectors.toSet;
 
 import io.overlap.spark.storage.Storage;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +91,15 @@ final class WorkFolder {
 
   boolean exists() throws IOException {
     return fileSystem.exists(folder);
+  }
+
+  /** Some object stores go on listing a folder after its last file was deleted. */
+  boolean holdsFiles() throws IOException {
+    try {
+      return fileSystem.listFiles(folder, true).hasNext();
+    } catch (FileNotFoundException gone) {
+      return false;
+    }
   }
 
   boolean isClaimed() throws IOException {
