@@ -42,18 +42,16 @@ record ComparedRows(
     var onEmpty = (Runnable & Serializable) () -> sawEmpty.record(0, true);
     CommonFields fields =
         chosen.fields(lacksNulls, type -> lacksNulls ? type.withEmptyAsNull(onEmpty) : type);
-    PairingKeys oldKeys = PairingKeys.AS_READ;
-    PairingKeys newKeys = PairingKeys.AS_READ;
+    List<PairingKeys> keys = List.of(PairingKeys.AS_READ, PairingKeys.AS_READ);
     if (job.request().inputs().stream().allMatch(input -> input.keyExpression().isEmpty())) {
       var rules = ValueRules.normalizing(options.valueNormalization(), lacksNulls);
-      oldKeys = PairingKeys.of(job, 0, rules);
-      newKeys = PairingKeys.of(job, 1, rules);
+      keys = PairingKeys.of(job, rules);
     }
     return new ComparedRows(
         fields,
         chosen.keyColumns(),
-        side(job, 0, chosen.oldRows(), fields.ofOld(), oldKeys, isKeyed),
-        side(job, 1, chosen.newRows(), fields.ofNew(), newKeys, isKeyed),
+        side(job, 0, chosen.oldRows(), fields.ofOld(), keys.get(0), isKeyed),
+        side(job, 1, chosen.newRows(), fields.ofNew(), keys.get(1), isKeyed),
         () -> !sawEmpty.isZero());
   }
 

@@ -26,19 +26,24 @@ import org.apache.spark.unsafe.types.UTF8String;
 record PairingKeys(List<Change> parts) implements Serializable {
   static final PairingKeys AS_READ = new PairingKeys(List.of());
 
-  /** For the keys of the old table, if {@code input} is 0, or of the new. */
-  static PairingKeys of(Job job, int input, ValueRules rules) {
-    Source own = job.sources().get(input);
-    List<ValueType> ownTypes = types(own);
-    List<ValueType> otherTypes = types(job.sources().get(1 - input));
-    boolean isNormalized = !job.request().inputs().get(input).normalization().isEmpty();
+  /** For the keys of the old table, and then of the new. */
+  static List<PairingKeys> of(Job job, ValueRules rules) {
+    if (job.request().options().integers()) {
+      return List.of(AS_READ, AS_READ);
+    }
+    Source old = job.sources().get(0);
+    Source next = job.sources().get(1);
+    List<ValueType> oldTypes = types(old);
+    List<ValueType> newTypes = types(next);
+    return List.of(of(old, oldTypes, newTypes, rules), of(next, newTypes, oldTypes, rules));
+  }
+
+  private static PairingKeys of(
+      Source source, List<ValueType> own, List<ValueType> other, ValueRules rules) {
+    boolean isNormalized = !source.input().normalization().isEmpty();
     return new PairingKeys(
-        IntStream.range(0, own.key().size())
-            .mapToObj(
-                i ->
-                    job.request().options().integers()
-                        ? RowConversion.NONE
-                        : CommonType.ofKey(ownTypes.get(i), otherTypes.get(i), rules, isNormalized))
+        IntStream.range(0, own.size())
+            .mapToObj(i -> CommonType.ofKey(own.get(i), other.get(i), rules, isNormalized))
             .toList());
   }
 
@@ -66,11 +71,12 @@ record PairingKeys(List<Change> parts) implements Serializable {
 
   private static List<ValueType> types(Source source) {
     List<String> names = source.key().names();
-    var all = new ColumnNames(source.columnNames(), source.name());
+    List<String> columnNames = source.columnNames();
+    var all = new ColumnNames(columnNames, source.name());
     List<String> wanted =
         names.stream()
             .flatMap(name -> all.firstOf(name).stream())
-            .map(start -> source.columnNames().get(start.index()))
+            .map(start -> columnNames.get(start.index()))
             .toList();
     StructType columns = source.rowsToCompare(wanted::contains).schema();
     return names.stream()

@@ -3,6 +3,7 @@ package io.overlap.spark.rows;
 import static org.apache.spark.sql.functions.udf;
 
 import io.overlap.model.UsageException;
+import io.overlap.spark.values.ValueText;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -92,8 +93,7 @@ public enum TextType {
     if (nanos == DAY_NANOS) {
       return END_OF_DAY;
     }
-    LocalTime time = LocalTime.ofNanoOfDay(nanos);
-    return time.getSecond() == 0 && time.getNano() == 0 ? time + ":00" : time.toString();
+    return ValueText.string(LocalTime.ofNanoOfDay(nanos));
   }
 
   private Object value(String text) {

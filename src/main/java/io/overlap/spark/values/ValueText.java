@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -17,7 +16,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +51,8 @@ public final class ValueText {
     } else if (value instanceof LocalDateTime time) {
       return time.toInstant(ZoneOffset.UTC).toString();
     } else if (value instanceof LocalTime time) {
-      return StringUtils.substringBetween(string(time.atDate(LocalDate.EPOCH)), "T", "Z");
+      // LocalTime leaves out seconds that are zero.
+      return time.getSecond() == 0 && time.getNano() == 0 ? time + ":00" : time.toString();
     } else if (value instanceof RawValue number) {
       return number.rawValue().toString();
     }
