@@ -36,7 +36,7 @@ class LayeringTest {
               "input.json",
               "input.table",
               "input.integers"),
-          Set.of("engine.buckets", "engine.bloom", "engine.bitmap", "input.text"),
+          Set.of("engine.buckets", "engine.bloom", "engine.bitmap", "input.text", "input.parquet"),
           Set.of("engine.roundtrip"),
           Set.of("engine", "input.records", "output.table"),
           Set.of("input.files", "output.format", "output.publish", "report"),

@@ -17,12 +17,18 @@ public final class CountedEntries {
         });
   }
 
+  /** Adds one of {@code keys} with its count. */
+  public static void add(KeyBatch keys, int index, long count, KeyBatch entries) {
+    int length = keys.length(index);
+    int start = entries.addBlank(length + Long.BYTES);
+    System.arraycopy(keys.bytes(), keys.offset(index), entries.bytes(), start, length);
+    Words.putLong(entries.bytes(), start + length, count);
+  }
+
   private static KeyBatch copy(KeyBatch keys, KeyBatch entries) {
     entries.clear();
     for (int i = 0; i < keys.size(); i++) {
-      int start = entries.addBlank(keys.length(i) + Long.BYTES);
-      System.arraycopy(keys.bytes(), keys.offset(i), entries.bytes(), start, keys.length(i));
-      Words.putLong(entries.bytes(), start + keys.length(i), keys.counts()[i]);
+      add(keys, i, keys.counts()[i], entries);
     }
     return entries;
   }

@@ -12,6 +12,8 @@ import io.overlap.kernel.keys.KeyHash;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
 import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.rows.RowConversion;
+import io.overlap.spark.task.Picker;
 import io.overlap.spark.task.Readings;
 import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
@@ -123,8 +125,24 @@ public final class Scan {
 
   /** In the partitions of {@link #keys}, and with the rows whose key is missing. */
   public JavaRDD<RowBatch> rows(Rows rows) {
-    JavaRDD<RowBatch> batches =
-        checked(read(source.rowReaders(rows, wantedSplits), counting()), RowBatch::keys);
+    return counted(Batchers.rows(rows, wantedSplits, source.keyRule(rows)));
+  }
+
+  /** The {@link #rows} after {@code conversion}, as {@link io.overlap.spark.rows.CompactRows}. */
+  public JavaRDD<RowBatch> compactRows(Rows rows, RowConversion conversion) {
+    return counted(
+        Batchers.compactRows(
+            rows.scan().readers().apply(wantedSplits), source.keyRule(rows), conversion));
+  }
+
+  /** A picker of the {@link #compactRows} of each split. What it reads is not counted or checked. */
+  public JavaRDD<Picker<RowBatch>> compactRowPickers(Rows rows, RowConversion conversion) {
+    return Batchers.compactRowPickers(
+        rows.scan().readers().apply(wantedSplits), source.keyRule(rows), conversion);
+  }
+
+  private JavaRDD<RowBatch> counted(JavaRDD<BatchReader<RowBatch>> readers) {
+    JavaRDD<RowBatch> batches = checked(read(readers, counting()), RowBatch::keys);
     Readings values = rowValues;
     // The checksum of such a source covers only its keys.
     return source.isRepeatable()

@@ -176,8 +176,9 @@ public final class Source {
     return records.rowsAsWritten(query, beside);
   }
 
-  JavaRDD<BatchReader<RowBatch>> rowReaders(Rows rows, int splits) {
-    return Batchers.rows(rows, splits, keysOf(rows.scan()).rule);
+  /** How each of the {@code rows} gives its key. */
+  KeyRule keyRule(Rows rows) {
+    return keysOf(rows.scan()).rule;
   }
 
   /** The key of each of the {@code rows}, read at less cost than they are where that is safe. */

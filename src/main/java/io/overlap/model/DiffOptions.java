@@ -27,6 +27,7 @@ public final class DiffOptions implements Cloneable {
   private List<Tolerance> tolerances = List.of();
   private Map<String, List<Tolerance>> columnTolerances = Map.of();
   private List<Normalization> valueNormalization = List.of();
+  private boolean isApproximate;
   private boolean givesCells;
   private int samples;
   private @Nullable String page;
@@ -77,6 +78,19 @@ public final class DiffOptions implements Cloneable {
       throw new UsageException("--normalize-values takes the steps trim, lower and nfc.");
     }
     return with(copy -> copy.valueNormalization = List.copyOf(steps));
+  }
+
+  /**
+   * Shuffles a 128-bit digest of each row in place of the row, and reads the rows that differ again.
+   * A change is missed only if two different rows get the same digest.
+   */
+  public DiffOptions withApproximation() {
+    return with(copy -> copy.isApproximate = true);
+  }
+
+  /** Whether rows are compared by their digests. */
+  public boolean isApproximate() {
+    return isApproximate;
   }
 
   /**

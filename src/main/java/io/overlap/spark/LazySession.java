@@ -2,6 +2,8 @@ package io.overlap.spark;
 
 import io.overlap.spark.storage.Storage;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
@@ -40,6 +42,17 @@ public final class LazySession {
     return session.sparkContext().conf().contains(UNTOUCHED_SESSION)
         ? new Configuration(session.sparkContext().hadoopConfiguration())
         : session.sessionState().newHadoopConf();
+  }
+
+  /** The session's SQL settings, to be read. For an untouched session this starts no Spark SQL. */
+  public static SQLConf sqlSettingsOf(SparkSession session) {
+    SparkConf conf = session.sparkContext().conf();
+    if (!conf.contains(UNTOUCHED_SESSION)) {
+      return session.sessionState().conf();
+    }
+    var settings = new SQLConf();
+    Stream.of(conf.getAll()).forEach(setting -> settings.setConfString(setting._1(), setting._2()));
+    return settings;
   }
 
   /** Storage for the driver alone. It starts no Spark, and cannot be sent to a task. */

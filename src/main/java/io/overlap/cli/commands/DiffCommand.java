@@ -60,6 +60,11 @@ final class DiffCommand extends SetCommand {
   List<String> steps = new ArrayList<>();
 
   @Option(
+      names = "--approx",
+      description = "Shuffle a 128-bit digest of each row, and read only the differing rows again.")
+  boolean approximate;
+
+  @Option(
       names = "--cells",
       description = "Give a row for each changed cell: the key, column, before and after.")
   boolean cells;
@@ -106,7 +111,7 @@ final class DiffCommand extends SetCommand {
               ? options.withTolerance(parts.get(0), Tolerance.parse(parts.get(1)))
               : options.withTolerance(Tolerance.parse(tolerance));
     }
-    return options;
+    return approximate ? options.withApproximation() : options;
   }
 
   private DiffOptions presented(DiffOptions compared) {

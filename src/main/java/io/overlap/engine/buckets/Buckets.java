@@ -51,15 +51,24 @@ public final class Buckets {
   public static Stage stage(Selection selection, List<Side> sides, long bytes) {
     Stage stage =
         Stage.of(
-            selection.takesGivenCounts()
-                ? "Shuffle the keys to buckets by hash with their rows' %s, and keep one for each"
-                    .formatted(selection.hasRanks() ? "ordering values and positions" : "positions")
-                : selection.counts()
-                    ? "Combine frequent keys, shuffle the keys to buckets by hash, and count them there"
-                    : "Shuffle the keys to buckets by hash, and reduce each in a hash set",
+            nameOf(selection),
             Stage.Read.of(sides),
             Stage.Shuffle.toBuckets(bytes, Side.bytesOf(sides)));
-    return selection.takesGivenCounts() ? stage.withRowIndexes(sides.get(0), bytes) : stage;
+    boolean findsRows = selection.takesGivenCounts() || selection.hasRanks();
+    return findsRows ? stage.withRowIndexes(Side.concat(sides), bytes) : stage;
+  }
+
+  private static String nameOf(Selection selection) {
+    if (selection.takesGivenCounts()) {
+      return "Shuffle the keys to buckets by hash with their rows' %s, and keep one for each"
+          .formatted(selection.hasRanks() ? "ordering values and positions" : "positions");
+    }
+    if (selection.hasRanks()) {
+      return "Shuffle each row's digest to buckets with its position, and cancel the equal ones";
+    }
+    return selection.counts()
+        ? "Combine frequent keys, shuffle the keys to buckets by hash, and count them there"
+        : "Shuffle the keys to buckets by hash, and reduce each in a hash set";
   }
 
   /** The distinct keys of {@code sides} that the selection keeps, with their states. */

@@ -223,13 +223,16 @@ public final class Combiner {
   private boolean mergeInto(int slot, KeyBatch keys, int index) {
     merges++;
     int entry = slots[slot] - HEADER_BYTES;
-    if (selection.hasRanks()) {
+    int rank = entry + entryBytes(keys.length(index));
+    if (selection.isDecidedByRank()) {
       // An entry that is replaced is still drained, and loses again in its bucket.
-      int rank = entry + entryBytes(keys.length(index));
       boolean isTaken =
           HeldRank.merge(selection, entries, entry, rank, keys, index) || insert(slot, keys, index);
       repeats += isTaken ? 0 : 1;
       return isTaken;
+    }
+    if (selection.hasRanks()) {
+      HeldRank.keepLowest(entries, rank, keys, index);
     }
     long held = Words.getLong(entries, entry);
     Words.putLong(entries, entry, selection.mergeCounts(held, keys.counts()[index]));

@@ -39,15 +39,32 @@ record ByCancelling(Planner planner, List<Side> sides) implements ExecutionPlan<
     JavaRDD<KeyBatch> entries =
         CountedEntries.of(
             run.step("Cancelling equal rows", () -> unequal.result().whole(copies).keys()));
-    run.scratch().checkRoomFor(entries, KeyBatch::lineBytes, copies);
-    Pass pass = planner.runner().once(pairing(entries.getNumPartitions()));
+    return new Outcome<>(
+        pair(planner, entries, pairing(entries.getNumPartitions())), unequal.figures());
+  }
+
+  /** The changes that {@link CountedEntries} amount to, by the stage of {@link #pairing}. */
+  static JavaRDD<RowBatch> pair(Planner planner, JavaRDD<KeyBatch> entries, Stage pairing) {
+    Run run = planner.run();
+    run.scratch().checkRoomFor(entries, KeyBatch::lineBytes, 1 + run.scratch().waitingCopies());
+    Pass pass = planner.runner().once(pairing);
     int count = pass.layout().partitions();
-    JavaRDD<KeyBatch> grouped =
+    return RowChanges.pair(
         new SortedBuckets(pass, count)
             .sort(
                 Partitions.coalesceInOrder(entries, pass.layout().tasks()),
-                RowChanges.byKey(run.hashSeed(), count));
-    return new Outcome<>(RowChanges.pair(grouped), unequal.figures());
+                RowChanges.byKey(run.hashSeed(), count)));
+  }
+
+  /** The last stage, for tables that would fill so many {@code buckets}, and take all of {@code read}. */
+  static Stage pairing(Planner planner, String name, Stage.Read read, int buckets) {
+    int best =
+        Math.max(buckets / ROWS_PER_CHANGE, Math.min(buckets, planner.run().capacity().cores()));
+    return Stage.of(
+        name,
+        read,
+        new Stage.Shuffle(
+            Stage.Target.OTHER, read.bytes() / ROWS_PER_CHANGE, read.bytes(), 1, best));
   }
 
   private ExecutionPlan<Result> difference() {
@@ -55,12 +72,10 @@ record ByCancelling(Planner planner, List<Side> sides) implements ExecutionPlan<
   }
 
   private Stage pairing(int buckets) {
-    long bytes = Side.bytesOf(sides);
-    int best =
-        Math.max(buckets / ROWS_PER_CHANGE, Math.min(buckets, planner.run().capacity().cores()));
-    return Stage.of(
+    return pairing(
+        planner,
         "Shuffle the rows that have no equal by key, sort each bucket, and pair them",
-        new Stage.Read(List.of(), bytes, 1, buckets),
-        new Stage.Shuffle(Stage.Target.OTHER, bytes / ROWS_PER_CHANGE, bytes, 1, best));
+        new Stage.Read(List.of(), Side.bytesOf(sides), 1, buckets),
+        buckets);
   }
 }

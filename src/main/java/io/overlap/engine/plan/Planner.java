@@ -5,6 +5,7 @@ import io.overlap.engine.Runner;
 import io.overlap.engine.Side;
 import io.overlap.engine.Tuning;
 import io.overlap.engine.bloom.Keep;
+import io.overlap.engine.rows.EntrySide;
 import io.overlap.engine.rows.RowMarks;
 import io.overlap.engine.rows.RowSide;
 import io.overlap.kernel.keys.KeyOrder;
@@ -97,12 +98,14 @@ public record Planner(Run run, Tuning tuning) {
     return new RowsByPosition(this, selection, rows);
   }
 
-  /**
-   * The rows that two sides do not share, paired by key. Each side's keys are {@link
-   * RowChanges#entries}.
-   */
-  public ExecutionPlan<JavaRDD<RowBatch>> changes(Side before, Side after) {
-    return new ByCancelling(this, List.of(before, after));
+  /** The rows that two tables do not share, paired by key. */
+  public ExecutionPlan<JavaRDD<RowBatch>> changes(EntrySide before, EntrySide after) {
+    return new ByCancelling(this, List.of(before.side(), after.side()));
+  }
+
+  /** The {@link #changes}, unless two different rows happen to have the same digest. */
+  public ExecutionPlan<JavaRDD<RowBatch>> changesByDigest(EntrySide before, EntrySide after) {
+    return new ByDigests(this, List.of(before, after));
   }
 
   public Runner runner() {

@@ -4,6 +4,7 @@ import io.overlap.engine.CountedEntries;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyHash;
 import io.overlap.kernel.keys.RowBatch;
+import io.overlap.kernel.keys.Varints;
 import io.overlap.kernel.keys.Words;
 import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.task.Tasks;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what became of the rows that only one of two sides has. An entry is {@code | the key's
- * length, 4 bytes | key | row |}, so entries are equal if their rows are, and sorting them brings
+ * length, a varint | key | row |}, so entries are equal if their rows are, and sorting them brings
  * those of a key together.
  */
 public final class RowChanges {
@@ -35,15 +36,6 @@ public final class RowChanges {
 
   private RowChanges() {}
 
-  /** An entry for each of {@code rows}. */
-  public static JavaRDD<KeyBatch> entries(JavaRDD<RowBatch> rows) {
-    return rows.mapPartitions(
-        batches -> {
-          var entries = new KeyBatch();
-          return Tasks.map(batches, batch -> join(batch.keys(), batch.rows(), entries));
-        });
-  }
-
   /** Routes entries by their key, and those with none by their row. */
   public static KeyBlocks.Router byKey(long seed, int bucketCount) {
     KeyBlocks.Router byHash = KeyBlocks.byHash(KeyHash.FAST, seed, bucketCount);
@@ -51,8 +43,9 @@ public final class RowChanges {
       var keys = new KeyBatch();
       keys.borrow(entries.bytes());
       for (int i = 0; i < entries.size(); i++) {
-        int length = Words.getInt(entries.bytes(), entries.offset(i));
-        keys.addSlice(entries.offset(i), length == 0 ? entries.length(i) : Integer.BYTES + length);
+        int length = (int) Varints.get(entries.bytes(), entries.offset(i));
+        keys.addSlice(
+            entries.offset(i), length == 0 ? entries.length(i) : Varints.bytesOf(length) + length);
       }
       byHash.route(keys, buckets);
     };
@@ -67,45 +60,45 @@ public final class RowChanges {
     return sorted.mapPartitions(batches -> Tasks.iterate(new Pairing(batches)));
   }
 
-  private static KeyBatch join(KeyBatch keys, KeyBatch rows, KeyBatch entries) {
+  /** Makes {@code entries} those of {@code rows}, and returns it. */
+  public static KeyBatch join(RowBatch rows, KeyBatch entries) {
+    KeyBatch keys = rows.keys();
+    KeyBatch values = rows.rows();
     entries.clear();
     for (int i = 0; i < rows.size(); i++) {
       int keyLength = keys.length(i);
-      int start = entries.addBlank(Integer.BYTES + keyLength + rows.length(i));
-      Words.putInt(entries.bytes(), start, keyLength);
+      int start = entries.addBlank(Varints.bytesOf(keyLength) + keyLength + values.length(i));
+      int at = Varints.put(keyLength, entries.bytes(), start);
+      System.arraycopy(keys.bytes(), keys.offset(i), entries.bytes(), at, keyLength);
       System.arraycopy(
-          keys.bytes(), keys.offset(i), entries.bytes(), start + Integer.BYTES, keyLength);
-      System.arraycopy(
-          rows.bytes(),
-          rows.offset(i),
-          entries.bytes(),
-          start + Integer.BYTES + keyLength,
-          rows.length(i));
+          values.bytes(), values.offset(i), entries.bytes(), at + keyLength, values.length(i));
     }
     return entries;
   }
 
   private static final class Entry {
     final byte[] bytes;
+    final int keyStart;
     final int rowStart;
     final long count;
     long copiesGiven;
 
     Entry(byte[] bytes) {
       this.bytes = bytes;
-      rowStart = Integer.BYTES + Words.getInt(bytes, 0);
+      keyStart = Varints.endOf(bytes, 0);
+      rowStart = keyStart + (int) Varints.get(bytes, 0);
       count = Words.getLong(bytes, bytes.length - Long.BYTES);
     }
 
     boolean sharesKeyWith(@Nullable Entry other) {
       return other != null
-          && rowStart > Integer.BYTES
+          && rowStart > keyStart
           && Arrays.equals(bytes, 0, rowStart, other.bytes, 0, other.rowStart);
     }
 
     void addTo(RowBatch out, Change change) {
       out.rows().setState(out.size(), change.state());
-      out.keys().addCopy(bytes, Integer.BYTES, rowStart - Integer.BYTES);
+      out.keys().addCopy(bytes, keyStart, rowStart - keyStart);
       out.rows().addCopy(bytes, rowStart, bytes.length - Long.BYTES - rowStart);
     }
   }

@@ -31,8 +31,17 @@ public final class SortedBuckets {
 
   /** The distinct {@code keys}, each in the bucket that {@code router} gives it. */
   public JavaRDD<KeyBatch> sort(JavaRDD<KeyBatch> keys, KeyBlocks.Router router) {
-    return sort(
-        Selection.union(), KeyBlocks.pack(run, keys, Selection.union().stateOf(0), count, router));
+    return sort(pack(keys, router));
+  }
+
+  /** The {@code keys} in blocks, each addressed to the bucket that {@code router} gives it. */
+  public JavaRDD<Block> pack(JavaRDD<KeyBatch> keys, KeyBlocks.Router router) {
+    return KeyBlocks.pack(run, keys, Selection.union().stateOf(0), count, router);
+  }
+
+  /** The distinct keys of blocks that {@link #pack} made. */
+  public JavaRDD<KeyBatch> sort(JavaRDD<Block> packed) {
+    return sort(Selection.union(), packed);
   }
 
   /** The distinct keys of {@code packed} that the selection keeps. */

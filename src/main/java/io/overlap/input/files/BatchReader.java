@@ -1,6 +1,7 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.UsageException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -38,6 +39,13 @@ public interface BatchReader<B> extends Closeable {
    * or whose field is empty or longer than {@code maxBytes}.
    */
   default void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {}
+
+  /**
+   * For a reader of single rows whose fields of text lie in one array: makes the empty batch {@code
+   * keys} that field of some of the next rows, with an empty key for a null. It stops before one that
+   * is longer than {@code maxBytes}.
+   */
+  default void lendKeys(int field, int maxBytes, KeyBatch keys) throws IOException {}
 
   @Override
   default void close() throws IOException {}

@@ -1,6 +1,9 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.rows.PathOrder;
+import java.util.stream.Stream;
 import io.overlap.model.Compression;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.LocatedPartitions;
@@ -32,13 +35,23 @@ public final class Splits {
 
   private final Run run;
   private final List<FileStatus> files;
-  private final Cut cut;
+  private final Edges edges;
   private final Map<Integer, JavaRDD<FilePiece[]>> byCount = new HashMap<>();
 
   public Splits(Run run, List<FileStatus> files, Cut cut) {
+    this(run, files, cut == Cut.NEVER ? Splits::nearestEnd : (file, offset) -> offset);
+  }
+
+  public Splits(Run run, List<FileStatus> files, Edges edges) {
     this.run = run;
     this.files = files;
-    this.cut = cut;
+    this.edges = edges;
+  }
+
+  /** The places at which an uncompressed file can be cut, which include both its ends. */
+  @FunctionalInterface
+  public interface Edges {
+    long nearest(FileStatus file, long offset);
   }
 
   /** Opens a piece inside a task. Its reader adds to {@code counts}, which the split shares. */
@@ -76,12 +89,13 @@ public final class Splits {
     for (FileStatus file : files) {
       long length = file.getLen();
       long cost = length * expansion(file) + openCost;
-      boolean isWhole = cut == Cut.NEVER || isCompressed(file);
       long start = 0;
       for (; nextCut < count && nextCut * splitCost < passedCost + cost; nextCut++) {
         double share = (nextCut * splitCost - passedCost) / cost;
         boolean isNearEnd = Math.min(share, 1 - share) * cost < splitCost * LEAST_PIECE_SHARE;
-        long end = isWhole || isNearEnd ? Math.round(share) * length : Math.round(share * length);
+        long wanted = Math.round(share * length);
+        long end =
+            isCompressed(file) || isNearEnd ? nearestEnd(file, wanted) : edges.nearest(file, wanted);
         if (end > start) {
           open.add(new FilePiece(file, start, end));
           start = end;
@@ -102,10 +116,31 @@ public final class Splits {
     return splits;
   }
 
+  /** {@code scan}, which is Spark's own of these files, in the splits of the {@link #plan}. */
+  public <T> JavaRDD<T> recut(JavaRDD<T> scan, int count) {
+    List<FilePiece[]> splits = plan(count);
+    List<List<PathOrder.Range>> ranges =
+        splits.stream()
+            .map(
+                pieces ->
+                    Stream.of(pieces)
+                        .map(one -> new PathOrder.Range(one.path(), one.start(), one.endExclusive()))
+                        .toList())
+            .toList();
+    return located(PathOrder.over(scan, ranges), splits);
+  }
+
   private JavaRDD<FilePiece[]> located(int count) {
     List<FilePiece[]> splits = plan(count);
-    return LocatedPartitions.of(
-        run.spark().parallelize(splits, splits.size()), SplitHosts.of(run.storage(), splits));
+    return located(run.spark().parallelize(splits, splits.size()), splits);
+  }
+
+  private <T> JavaRDD<T> located(JavaRDD<T> rdd, List<FilePiece[]> splits) {
+    return LocatedPartitions.of(rdd, SplitHosts.of(run.storage(), splits));
+  }
+
+  private static long nearestEnd(FileStatus file, long offset) {
+    return 2 * offset < file.getLen() ? 0 : file.getLen();
   }
 
   /** Runs a Spark job that asks the store about each file, and fails if one is not as listed. */
@@ -188,6 +223,17 @@ public final class Splits {
     public void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {
       if (current != null) {
         current.takeKeys(field, maxBytes, keys);
+      }
+    }
+
+    @Override
+    public void lendKeys(int field, int maxBytes, KeyBatch keys) {
+      try {
+        if (current != null) {
+          current.lendKeys(field, maxBytes, keys);
+        }
+      } catch (IOException failure) {
+        throw pieces[index].unreadable(failure);
       }
     }
 

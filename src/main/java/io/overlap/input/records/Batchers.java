@@ -5,6 +5,10 @@ import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.ValueBatch;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.spark.task.Picker;
+import java.util.function.BiConsumer;
+import io.overlap.spark.rows.CompactRows;
 import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.rows.SliceRow;
@@ -42,8 +46,23 @@ public final class Batchers {
     RowConversion reordering = rows.reordering().orElse(null);
     JavaRDD<BatchReader<InternalRow>> readers = rows.scan().readers().apply(splits);
     return rows.areLines()
-        ? readers.map(records -> new LineReader(rule, records))
+        ? readers.map(
+            records -> new EncodingReader(rule, records, (row, out) -> SliceRow.appendText(row, 0, out)))
         : readers.map(records -> new RowReader(rule, schema, reordering, records));
+  }
+
+  /** The rows of {@code splits} after {@code conversion}, as {@link CompactRows} with their keys. */
+  public static JavaRDD<BatchReader<RowBatch>> compactRows(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, RowConversion conversion) {
+    return splits.map(
+        records -> new EncodingReader(rule, records, CompactRows.newEncoder(conversion)));
+  }
+
+  /** The {@link #compactRows} by their index in their split. */
+  public static JavaRDD<Picker<RowBatch>> compactRowPickers(
+      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, RowConversion conversion) {
+    return splits.map(
+        records -> new EncodingReader(rule, records, CompactRows.newEncoder(conversion)));
   }
 
   /** The bytes of each record's first field as a row, with every key left empty. */
@@ -92,6 +111,11 @@ public final class Batchers {
 
     @Override
     boolean fill() throws IOException {
+      long missing = counts().missingKeys;
+      if (cursor.borrowKeys(batch)) {
+        cursor.count(keepsMissing || missing == counts().missingKeys ? batch : batch.dropEmpty());
+        return true;
+      }
       boolean more = true;
       for (int i = 0; more && i < KeyBatch.CAPACITY && keys.hasRoom(); i++) {
         more = cursor.nextKey(keys.buffer()) != null;
@@ -180,29 +204,56 @@ public final class Batchers {
     }
   }
 
-  private static final class LineReader extends Reader<RowBatch> {
+  /** It is either read to its end or picked from. */
+  private static final class EncodingReader extends Reader<RowBatch> implements Picker<RowBatch> {
     private final KeyArena keys = new KeyArena();
-    private final KeyArena lines = new KeyArena();
+    private final KeyArena rows = new KeyArena();
+    private final BiConsumer<InternalRow, KeyBuffer> encoder;
+    private int nextToPick;
 
-    LineReader(KeyRule rule, BatchReader<InternalRow> records) {
+    EncodingReader(
+        KeyRule rule, BatchReader<InternalRow> records, BiConsumer<InternalRow, KeyBuffer> encoder) {
       super(rule, records, new RowBatch());
+      this.encoder = encoder;
     }
 
     @Override
     boolean fill() throws IOException {
-      InternalRow row;
+      boolean more;
       do {
-        row = cursor.nextKey(keys.buffer());
-        if (row != null) {
-          keys.endKey();
-          SliceRow.appendText(row, 0, lines.buffer());
-          lines.endKey();
-        }
-      } while (row != null && lines.hasRoom() && keys.hasRoom());
-      keys.moveTo(batch.keys());
-      lines.moveTo(batch.rows());
+        more = addRow();
+      } while (more && rows.hasRoom() && keys.hasRoom());
+      moveToBatch();
       cursor.count(batch.keys());
+      return more;
+    }
+
+    @Override
+    public @Nullable RowBatch at(int index) throws IOException {
+      cursor.skip(index - nextToPick);
+      nextToPick = index + 1;
+      return addRow() ? moveToBatch() : null;
+    }
+
+    @Override
+    public void close() throws IOException {
+      reader().close();
+    }
+
+    private boolean addRow() throws IOException {
+      InternalRow row = cursor.nextKey(keys.buffer());
+      if (row != null) {
+        keys.endKey();
+        encoder.accept(row, rows.buffer());
+        rows.endKey();
+      }
       return row != null;
+    }
+
+    private RowBatch moveToBatch() {
+      keys.moveTo(batch.keys());
+      rows.moveTo(batch.rows());
+      return batch;
     }
   }
 

@@ -32,6 +32,7 @@ final class KeyCursor {
   private final BiConsumer<InternalRow, KeyBuffer> encoder;
   private final @Nullable RankEncoder ranks;
   private final boolean hashesKeys;
+  private final boolean skipsBadRecords;
   private final boolean hasParts;
   private final boolean isIntegerField;
   private final boolean isTextField;
@@ -50,6 +51,7 @@ final class KeyCursor {
     encoder = rule.newEncoder();
     ranks = rule.newRankEncoder();
     hashesKeys = rule.hashesKeys();
+    skipsBadRecords = rule.skipsBadRecords();
     hasParts = rule.key().size() > 1;
     isInteger = rule.key().isInteger();
     isIntegerField = rule.isIntegerField();
@@ -69,6 +71,22 @@ final class KeyCursor {
   }
 
   /**
+   * Makes {@code keys} those of some of the next rows, where they lie in the reader's buffer, with an
+   * empty one for each that is missing. Returns false if the reader has none to lend.
+   */
+  boolean borrowKeys(KeyBatch keys) throws IOException {
+    keys.truncate(0);
+    if (isTextField) {
+      records.lendKeys(firstOrdinal, maxKeyBytes, keys);
+    }
+    counts.rows += keys.size();
+    for (int i = 0; i < keys.size(); i++) {
+      counts.missingKeys += keys.length(i) == 0 ? 1 : 0;
+    }
+    return keys.size() > 0;
+  }
+
+  /**
    * The next good row, whose key and any rank are appended to {@code keys} unless it is missing.
    */
   @Nullable InternalRow nextKey(KeyBuffer keys) throws IOException {
@@ -82,6 +100,17 @@ final class KeyCursor {
       records.reject(problem);
     }
     return null;
+  }
+
+  /** Passes over so many good rows, or all that are left. Its counts then mean nothing. */
+  void skip(int rows) throws IOException {
+    // Only its key can tell whether a row is one that is left out.
+    var key = skipsBadRecords ? new KeyBuffer() : null;
+    for (int i = 0; i < rows && (key == null ? records.next() : nextKey(key)) != null; i++) {
+      if (key != null) {
+        key.truncate(0);
+      }
+    }
   }
 
   private @Nullable InternalRow nextBareKey(KeyBuffer keys) throws IOException {

@@ -1,6 +1,7 @@
 package io.overlap.input.records;
 
 import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeyColumn;
@@ -77,6 +78,10 @@ public final class KeyRule implements Serializable {
         && firstType() == KeyColumn.Type.STRING
         && input.normalization().isEmpty()
         && !settings.integers();
+  }
+
+  boolean skipsBadRecords() {
+    return input.badRecords() != BadRecords.FAIL;
   }
 
   KeyColumn.Type firstType() {

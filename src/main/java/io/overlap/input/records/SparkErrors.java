@@ -1,5 +1,8 @@
 package io.overlap.input.records;
 
+import io.overlap.input.files.ReadCounts;
+import io.overlap.model.BadRecords;
+import java.util.function.Supplier;
 import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
@@ -50,6 +53,15 @@ public final class SparkErrors {
     return isAboutData(failure)
         ? new UsageException(message, shownCause(input, failure))
         : new OverlapException(message, shownCause(input, failure));
+  }
+
+  /** What {@link io.overlap.input.files.BatchReader#reject} does for a row that has no line. */
+  public static void reject(Input input, Supplier<String> place, String problem, ReadCounts counts) {
+    if (input.badRecords() == BadRecords.FAIL) {
+      throw new UsageException(
+          "%s: %s, or leave such rows out with --bad-records skip.".formatted(place.get(), problem));
+    }
+    counts.badRecords++;
   }
 
   /** Whether a value was at fault: SQLSTATE class 22, or an expression's own raise_error. */

@@ -12,9 +12,13 @@ import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
 import io.overlap.input.records.Rows;
 import io.overlap.input.records.SparkErrors;
+import io.overlap.model.Input;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.LazySession;
+import io.overlap.input.parquet.PagedFiles;
+import io.overlap.input.records.Projection;
 import io.overlap.spark.rows.ListedFiles;
 import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.storage.Storage;
@@ -46,11 +50,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** Listed files that one of Spark's file formats reads, such as Parquet, ORC or Avro. */
 public final class ColumnarSource implements RecordSource {
-  private static final int SAMPLE_ROWS = 200;
-  private static final int SAMPLE_BYTES = 64;
-
   private final Origin origin;
   private final Map<String, String> options;
+  private final Optional<PagedFiles> pages;
   private final DatasetScans scans;
   private final SchemaMerge schemas;
   private final PartitionColumns partitions;
@@ -59,14 +61,16 @@ public final class ColumnarSource implements RecordSource {
   private final StructType stored;
   private final StructType columns;
 
-  private ColumnarSource(Origin origin, Map<String, String> options, List<Footers.Alike> kinds) {
+  private ColumnarSource(Origin origin, Map<String, String> options, Footers.Found footers) {
     this.origin = origin;
     this.options = options;
-    scans = new DatasetScans(origin);
-    schemas = new SchemaMerge(origin.run().session().sessionState().conf().caseSensitiveAnalysis());
+    pages = footers.pages();
+    scans = new DatasetScans(origin, pages.map(PagedFiles::splits).orElse(null));
+    schemas =
+        new SchemaMerge(LazySession.sqlSettingsOf(origin.run().session()).caseSensitiveAnalysis());
     partitions = PartitionColumns.of(origin);
     partitionSchema = partitions.typed(origin);
-    this.kinds = kinds;
+    kinds = footers.kinds();
     stored = kinds.stream().reduce(this::join).orElseThrow().schema();
     columns = withPartitions(stored);
   }
@@ -91,7 +95,8 @@ public final class ColumnarSource implements RecordSource {
   @Override
   public RecordScan keys(Query query) {
     checkKey(query);
-    return scans.of(frame(query.uses(), query.isInKey()), query.keys());
+    return pageScan(query, name -> false)
+        .orElseGet(() -> scans.of(frame(query.uses(), query.isInKey()), query.keys()));
   }
 
   @Override
@@ -104,8 +109,13 @@ public final class ColumnarSource implements RecordSource {
     Stream.of(columns.fields())
         .filter(field -> isWanted.test(field.name()))
         .forEach(field -> checkReadable(field, field.name()));
-    Dataset<Row> frame = frame(isWanted.or(query.uses()), isWanted.or(query.isInKey()));
-    RecordScan scan = scans.of(frame, query.rows(columns, isWanted));
+    RecordScan scan =
+        pageScan(query, isWanted)
+            .orElseGet(
+                () ->
+                    scans.of(
+                        frame(isWanted.or(query.uses()), isWanted.or(query.isInKey())),
+                        query.rows(columns, isWanted)));
     Rows rows = Rows.typed(columns(), scan);
     // A nested key or an expression adds fields that are no part of the row.
     boolean hasRowAlone = scan.schema().length() == rows.schema().length();
@@ -119,7 +129,9 @@ public final class ColumnarSource implements RecordSource {
 
   @Override
   public void checkFilesUnchanged() {
-    Splits.checkUnchanged(origin.run(), origin.dataFiles());
+    if (scans.wereCut()) {
+      Splits.checkUnchanged(origin.run(), origin.dataFiles());
+    }
   }
 
   /**
@@ -140,6 +152,41 @@ public final class ColumnarSource implements RecordSource {
                     ParquetSchemas.BINARY_AS_STRING));
       }
     }
+  }
+
+  /** The wanted columns and then the rest of the key's, unless any of them needs Spark's reader. */
+  private Optional<RecordScan> pageScan(Query query, Predicate<String> isWanted) {
+    if (query.hasSql() || query.keyPaths().stream().anyMatch(path -> path.size() > 1)) {
+      return Optional.empty();
+    }
+    List<String> row = Stream.of(columns.fieldNames()).filter(isWanted).toList();
+    List<String> key = query.keyPaths().stream().map(path -> path.get(0)).toList();
+    List<String> names = Stream.concat(row.stream(), key.stream()).distinct().toList();
+    var read = new StructType(names.stream().map(columns::apply).toArray(StructField[]::new));
+    var projection =
+        new Projection(Optional.empty(), row.size(), key.stream().map(names::indexOf).toList());
+    return pages
+        .filter(files -> Stream.of(read.fields()).allMatch(column -> gives(files, column)))
+        .map(files -> files.scan(read, projection, partitions, partitionSchema));
+  }
+
+  /** Whether it is a folder's value, or every file has it once, under this name and in its pages. */
+  private boolean gives(PagedFiles files, StructField column) {
+    return partitionSchema.getFieldIndex(column.name()).isDefined()
+        || kinds.stream()
+            .allMatch(
+                kind -> {
+                  List<String> names = List.of(kind.schema().fieldNames());
+                  int index = names.indexOf(column.name());
+                  String key = schemas.key(column.name());
+                  return index >= 0
+                      && names.stream().map(schemas::key).filter(key::equals).count() == 1
+                      && Stream.of(column, kind.schema().fields()[index])
+                          .allMatch(
+                              field ->
+                                  FieldMarks.areIdle(field.metadata())
+                                      && files.gives(kind.files(), index, field.dataType()));
+                });
   }
 
   private void checkKey(Query query) {
@@ -189,27 +236,12 @@ public final class ColumnarSource implements RecordSource {
         && field.metadata().equals(FieldMarks.UNANNOTATED);
   }
 
-  /** Digests and other raw bytes are hardly ever printable UTF-8. */
   private boolean looksLikeText(List<String> path) {
-    Column value = ColumnNames.column(path);
-    List<Row> sample =
-        origin
-            .run()
-            .step(
-                "Looking at a binary key",
-                () ->
-                    frame(path.get(0)::equals, name -> false)
-                        .where(functions.length(value).gt(0))
-                        .select(functions.substring(value, 1, SAMPLE_BYTES))
-                        .takeAsList(SAMPLE_ROWS));
-    // The last character may have been cut.
-    Predicate<String> isText = Pattern.compile("[^\\p{Cc}\\uFFFD]+\\uFFFD?").asMatchPredicate();
-    return 2
-            * sample.stream()
-                .map(row -> new String(row.<byte[]>getAs(0), UTF_8))
-                .filter(isText)
-                .count()
-        > sample.size();
+    var plain = new Query(origin.run(), Input.of(origin.input().location()), List.of(path), false);
+    RecordScan values =
+        pageScan(plain, name -> false)
+            .orElseGet(() -> scans.of(frame(path.get(0)::equals, name -> false), plain.keys()));
+    return BinarySample.looksLikeText(origin.run(), values);
   }
 
   /**

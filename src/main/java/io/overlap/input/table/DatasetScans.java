@@ -50,10 +50,13 @@ final class DatasetScans {
 
   private final Input input;
   private final boolean isProgramsDataset;
+  private final @Nullable Splits ownSplits;
   private int parallelism;
   private boolean isInPathOrder;
 
-  DatasetScans(Origin origin) {
+  /** The scans are in {@code ownSplits} if there are any, and else in Spark's partitions. */
+  DatasetScans(Origin origin, @Nullable Splits ownSplits) {
+    this.ownSplits = ownSplits;
     input = origin.input();
     isProgramsDataset = origin.format().equals(Formats.DATASET);
   }
@@ -61,6 +64,11 @@ final class DatasetScans {
   /** A program's Dataset keeps its own order. */
   void readInPathOrder() {
     isInPathOrder = !isProgramsDataset;
+  }
+
+  /** Whether any scan has been cut into splits, so that it may have been read. */
+  boolean wereCut() {
+    return parallelism > 0;
   }
 
   RecordScan of(Dataset<Row> stored, Projection projection) {
@@ -79,13 +87,18 @@ final class DatasetScans {
         splits -> {
           int most = followsSplits ? Math.max(splits, Splits.FEW) : Integer.MAX_VALUE;
           return made.computeIfAbsent(
-              new Cutting(most, isInPathOrder),
+              followsSplits && ownSplits != null
+                  ? new Cutting(splits, true, ownSplits)
+                  : new Cutting(most, isInPathOrder, null),
               cutting -> planning(() -> checkedReaders(frame, cutting)));
         });
   }
 
-  private record Cutting(int mostSplits, boolean isInPathOrder) {
+  private record Cutting(int mostSplits, boolean isInPathOrder, @Nullable Splits own) {
     <T> JavaRDD<T> apply(JavaRDD<T> scanned) {
+      if (own != null) {
+        return own.recut(scanned, mostSplits);
+      }
       return Partitions.coalesceInOrder(
           isInPathOrder ? PathOrder.of(scanned) : scanned, mostSplits);
     }
@@ -205,11 +218,7 @@ final class DatasetScans {
 
     @Override
     public void reject(String problem) {
-      if (input.badRecords() == BadRecords.FAIL) {
-        throw new UsageException(
-            "%s: %s, or leave such rows out with --bad-records skip.".formatted(place(), problem));
-      }
-      counts.badRecords++;
+      SparkErrors.reject(input, this::place, problem, counts);
     }
 
     private String place() {

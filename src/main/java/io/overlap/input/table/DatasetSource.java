@@ -45,7 +45,7 @@ public final class DatasetSource implements RecordSource {
   private DatasetSource(Origin origin, Dataset<Row> frame) throws IOException {
     this.frame = frame;
     files = scanned(origin, frame);
-    scans = new DatasetScans(origin);
+    scans = new DatasetScans(origin, null);
   }
 
   public static DatasetSource open(Origin origin) {
@@ -155,6 +155,7 @@ public final class DatasetSource implements RecordSource {
       // Where a cluster sets these, Spark would answer from part of the rows.
       options.put("ignoreCorruptFiles", "false");
       options.put("ignoreMissingFiles", "false");
+      options.put("parquet.page.verify-checksum.enabled", "true");
     }
     if (origin.format().equals(Formats.JDBC)) {
       // Without a fetch size, some drivers hold the whole table in memory.

@@ -44,6 +44,11 @@ public final class FieldMarks {
         : Optional.empty();
   }
 
+  /** Whether they say nothing that bears on a column's values, as Spark's mark of a CHAR does. */
+  static boolean areIdle(Metadata marks) {
+    return marks.equals(UNANNOTATED) || marks.map().keys().forall("comment"::equals);
+  }
+
   /** Whether the values need more than Spark's reader to become right. */
   static boolean needsDecoding(Metadata marks) {
     return TextType.of(marks).isPresent()
@@ -74,7 +79,7 @@ public final class FieldMarks {
       own = marks.hasNext() ? marks.next() : NONE;
       type = TextType.of(own).isPresent() ? DataTypes.StringType : type;
     }
-    boolean isOurs = field.metadata().json().contains("\"overlap.");
+    boolean isOurs = field.metadata().map().keys().exists(key -> key.startsWith("overlap."));
     return new StructField(
         field.name(),
         NestedTypes.with(field.dataType(), type),

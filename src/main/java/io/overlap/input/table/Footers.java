@@ -2,7 +2,15 @@ package io.overlap.input.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.overlap.input.files.FilePiece;
+import static org.apache.parquet.format.converter.ParquetMetadataConverter.NO_FILTER;
+import static org.apache.parquet.format.converter.ParquetMetadataConverter.SKIP_ROW_GROUPS;
+import io.overlap.input.parquet.PagedFiles;
+import io.overlap.input.parquet.RowGroups;
+import io.overlap.input.parquet.StoredType;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.hadoop.metadata.FileMetaData.EncryptionType;
 import io.overlap.input.files.Splits;
 import io.overlap.input.records.Origin;
 import io.overlap.input.records.SparkErrors;
@@ -37,38 +45,70 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the schema of each file that Spark is to read. */
 final class Footers {
+  // The driver keeps the offsets of so many row groups in all, or of a few for each file.
+  private static final int MOST_ROW_GROUPS = 1 << 21;
+  private static final int LEAST_STARTS = 8;
 
   private Footers() {}
 
   /** Files that have one schema. */
   record Alike(StructType schema, List<FileStatus> files) {}
 
+  /** The kinds of an input's files, and their row groups if pages may be read. */
+  record Found(List<Alike> kinds, Optional<PagedFiles> pages) {}
+
   /** Tasks sort the files by a digest of their schemas, and the driver reads one of each kind. */
-  static List<Alike> read(Origin origin, Map<String, String> options) {
+  static Found read(Origin origin, Map<String, String> options) {
     List<FileStatus> files = origin.dataFiles();
     String format = origin.format();
     SparkSession spark = origin.run().session();
     if (!Set.of(Formats.PARQUET, Formats.ORC, Formats.AVRO).contains(format)
         || options.containsKey("avroSchema")) {
-      return List.of(new Alike(ListedFiles.inferSchema(spark, format, options, files), files));
+      var all = new Alike(ListedFiles.inferSchema(spark, format, options, files), files);
+      return new Found(List.of(all), Optional.empty());
     }
     var reader = new FooterReader(origin, options);
-    boolean takesFirst = files.size() == 1 || "false".equalsIgnoreCase(options.get("mergeSchema"));
-    List<String> digests =
-        takesFirst ? Collections.nCopies(files.size(), "") : digests(origin.run(), reader, files);
+    List<Summary> summaries =
+        "false".equalsIgnoreCase(options.get("mergeSchema"))
+            ? Collections.nCopies(files.size(), new Summary("", null))
+            : summaries(origin.run(), reader, files);
     Map<String, List<FileStatus>> kinds = new LinkedHashMap<>();
+    Map<Path, RowGroups> rowGroups = new HashMap<>();
     for (int i = 0; i < files.size(); i++) {
-      kinds.computeIfAbsent(digests.get(i), unseen -> new ArrayList<>()).add(files.get(i));
+      Summary summary = summaries.get(i);
+      kinds.computeIfAbsent(summary.digest, unseen -> new ArrayList<>()).add(files.get(i));
+      if (summary.rowGroups != null) {
+        rowGroups.put(files.get(i).getPath(), summary.rowGroups);
+      }
     }
-    return kinds.values().stream()
-        .map(alike -> new Alike(schemaOf(origin, options, reader, alike.get(0)), alike))
-        .toList();
+    return new Found(
+        kinds.values().stream()
+            .map(alike -> new Alike(schemaOf(origin, options, reader, alike.get(0)), alike))
+            .toList(),
+        summaries.stream().allMatch(summary -> summary.rowGroups != null)
+            ? Optional.of(new PagedFiles(origin, rowGroups))
+            : Optional.empty());
   }
 
-  private static List<String> digests(Run run, FooterReader reader, List<FileStatus> files) {
-    return run.step(
-        "Reading the files' schemas",
-        () -> Splits.wholeFiles(run, files).map(reader::digest).collect());
+  private static List<Summary> summaries(Run run, FooterReader reader, List<FileStatus> files) {
+    return files.size() == 1
+        ? List.of(reader.summary(files.get(0)))
+        : run.step(
+            "Reading the files' schemas",
+            () -> Splits.wholeFiles(run, files).map(one -> reader.summary(one.status())).collect());
+  }
+
+  /** What a task sends the driver of one file. */
+  private static final class Summary implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final String digest;
+    final @Nullable RowGroups rowGroups;
+
+    Summary(String schema, @Nullable RowGroups rowGroups) {
+      digest = UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString();
+      this.rowGroups = rowGroups;
+    }
   }
 
   private static StructType schemaOf(
@@ -96,6 +136,9 @@ final class Footers {
     private final Input input;
     private final String format;
     private final HashMap<String, String> options;
+    // Zero if no row groups are wanted.
+    private final int mostStarts;
+    private final HashMap<List<StoredType>, List<StoredType>> seenTypes = new HashMap<>();
     private transient @Nullable Configuration settings;
 
     FooterReader(Origin origin, Map<String, String> options) {
@@ -103,16 +146,18 @@ final class Footers {
       input = origin.input();
       format = origin.format();
       this.options = new HashMap<>(options);
+      mostStarts =
+          PagedFiles.maySuit(origin)
+              ? Math.max(LEAST_STARTS, MOST_ROW_GROUPS / origin.dataFiles().size())
+              : 0;
     }
 
-    String digest(FilePiece piece) {
-      String schema =
-          switch (format) {
-            case Formats.PARQUET -> read(piece.status(), FooterReader::describeParquet);
-            case Formats.ORC -> read(piece.status(), OrcSchemas::read).describe();
-            default -> read(piece.status(), FooterReader::avro);
-          };
-      return UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString();
+    Summary summary(FileStatus file) {
+      return switch (format) {
+        case Formats.PARQUET -> read(file, this::summarizeParquet);
+        case Formats.ORC -> new Summary(read(file, OrcSchemas::read).describe(), null);
+        default -> new Summary(read(file, FooterReader::avro), null);
+      };
     }
 
     <T> T read(FileStatus file, Opener<T> opener) {
@@ -139,24 +184,23 @@ final class Footers {
       }
     }
 
-    static String describeParquet(FileStatus file, Configuration settings) throws IOException {
+    private Summary summarizeParquet(FileStatus file, Configuration own) throws IOException {
       try {
-        return ParquetSchemas.describe(footer(file, settings));
+        ParquetMetadata all =
+            RowGroups.footer(file, own, mostStarts > 0 ? NO_FILTER : SKIP_ROW_GROUPS);
+        boolean isPlain = all.getFileMetaData().getEncryptionType() == EncryptionType.UNENCRYPTED;
+        return new Summary(
+            ParquetSchemas.describe(all.getFileMetaData()),
+            mostStarts > 0 && isPlain ? new RowGroups(all, mostStarts, seenTypes) : null);
       } catch (NullPointerException unknownType) {
-        return ParquetSchemas.describe(parquet(file, settings))
-            + StoredFooter.problems(file, settings).keySet();
+        return new Summary(
+            ParquetSchemas.describe(parquet(file, own)) + StoredFooter.problems(file, own).keySet(),
+            null);
       }
     }
 
     private static FileMetaData footer(FileStatus file, Configuration settings) throws IOException {
-      var options =
-          HadoopReadOptions.builder(settings, file.getPath())
-              .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-              .build();
-      try (var reader =
-          ParquetFileReader.open(HadoopInputFile.fromStatus(file, settings), options)) {
-        return reader.getFileMetaData();
-      }
+      return RowGroups.footer(file, settings, SKIP_ROW_GROUPS).getFileMetaData();
     }
 
     static String avro(FileStatus file, Configuration settings) throws IOException {

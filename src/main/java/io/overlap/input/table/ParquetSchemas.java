@@ -1,5 +1,6 @@
 package io.overlap.input.table;
 
+import io.overlap.spark.LazySession;
 import io.overlap.spark.rows.TextType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +35,7 @@ final class ParquetSchemas {
   private final boolean isBinaryStated;
 
   ParquetSchemas(SparkSession spark, Map<String, String> options) {
-    SQLConf settings = spark.sessionState().conf().clone();
+    SQLConf settings = LazySession.sqlSettingsOf(spark).clone();
     isBinaryStated = options.containsKey(BINARY_AS_STRING);
     if (isBinaryStated) {
       settings.setConfString("spark.sql.parquet.binaryAsString", options.get(BINARY_AS_STRING));
@@ -138,9 +139,8 @@ final class ParquetSchemas {
   private static Map<String, StructField> declaredBySpark(FileMetaData footer) {
     Map<String, StructField> fields = new HashMap<>();
     try {
-      String json =
-          footer.getKeyValueMetaData().getOrDefault(SPARK_SCHEMA, new StructType().json());
-      Stream.of(((StructType) DataType.fromJson(json)).fields())
+      Stream.ofNullable(footer.getKeyValueMetaData().get(SPARK_SCHEMA))
+          .flatMap(json -> Stream.of(((StructType) DataType.fromJson(json)).fields()))
           .forEach(field -> fields.put(field.name(), field));
     } catch (Exception ofAnotherSpark) {
       // Parquet's own types serve, as they do in Spark.

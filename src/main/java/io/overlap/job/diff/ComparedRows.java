@@ -1,7 +1,12 @@
 package io.overlap.job.diff;
 
 import io.overlap.engine.Side;
-import io.overlap.engine.rows.RowChanges;
+import io.overlap.engine.rows.EntrySide;
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.task.Tasks;
+import java.util.Collections;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaSparkContext;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.equality.CommonFields;
@@ -26,11 +31,9 @@ import org.apache.spark.api.java.JavaRDD;
 record ComparedRows(
     CommonFields columns,
     List<Integer> keyColumns,
-    Side old,
-    Side next,
+    EntrySide old,
+    EntrySide next,
     BooleanSupplier tookEmptyAsNull) {
-  // As Spark's rows, with their keys, tables take about this many times their size on disk.
-  private static final int EXPANSION = 3;
 
   /** If not {@code isKeyed}, every row's key is left out. */
   static ComparedRows of(Job job, DiffOptions options, boolean isKeyed) {
@@ -42,7 +45,7 @@ record ComparedRows(
     var onEmpty = (Runnable & Serializable) () -> sawEmpty.record(0, true);
     CommonFields fields =
         chosen.fields(lacksNulls, type -> lacksNulls ? type.withEmptyAsNull(onEmpty) : type);
-    List<PairingKeys> keys = List.of(PairingKeys.AS_READ, PairingKeys.AS_READ);
+    List<PairingKeys> keys = Collections.nCopies(2, isKeyed ? PairingKeys.AS_READ : PairingKeys.NONE);
     if (job.request().inputs().stream().allMatch(input -> input.keyExpression().isEmpty())) {
       var rules = ValueRules.normalizing(options.valueNormalization(), lacksNulls);
       keys = PairingKeys.of(job, rules);
@@ -50,40 +53,39 @@ record ComparedRows(
     return new ComparedRows(
         fields,
         chosen.keyColumns(),
-        side(job, 0, chosen.oldRows(), fields.ofOld(), keys.get(0), isKeyed),
-        side(job, 1, chosen.newRows(), fields.ofNew(), keys.get(1), isKeyed),
+        side(job, 0, chosen.oldRows(), fields.ofOld(), keys.get(0)),
+        side(job, 1, chosen.newRows(), fields.ofNew(), keys.get(1)),
         () -> !sawEmpty.isZero());
   }
 
-  /**
-   * What the planner needs to know of an input, without the pass that can be needed to learn its
-   * columns.
-   */
-  static long estimatedBytes(Source source) {
-    return EXPANSION * source.estimatedRowBytes();
+  /** For a plan of an input whose columns are not known, as learning them would take a pass. */
+  static EntrySide unread(Job job, int input) {
+    Source source = job.sources().get(input);
+    JavaSparkContext spark = job.run().spark();
+    return new EntrySide(
+        derived(job, input, source.estimatedRowBytes(), spark::emptyRDD), spark::emptyRDD);
   }
 
-  private static Side side(
-      Job job, int input, Rows rows, RowConversion conversion, PairingKeys keys, boolean isKeyed) {
+  private static EntrySide side(
+      Job job, int input, Rows rows, RowConversion conversion, PairingKeys keys) {
     Scan scan = job.scans().get(input);
-    return job.sideOf(scan)
-        .derived(
-            estimatedBytes(scan.source()),
-            scan.source().isRepeatable() ? Side.Rereading.COSTLY : Side.Rereading.UNSAFE,
-            () -> {
-              JavaRDD<RowBatch> read = scan.rows(rows);
-              JavaRDD<RowBatch> keyed = keys.changesNothing() ? read : read.map(keys::apply);
-              JavaRDD<RowBatch> compared = keyed.map(conversion::apply);
-              return RowChanges.entries(
-                  isKeyed ? compared : compared.map(ComparedRows::withoutKeys));
-            });
+    Supplier<JavaRDD<KeyBatch>> entries =
+        () ->
+            scan.compactRows(rows, conversion)
+                .mapPartitions(batches -> Tasks.map(batches, keys.newJoiner()));
+    Side side = derived(job, input, rows.scan().estimatedBytes(), entries);
+    return new EntrySide(
+        side.isRepeatable() ? side.withSample(entries) : side,
+        () -> scan.compactRowPickers(rows, conversion).map(picker -> picker.map(keys.newJoiner())));
   }
 
-  private static RowBatch withoutKeys(RowBatch rows) {
-    rows.keys().truncate(0);
-    for (int i = 0; i < rows.size(); i++) {
-      rows.keys().addSlice(0, 0);
-    }
-    return rows;
+  private static Side derived(
+      Job job, int input, long rowBytes, Supplier<JavaRDD<KeyBatch>> entries) {
+    Source source = job.sources().get(input);
+    return job.sideOf(job.scans().get(input))
+        .derived(
+            rowBytes + source.estimatedBytes(),
+            source.isRepeatable() ? Side.Rereading.COSTLY : Side.Rereading.UNSAFE,
+            entries);
   }
 }

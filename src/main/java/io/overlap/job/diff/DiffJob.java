@@ -28,6 +28,10 @@ import io.overlap.model.UsageException;
 import io.overlap.output.format.ResultRows;
 import io.overlap.report.DiffPage;
 import io.overlap.spark.PartitionSum;
+import io.overlap.engine.rows.EntrySide;
+import io.overlap.model.internal.Formats;
+import io.overlap.spark.task.Tasks;
+import io.overlap.spark.rows.CompactRows;
 import io.overlap.spark.rows.PackedRows;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,7 +61,10 @@ public final class DiffJob implements PlannedJob {
 
   /** The inputs of {@code given} are the old table and the new. */
   public DiffJob(Request given, DiffOptions options) {
-    given.checkIsExact();
+    if (given.options().approximation().isPresent()) {
+      throw new UsageException(
+          "A diff uses no Bloom filter. To compare digests, use DiffOptions.withApproximation().");
+    }
     this.options = options;
     Input old = given.inputs().get(0);
     Input next = given.inputs().get(1);
@@ -90,7 +97,7 @@ public final class DiffJob implements PlannedJob {
     return Explanation.of(
         request,
         output,
-        job -> job.planner().changes(unread(job, 0), unread(job, 1)),
+        this::explained,
         job -> job.sources().stream().mapToLong(Source::estimatedRowBytes).sum());
   }
 
@@ -111,18 +118,22 @@ public final class DiffJob implements PlannedJob {
           report -> DiffPage.of(report, options, terms(job, tables)));
     }
     var oldRows = new PartitionSum(job.run());
+    Side uncounted = tables.old().side();
     Side old =
-        tables
-            .old()
-            .filteredInOrder(
-                tables.old().estimatedBytes(), entries -> oldRows.over(entries, KeyBatch::size));
-    ExecutionPlan<JavaRDD<RowBatch>> plan = job.planner().changes(old, tables.next());
+        uncounted.filteredInOrder(
+            uncounted.estimatedBytes(), entries -> oldRows.over(entries, KeyBatch::size));
+    ExecutionPlan<JavaRDD<RowBatch>> plan =
+        changes(job, new EntrySide(old, tables.old().pickers()), tables.next());
     return Work.of(
         plan,
         () -> {
           Outcome<JavaRDD<RowBatch>> outcome = plan.execute();
           var tally = new ChangeTally(job.run(), tables.columns());
-          JavaRDD<RowBatch> changes = tally.over(outcome.result());
+          JavaRDD<RowBatch> changes = 
+              tally.over(
+                  outcome
+                      .result()
+                      .mapPartitions(all -> Tasks.map(all, CompactRows.newDecoder(compared))));
           JavaRDD<RowBatch> rows = options.givesCells() ? cells.of(changes) : changes;
           job.run()
               .step(
@@ -248,13 +259,18 @@ public final class DiffJob implements PlannedJob {
         .orElseGet(() -> input.withKey(keyed.key()));
   }
 
-  private static Side unread(Job job, int input) {
-    return job.sides()
-        .get(input)
-        .derived(
-            ComparedRows.estimatedBytes(job.sources().get(input)),
-            Side.Rereading.UNSAFE,
-            job.run().spark()::emptyRDD);
+  private ExecutionPlan<JavaRDD<RowBatch>> changes(Job job, EntrySide old, EntrySide next) {
+    return options.isApproximate()
+        ? job.planner().changesByDigest(old, next)
+        : job.planner().changes(old, next);
+  }
+
+  private ExecutionPlan<JavaRDD<RowBatch>> explained(Job job) {
+    if (job.sources().stream().map(Source::format).anyMatch(Formats.JSONL::equals)) {
+      return changes(job, ComparedRows.unread(job, 0), ComparedRows.unread(job, 1));
+    }
+    ComparedRows tables = ComparedRows.of(job, options, isKeyed);
+    return changes(job, tables.old(), tables.next());
   }
 
   private static StructType withChange(StructType compared) {

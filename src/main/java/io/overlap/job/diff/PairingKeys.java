@@ -14,6 +14,8 @@ import io.overlap.spark.rows.RowConversion.Change;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import io.overlap.engine.rows.RowChanges;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -23,8 +25,11 @@ import org.apache.spark.unsafe.types.UTF8String;
  *
  * @param parts the change to each of the key's columns
  */
-record PairingKeys(List<Change> parts) implements Serializable {
-  static final PairingKeys AS_READ = new PairingKeys(List.of());
+record PairingKeys(boolean isKeyed, List<Change> parts) implements Serializable {
+  static final PairingKeys AS_READ = new PairingKeys(true, List.of());
+
+  /** Leaves every key out. */
+  static final PairingKeys NONE = new PairingKeys(false, List.of());
 
   /** For the keys of the old table, and then of the new. */
   static List<PairingKeys> of(Job job, ValueRules rules) {
@@ -42,31 +47,40 @@ record PairingKeys(List<Change> parts) implements Serializable {
       Source source, List<ValueType> own, List<ValueType> other, ValueRules rules) {
     boolean isNormalized = !source.input().normalization().isEmpty();
     return new PairingKeys(
+        true,
         IntStream.range(0, own.size())
             .mapToObj(i -> CommonType.ofKey(own.get(i), other.get(i), rules, isNormalized))
             .toList());
   }
 
-  boolean changesNothing() {
-    return parts.stream().allMatch(RowConversion.NONE::equals);
+  /** Makes {@linkplain RowChanges#join entries} of rows, with their keys spelled for pairing. */
+  Function<RowBatch, KeyBatch> newJoiner() {
+    var entries = new KeyBatch();
+    var respelled = new RowBatch();
+    return isKeyed && parts.stream().allMatch(RowConversion.NONE::equals)
+        ? rows -> RowChanges.join(rows, entries)
+        : rows -> RowChanges.join(respell(rows, respelled), entries);
   }
 
-  /** The {@code rows} with their keys spelled for pairing. */
-  RowBatch apply(RowBatch rows) {
-    KeyBatch keys = rows.keys();
-    var respelled = new RowBatch();
+  private RowBatch respell(RowBatch rows, RowBatch respelled) {
+    respelled.keys().clear();
     respelled.rows().borrow(rows.rows().bytes());
     for (int i = 0; i < rows.size(); i++) {
-      byte[][] texts = KeyParts.split(keys.bytes(), keys.offset(i), keys.length(i), parts.size());
-      for (int part = 0; part < texts.length; part++) {
-        Object text = parts.get(part).apply(UTF8String.fromBytes(texts[part]));
-        texts[part] = ((UTF8String) Objects.requireNonNull(text)).getBytes();
-      }
-      byte[] key = KeyParts.join(texts);
+      byte[] key = isKeyed ? respell(rows.keys(), i) : new byte[0];
       respelled.keys().addCopy(key, 0, key.length);
       respelled.rows().addSlice(rows.rows().offset(i), rows.rows().length(i));
     }
     return respelled;
+  }
+
+  private byte[] respell(KeyBatch keys, int index) {
+    byte[][] texts =
+        KeyParts.split(keys.bytes(), keys.offset(index), keys.length(index), parts.size());
+    for (int part = 0; part < texts.length; part++) {
+      Object text = parts.get(part).apply(UTF8String.fromBytes(texts[part]));
+      texts[part] = ((UTF8String) Objects.requireNonNull(text)).getBytes();
+    }
+    return KeyParts.join(texts);
   }
 
   private static List<ValueType> types(Source source) {

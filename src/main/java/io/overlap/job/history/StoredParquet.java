@@ -42,6 +42,7 @@ final class StoredParquet implements BatchReader<KeyBatch> {
             HadoopInputFile.fromStatus(piece.status(), settings),
             HadoopReadOptions.builder(settings, piece.path())
                 .withRange(piece.start(), piece.endExclusive())
+                .usePageChecksumVerification()
                 .build());
   }
 

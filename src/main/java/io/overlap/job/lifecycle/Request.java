@@ -65,7 +65,7 @@ public record Request(
   /** Refuses options that ask for an approximate answer. */
   public void checkIsExact() {
     if (options.approximation().isPresent()) {
-      throw new UsageException("Only intersect and subtract have an approximate answer.");
+      throw new UsageException("Only intersect and subtract can answer from Bloom filters.");
     }
   }
 

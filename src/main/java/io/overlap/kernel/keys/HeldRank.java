@@ -43,24 +43,38 @@ public final class HeldRank {
    */
   public static boolean merge(
       Selection selection, byte[] entries, int countAt, int at, KeyBatch keys, int index) {
-    int offset = keys.rankOffset(index);
-    int length = keys.rankLength(index);
-    int held = at + HEADER_BYTES;
-    int order =
-        Arrays.compareUnsigned(
-            keys.bytes(), offset, offset + length, entries, held, held + lengthAt(entries, at));
+    int order = compare(keys, index, entries, at);
     long count = keys.counts()[index];
     if (order == 0) {
       count = selection.mergeCounts(Words.getLong(entries, countAt), count);
     } else if ((order > 0) != selection.counters().keepsHighest()) {
       return true;
-    } else if (HEADER_BYTES + length > bytesAt(entries, at)) {
+    } else if (HEADER_BYTES + keys.rankLength(index) > bytesAt(entries, at)) {
       return false;
     } else {
       write(entries, at, bytesAt(entries, at), keys, index);
     }
     Words.putLong(entries, countAt, count);
     return true;
+  }
+
+  /** Replaces the one at {@code at} by a key's, if that is lower. Any entry must have room for it. */
+  public static void keepLowest(byte[] entries, int at, KeyBatch keys, int index) {
+    if (compare(keys, index, entries, at) < 0) {
+      write(entries, at, bytesAt(entries, at), keys, index);
+    }
+  }
+
+  private static int compare(KeyBatch keys, int index, byte[] entries, int at) {
+    int offset = keys.rankOffset(index);
+    int held = at + HEADER_BYTES;
+    return Arrays.compareUnsigned(
+        keys.bytes(),
+        offset,
+        offset + keys.rankLength(index),
+        entries,
+        held,
+        held + lengthAt(entries, at));
   }
 
   private static int lengthAt(byte[] entries, int at) {

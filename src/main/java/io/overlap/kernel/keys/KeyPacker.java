@@ -18,8 +18,6 @@ public final class KeyPacker {
   private static final int MAX_BLOCK_BYTES = 32 << 10;
   private static final int MAX_LENGTH_BYTES = 5;
 
-  private static final int MAX_COUNT_BYTES = 10;
-
   /** Whether packed keys have counts. A block does not say, so its reader must know. */
   public enum Layout {
     PLAIN,
@@ -59,7 +57,7 @@ public final class KeyPacker {
     int overheadBytes =
         MAX_LENGTH_BYTES
             + (state == OWN_STATES ? Integer.BYTES : 0)
-            + (hasCounts ? MAX_COUNT_BYTES : 0);
+            + (hasCounts ? Varints.MAX_BYTES : 0);
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
       int mostBytes =
@@ -99,7 +97,7 @@ public final class KeyPacker {
 
   private int pack(KeyBatch keys, int index, byte[] target, int position) {
     int length = keys.length(index);
-    position = putVarint(length, target, position);
+    position = Varints.put(length, target, position);
 
     System.arraycopy(keys.bytes(), keys.offset(index), target, position, length);
     position += length;
@@ -107,23 +105,14 @@ public final class KeyPacker {
       Words.putInt(target, position, keys.state(index));
       position += Integer.BYTES;
     }
-    position = hasCounts ? putVarint(keys.counts()[index], target, position) : position;
+    position = hasCounts ? Varints.put(keys.counts()[index], target, position) : position;
     return hasRanks ? putRank(keys, index, target, position) : position;
   }
 
   private static int putRank(KeyBatch keys, int index, byte[] target, int position) {
     int length = keys.rankLength(index);
-    int start = putVarint(length, target, position);
+    int start = Varints.put(length, target, position);
     System.arraycopy(keys.bytes(), keys.rankOffset(index), target, start, length);
     return start + length;
-  }
-
-  private static int putVarint(long value, byte[] target, int position) {
-    long rest = value;
-    for (; rest >>> 7 != 0; rest >>>= 7) {
-      target[position++] = (byte) (rest | 0x80);
-    }
-    target[position++] = (byte) rest;
-    return position;
   }
 }

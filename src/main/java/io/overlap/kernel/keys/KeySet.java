@@ -165,10 +165,13 @@ public final class KeySet implements AutoCloseable {
     }
     if (counterBytes == 0) {
       Words.putInt(page, entry, selection.merge(Words.getInt(page, entry), keys.state(index)));
-    } else if (hasRanks) {
+    } else if (selection.isDecidedByRank()) {
       return mergeRank(page, end, keys, index);
     } else {
       selection.counters().add(page, end, keys.state(index), keys.counts()[index]);
+      if (hasRanks) {
+        HeldRank.keepLowest(page, end + counterBytes, keys, index);
+      }
     }
     return true;
   }

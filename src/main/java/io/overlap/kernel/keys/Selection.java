@@ -119,8 +119,9 @@ public final class Selection implements Serializable {
   }
 
   /**
-   * This {@link #lowest} or {@link #highest} for keys with {@linkplain Ranks ranks}. The count that
-   * came with the lowest or highest rank wins, and counts decide only between equal ranks.
+   * This selection for keys with {@linkplain Ranks ranks}. For {@link #lowest} or {@link #highest},
+   * the count that came with the lowest or highest rank wins, and counts decide only between equal
+   * ranks. A selection that adds up counts keeps each key's lowest rank, of at most 12 bytes.
    */
   public Selection byRank() {
     var ranked = new Selection(kind, counters, repeatsKeys);
@@ -153,6 +154,11 @@ public final class Selection implements Serializable {
 
   public boolean hasRanks() {
     return hasRanks;
+  }
+
+  /** Whether a key's count is the one that came with its best rank. */
+  public boolean isDecidedByRank() {
+    return hasRanks && takesGivenCounts();
   }
 
   /** What two counts of one key, from the same side, amount to. */

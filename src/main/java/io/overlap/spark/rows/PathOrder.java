@@ -7,7 +7,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Collections;
+import io.overlap.model.UsageException;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.FileSplit;
 import org.apache.spark.Partition;
@@ -34,13 +39,62 @@ public final class PathOrder {
 
   private PathOrder() {}
 
+  /** A range of a file's bytes. */
+  public record Range(Path file, long start, long endExclusive) {}
+
   /**
    * {@code rdd} computed over such partitions; or itself, unless it only maps file scans and their
    * unions.
    */
   public static <T> JavaRDD<T> of(JavaRDD<T> rdd) {
+    List<Piece> pieces = piecesOf(rdd);
+    Map<Integer, Long> bytes = new HashMap<>();
+    for (Piece piece : pieces) {
+      bytes.merge(piece.partition.index(), piece.file == null ? 0 : cost(piece.file), Long::sum);
+    }
+    pieces.sort(
+        Comparator.comparing(Piece::path, PathComparator.INSTANCE).thenComparingLong(Piece::start));
+    return pieces.isEmpty()
+        ? rdd
+        : computed(
+            rdd, pack(pieces, Collections.max(bytes.values())).stream().map(List::of).toList());
+  }
+
+  /** {@code rdd}, which only maps scans of listed files, with a partition for each list of ranges. */
+  public static <T> JavaRDD<T> over(JavaRDD<T> rdd, List<List<Range>> partitions) {
+    Map<Path, Piece> byPath = new HashMap<>();
+    piecesOf(rdd).forEach(piece -> byPath.put(piece.path, piece));
+    return computed(
+        rdd,
+        partitions.stream()
+            .map(ranges -> ranges.stream().map(one -> narrowed(byPath.get(one.file), one)).toList())
+            .map(pieces -> pack(pieces, Long.MAX_VALUE))
+            .toList());
+  }
+
+  private static Piece narrowed(@Nullable Piece piece, Range range) {
+    PartitionedFile file = piece == null ? null : piece.file;
+    if (piece == null || file == null) {
+      throw new UsageException(
+          "A plug-in has replaced Spark's scan of %s, which Overlap must cut itself. Turn the plug-in off, or add --where true."
+              .formatted(range.file));
+    }
+    // Its start and length are its third and fourth fields. Spark 4 has more of them than Spark 3.
+    Object[] fields =
+        IntStream.range(0, file.productArity()).mapToObj(file::productElement).toArray();
+    fields[2] = range.start;
+    fields[3] = range.endExclusive - range.start;
+    try {
+      var narrower = (PartitionedFile) ConstructorUtils.invokeConstructor(file.getClass(), fields);
+      return new Piece(piece.path, range.start, narrower, piece.partition, piece.branch);
+    } catch (ReflectiveOperationException failure) {
+      throw new IllegalStateException("Spark cannot copy a range of a file", failure);
+    }
+  }
+
+  /** None, unless {@code rdd} only maps file scans and their unions. */
+  private static List<Piece> piecesOf(JavaRDD<?> rdd) {
     List<Piece> pieces = new ArrayList<>();
-    long mostBytes = 0;
     for (Partition partition : rdd.partitions()) {
       List<Integer> branch = new ArrayList<>();
       Partition leaf = partition;
@@ -51,25 +105,26 @@ public final class PathOrder {
         for (PartitionedFile file : files.files()) {
           pieces.add(new Piece(file.toPath(), file.start(), file, partition, branch));
         }
-        mostBytes = Math.max(mostBytes, Stream.of(files.files()).mapToLong(PathOrder::cost).sum());
       } else if (leaf instanceof HadoopPartition hadoop
           && hadoop.inputSplit().value() instanceof FileSplit split) {
         pieces.add(new Piece(split.getPath(), split.getStart(), null, partition, branch));
       } else {
-        return rdd;
+        return new ArrayList<>();
       }
     }
-    pieces.sort(
-        Comparator.comparing(Piece::path, PathComparator.INSTANCE).thenComparingLong(Piece::start));
-    List<Split> splits = pack(pieces, mostBytes);
+    return pieces;
+  }
+
+  private static <T> JavaRDD<T> computed(JavaRDD<T> rdd, List<List<Split>> partitions) {
     RDD<T> scan = rdd.rdd();
     // A task can only follow the dependencies that the driver has asked for.
     scan.toDebugString();
-    return splits.isEmpty()
-        ? rdd
-        : JavaSparkContext.fromSparkContext(rdd.context())
-            .parallelize(splits, splits.size())
-            .mapPartitions(split -> split.next().compute(scan));
+    return JavaSparkContext.fromSparkContext(rdd.context())
+        .parallelize(
+            partitions.stream().map(splits -> splits.toArray(Split[]::new)).toList(),
+            partitions.size())
+        .flatMap(splits -> List.of(splits).iterator())
+        .flatMap(split -> split.compute(scan));
   }
 
   /**

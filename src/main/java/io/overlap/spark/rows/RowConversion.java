@@ -7,6 +7,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import scala.Function2;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.InternalRow$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -27,7 +30,9 @@ public final class RowConversion implements Serializable {
   private final int[] indexes;
   private final Change[] changes;
   private final StructType result;
-  private final boolean worksInPlace;
+  // A view into a batch of columns has no generic getter for some types.
+  private final List<Function2<SpecializedGetters, Object, Object>> getters;
+  private final boolean changesNothing;
   private transient @Nullable UnsafeProjection projection;
   private transient @Nullable RowBatch converted;
 
@@ -44,12 +49,9 @@ public final class RowConversion implements Serializable {
 
     @Override
     public Object apply(Object value) {
-      double number = of(((Number) value).doubleValue());
+      double given = ((Number) value).doubleValue();
+      double number = Double.isNaN(given) ? Double.NaN : given + 0.0;
       return this == FLOAT ? (Object) (float) number : (Object) number;
-    }
-
-    private static double of(double number) {
-      return Double.isNaN(number) ? Double.NaN : number + 0.0;
     }
   }
 
@@ -62,9 +64,11 @@ public final class RowConversion implements Serializable {
     this.indexes = indexes.clone();
     this.changes = changes.toArray(Change[]::new);
     this.result = result;
-    worksInPlace =
+    getters = Stream.of(types).map(type -> InternalRow$.MODULE$.getAccessor(type, false)).toList();
+    changesNothing =
         indexes.length == types.length
-            && IntStream.range(0, indexes.length).allMatch(this::staysInPlace);
+            && IntStream.range(0, indexes.length)
+                .allMatch(i -> indexes[i] == i && changes.get(i).equals(NONE));
   }
 
   public static RowConversion reordering(StructType source, int[] indexes) {
@@ -74,27 +78,44 @@ public final class RowConversion implements Serializable {
     return new RowConversion(source, indexes, Collections.nCopies(indexes.length, NONE), result);
   }
 
+  public StructType result() {
+    return result;
+  }
+
   /** A new row, whose values may lie in the bytes of the old. */
   public InternalRow apply(InternalRow row) {
     @Nullable Object[] values = new Object[indexes.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] =
-          indexes[i] < 0 || row.isNullAt(indexes[i])
-              ? null
-              : changes[i].apply(row.get(indexes[i], types[indexes[i]]));
+      values[i] = valueOf(row, i);
     }
     return new GenericInternalRow(values);
   }
 
+  /** One field of the result. */
+  @Nullable Object valueOf(InternalRow row, int field) {
+    int index = indexes[field];
+    if (index < 0 || row.isNullAt(index)) {
+      return null;
+    }
+    return changes[field].apply(getters.get(index).apply(row, index));
+  }
+
+  /** Where the source has a field whose change is none, or only to the standard form; else -1. */
+  int placeIfUnconverted(int field) {
+    int index = indexes[field];
+    boolean isUnconverted =
+        index >= 0
+            && (changes[field].equals(NONE) || changes[field] instanceof Standard)
+            && types[index].equals(result.fields()[field].dataType());
+    return isUnconverted ? index : -1;
+  }
+
   /**
-   * Converts a batch of {@link PackedRows}, which keep their keys. It may change them, and the
-   * result is valid until the next call.
+   * Converts a batch of {@link PackedRows}, which keep their keys. The result is valid until the
+   * next call.
    */
   public RowBatch apply(RowBatch rows) {
-    if (worksInPlace) {
-      IntStream.range(0, changes.length)
-          .filter(i -> !changes[i].equals(NONE))
-          .forEach(i -> standardize(rows.rows(), i));
+    if (changesNothing) {
       return rows;
     }
     if (projection == null || converted == null) {
@@ -109,27 +130,6 @@ public final class RowConversion implements Serializable {
           projection.apply(apply(PackedRows.at(rows.rows(), i, types.length))), converted.rows());
     }
     return converted;
-  }
-
-  private boolean staysInPlace(int field) {
-    return indexes[field] == field
-        && (changes[field].equals(NONE)
-            || (changes[field] instanceof Standard
-                && types[field].equals(result.fields()[field].dataType())));
-  }
-
-  private void standardize(KeyBatch rows, int field) {
-    for (int i = 0; i < rows.size(); i++) {
-      UnsafeRow row = PackedRows.at(rows, i, types.length);
-      if (row.isNullAt(field)) {
-        continue;
-      }
-      if (changes[field].equals(Standard.FLOAT)) {
-        row.setFloat(field, (float) Standard.of(row.getFloat(field)));
-      } else {
-        row.setDouble(field, Standard.of(row.getDouble(field)));
-      }
-    }
   }
 
   private enum Unchanged implements Change {

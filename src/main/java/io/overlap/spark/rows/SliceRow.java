@@ -40,6 +40,8 @@ public final class SliceRow extends GenericInternalRow {
   public static void appendText(InternalRow row, int field, KeyBuffer out) {
     if (row instanceof SliceRow slices && slices.lengths[field] != NO_SLICE) {
       out.append(slices.buffer, slices.offsets[field], slices.lengths[field]);
+    } else if (row instanceof ColumnRow columns) {
+      columns.appendBytes(field, out);
     } else {
       TextForms.appendString(row.getUTF8String(field), out);
     }

@@ -1,0 +1,191 @@
+package io.overlap.input.parquet;
+
+import static io.overlap.input.parquet.ChunkPages.check;
+
+import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.Words;
+import io.overlap.spark.rows.ColumnValues;
+import java.io.IOException;
+import java.util.Set;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+
+/** Decodes one flat column, a batch at a time. Its strings stay in their page or dictionary. */
+final class ColumnDecoder {
+  /** The last two are for levels. */
+  @SuppressWarnings("deprecation") // Writers still use them.
+  static final Set<Encoding> ENCODINGS =
+      Set.of(
+          Encoding.PLAIN,
+          Encoding.PLAIN_DICTIONARY,
+          Encoding.RLE_DICTIONARY,
+          Encoding.RLE,
+          Encoding.BIT_PACKED);
+
+  private final ChunkPages pages;
+  private final StoredType type;
+  private final boolean isOptional;
+  private final ColumnValues values;
+  private final PackedInts levels = new PackedInts();
+  private final PackedInts indexes = new PackedInts();
+  private final int[] unpacked = new int[KeyBatch.CAPACITY];
+  private ColumnValues dictionary = new ColumnValues(0);
+  private long leftInChunk;
+  private int leftInPage;
+  private boolean usesDictionary;
+  private int at;
+  private int end;
+
+  ColumnDecoder(ChunkPages pages, StoredType type, boolean isOptional, ColumnValues values) {
+    this.pages = pages;
+    this.type = type;
+    this.isOptional = isOptional;
+    this.values = values;
+  }
+
+  void open(ColumnChunkMetaData chunk, long rows) throws IOException {
+    check(chunk.getValueCount() == rows, "a chunk and its row group differ in their rows");
+    pages.open(chunk);
+    dictionary = new ColumnValues(0);
+    leftInChunk = rows;
+  }
+
+  /** How many values can be decoded at once, which is at least one. The chunk must have more. */
+  int available() throws IOException {
+    while (leftInPage == 0) {
+      PageHeader header = pages.next();
+      at = 0;
+      end = header.getUncompressed_page_size();
+      switch (header.getType()) {
+        case DICTIONARY_PAGE -> readDictionary(header.getDictionary_page_header().getNum_values());
+        case DATA_PAGE -> startPage(header.getData_page_header());
+        case DATA_PAGE_V2 -> startPage(header.getData_page_header_v2());
+        default -> {}
+      }
+    }
+    return leftInPage;
+  }
+
+  /** Makes the next {@code count} values, which are {@link #available}, those of the batch. */
+  void decode(int count) throws IOException {
+    leftInPage -= count;
+    int present = isOptional ? decodeNulls(count) : count;
+    if (usesDictionary) {
+      indexes.read(unpacked, present);
+      lookUp(present);
+    } else {
+      decodePlain(values, present);
+    }
+    if (present < count) {
+      values.spread(present, count);
+    }
+  }
+
+  private void readDictionary(int count) throws IOException {
+    check(count >= 0 && count <= end / type.width(), "a dictionary has an impossible size");
+    dictionary = new ColumnValues(count);
+    decodePlain(dictionary, count);
+    dictionary.bytes = type == StoredType.BYTES ? pages.takePage() : dictionary.bytes;
+  }
+
+  private void startPage(DataPageHeader header) throws IOException {
+    if (isOptional) {
+      check(
+          header.getDefinition_level_encoding() == org.apache.parquet.format.Encoding.RLE,
+          "a page's levels are in an encoding that Spark does not read");
+      at = Integer.BYTES;
+      startLevels(Words.getInt(pages.page(), 0));
+    }
+    startValues(header.getNum_values(), header.getEncoding());
+  }
+
+  private void startPage(DataPageHeaderV2 header) throws IOException {
+    at = header.getRepetition_levels_byte_length();
+    startLevels(header.getDefinition_levels_byte_length());
+    startValues(header.getNum_values(), header.getEncoding());
+  }
+
+  private void startLevels(int bytes) throws IOException {
+    check(at >= 0 && bytes >= 0 && bytes <= end - at, "a page's levels pass its end");
+    levels.open(pages.page(), at, at + bytes, 1);
+    at += bytes;
+  }
+
+  private void startValues(int count, org.apache.parquet.format.Encoding encoding)
+      throws IOException {
+    check(count >= 0 && count <= leftInChunk, "a page has more values than its chunk");
+    leftInChunk -= count;
+    leftInPage = count;
+    usesDictionary =
+        switch (encoding) {
+          case PLAIN -> false;
+          case PLAIN_DICTIONARY, RLE_DICTIONARY -> true;
+          default -> throw new IOException("a page is in an encoding that the footer does not list");
+        };
+    indexes.open(pages.page(), at + 1, end, pages.page()[at] & 0xFF);
+  }
+
+  /** Returns how many of the values are not null. */
+  private int decodeNulls(int count) throws IOException {
+    values.hasNulls = !levels.skipsRepeats(1, count);
+    if (!values.hasNulls) {
+      return count;
+    }
+    levels.read(unpacked, count);
+    int present = 0;
+    int allLevels = 0;
+    for (int i = 0; i < count; i++) {
+      values.nulls[i] = unpacked[i] == 0;
+      present += unpacked[i];
+      allLevels |= unpacked[i];
+    }
+    check(allLevels <= 1, "a page has an impossible level");
+    return present;
+  }
+
+  private void lookUp(int count) {
+    ColumnValues from = dictionary;
+    values.bytes = from.bytes;
+    for (int i = 0; i < count; i++) {
+      values.words[i] = from.words[unpacked[i]];
+    }
+  }
+
+  private void decodePlain(ColumnValues into, int count) throws IOException {
+    byte[] page = pages.page();
+    long[] words = into.words;
+    int start = at;
+    if (type == StoredType.BYTES) {
+      into.bytes = page;
+      at = slice(page, words, count);
+      return;
+    }
+    check(count <= (end - start) / type.width(), "a page has too few values");
+    at += count * type.width();
+    if (type.width() == Long.BYTES) {
+      for (int i = 0; i < count; i++) {
+        words[i] = Words.getLong(page, start + i * Long.BYTES);
+      }
+    } else {
+      long mask = type == StoredType.UNSIGNED_INT ? 0xFFFFFFFFL : -1;
+      for (int i = 0; i < count; i++) {
+        words[i] = Words.getInt(page, start + i * Integer.BYTES) & mask;
+      }
+    }
+  }
+
+  private int slice(byte[] page, long[] words, int count) throws IOException {
+    int next = at;
+    for (int i = 0; i < count; i++) {
+      int length = Words.getInt(page, next);
+      next += Integer.BYTES;
+      check(length >= 0 && length <= end - next, "a value passes its page's end");
+      words[i] = ColumnValues.slice(next, length);
+      next += length;
+    }
+    return next;
+  }
+}

@@ -1,0 +1,63 @@
+package io.overlap.input.parquet;
+
+import java.util.List;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** The kinds of Parquet column whose pages can be read, and {@link #OTHER} for the rest. */
+public enum StoredType {
+  BYTES,
+  INT,
+  UNSIGNED_INT,
+  LONG,
+  DATE,
+  FLOAT,
+  DOUBLE,
+  OTHER;
+
+  static StoredType of(Type column) {
+    if (!column.isPrimitive() || column.isRepetition(Type.Repetition.REPEATED)) {
+      return OTHER;
+    }
+    LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
+    boolean isInteger = logical == null || logical instanceof IntLogicalTypeAnnotation;
+    boolean isUnsigned = logical instanceof IntLogicalTypeAnnotation integer && !integer.isSigned();
+    return switch (column.asPrimitiveType().getPrimitiveTypeName()) {
+      case BINARY ->
+          logical == null || logical.equals(LogicalTypeAnnotation.stringType()) ? BYTES : OTHER;
+      case INT32 ->
+          LogicalTypeAnnotation.dateType().equals(logical)
+              ? DATE
+              : isUnsigned ? UNSIGNED_INT : isInteger ? INT : OTHER;
+      case INT64 -> isInteger && !isUnsigned ? LONG : OTHER;
+      case FLOAT -> logical == null ? FLOAT : OTHER;
+      case DOUBLE -> logical == null ? DOUBLE : OTHER;
+      default -> OTHER;
+    };
+  }
+
+  /** Whether its values are those of Spark's {@code type} as they stand. */
+  boolean gives(DataType type) {
+    List<DataType> types =
+        switch (this) {
+          case BYTES -> List.of(DataTypes.StringType, DataTypes.BinaryType);
+          case INT, UNSIGNED_INT ->
+              List.of(
+                  DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
+          case LONG -> List.of(DataTypes.LongType);
+          case DATE -> List.of(DataTypes.DateType);
+          case FLOAT -> List.of(DataTypes.FloatType);
+          case DOUBLE -> List.of(DataTypes.DoubleType);
+          case OTHER -> List.of();
+        };
+    return types.contains(type);
+  }
+
+  /** What a plain value takes or, for bytes, the length before it. */
+  int width() {
+    return this == LONG || this == DOUBLE ? Long.BYTES : Integer.BYTES;
+  }
+}
