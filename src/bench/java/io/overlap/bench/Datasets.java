@@ -32,9 +32,11 @@ final class Datasets {
     for (String side : job.sides()) {
       InputFormat format = job.format(side);
       Path folder = side(data, format, side);
-      if (format.isGenerated()) {
-        generate(dataset(data, format), job, format, generator.manifest());
-      } else {
+      InputFormat source = format.isMadeOfRows() ? InputFormat.PARQUET_ROWS : format;
+      if (source.isGenerated()) {
+        generate(dataset(data, source), job, source, generator.manifest());
+      }
+      if (!format.isGenerated()) {
         derive(data, side, generator, format);
       }
       for (Path file : parts(folder)) {
@@ -76,7 +78,8 @@ final class Datasets {
       System.err.println("Writing " + folder);
       FileUtils.deleteDirectory(folder.toFile());
       switch (format) {
-        case CHANGED_ROWS -> Tables.writeChanged(side(data, InputFormat.PARQUET_ROWS, "a"), folder);
+        case CHANGED_ROWS, LONG_ROWS, CHANGED_LONG_ROWS ->
+            Tables.write(side(data, InputFormat.PARQUET_ROWS, "a"), format, folder);
         case DAY -> Histories.writeDay(generator, folder);
         case HISTORY -> Histories.writeHistory(generator, folder);
         default -> LineFiles.write(generator.side(side.equals("a") ? 0 : 1), format, folder);

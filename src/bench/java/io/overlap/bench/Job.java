@@ -48,6 +48,24 @@ enum Job {
       InputFormat.PARQUET_ROWS,
       InputFormat.CHANGED_ROWS,
       "diff --key id"),
+  DIFF_APPROX(
+      Question.DIFF,
+      Preset.QUERIES,
+      InputFormat.PARQUET_ROWS,
+      InputFormat.CHANGED_ROWS,
+      "diff --key id --approx"),
+  DIFF_LONG_ROWS(
+      Question.DIFF,
+      Preset.QUERIES,
+      InputFormat.LONG_ROWS,
+      InputFormat.CHANGED_LONG_ROWS,
+      "diff --key id"),
+  DIFF_LONG_ROWS_APPROX(
+      Question.DIFF,
+      Preset.QUERIES,
+      InputFormat.LONG_ROWS,
+      InputFormat.CHANGED_LONG_ROWS,
+      "diff --key id --approx"),
   DIFF_TOLERANCE(
       Question.TOLERANT_DIFF,
       Preset.QUERIES,

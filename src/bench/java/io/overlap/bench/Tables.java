@@ -26,14 +26,19 @@ final class Tables {
 
   private final Map<String, String> truths = new HashMap<>();
 
-  static void writeChanged(Path rows, Path folder) throws IOException {
+  static void write(Path rows, InputFormat format, Path folder) throws IOException {
+    String table = DuckDbPeer.scan(rows, InputFormat.PARQUET_ROWS);
+    String query = format == InputFormat.LONG_ROWS ? "FROM " + table : CHANGED.formatted(table);
+    if (format != InputFormat.CHANGED_ROWS) {
+      query = "SELECT *, repeat(md5(id::VARCHAR), 30) AS note FROM (%s)".formatted(query);
+    }
     Files.createDirectories(folder.getParent());
     try (Connection connection = DuckDbPeer.connect();
         Statement sql = connection.createStatement()) {
       sql.execute(
           "COPY (%s) TO %s (format parquet, filename_pattern 'part-{i}', file_size_bytes '128MB')"
               .formatted(
-                  CHANGED.formatted(DuckDbPeer.scan(rows, InputFormat.PARQUET_ROWS)),
+                  query,
                   DuckDbPeer.literal(folder)));
     } catch (SQLException failure) {
       throw new IOException(failure);

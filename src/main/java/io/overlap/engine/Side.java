@@ -25,6 +25,8 @@ public final class Side {
   /** What a second reading is like, from best to worst. */
   public enum Rereading {
     CHEAP,
+    /** It decodes, and still costs less than writing a copy and reading that. */
+    MODERATE,
     COSTLY,
     /** It is costly, and gives the same keys in another order. */
     UNORDERED,
@@ -113,7 +115,7 @@ public final class Side {
 
   /** Whether each reading gives the same keys in the same partitions and order. */
   public boolean isInOrder() {
-    return rereading == Rereading.CHEAP || rereading == Rereading.COSTLY;
+    return rereading.compareTo(Rereading.COSTLY) <= 0;
   }
 
   public JavaRDD<KeyBatch> keys() {

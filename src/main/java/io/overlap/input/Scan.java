@@ -5,6 +5,8 @@ import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.input.files.Splits;
 import io.overlap.input.records.Batchers;
+import io.overlap.input.records.CompactReader;
+import io.overlap.input.records.KeyRule;
 import io.overlap.input.records.Rows;
 import io.overlap.kernel.integers.ValueChunk;
 import io.overlap.kernel.keys.KeyBatch;
@@ -41,6 +43,8 @@ public final class Scan {
   private final int wantedSplits;
   private final PartitionAccumulator<ReadCounts> counts;
   private final Readings contents;
+  // The same for a reader that hashes keys, as Spark's of Parquet does where that of pages does not.
+  private final Readings hashedContents;
   // Only the checksums of the stored bytes, since a reading without keys counts no rows.
   private final Readings storedBytes;
   private final Readings rowValues;
@@ -53,6 +57,7 @@ public final class Scan {
     wantedSplits = wantedSplits(source, splitBytes, run.capacity().leastTasks());
     counts = run.newAccumulator();
     contents = newReadings(run, source);
+    hashedContents = newReadings(run, source);
     storedBytes = newReadings(run, source);
     rowValues = newReadings(run, source);
     if (!source.isRepeatable()) {
@@ -128,17 +133,18 @@ public final class Scan {
     return counted(Batchers.rows(rows, wantedSplits, source.keyRule(rows)));
   }
 
-  /** The {@link #rows} after {@code conversion}, as {@link io.overlap.spark.rows.CompactRows}. */
+  /** The {@link #rows} after {@code conversion}, as a {@link CompactReader} gives them. */
   public JavaRDD<RowBatch> compactRows(Rows rows, RowConversion conversion) {
-    return counted(
-        Batchers.compactRows(
-            rows.scan().readers().apply(wantedSplits), source.keyRule(rows), conversion));
+    return counted(compactReaders(rows, conversion).map(reader -> reader));
   }
 
-  /** A picker of the {@link #compactRows} of each split. What it reads is not counted or checked. */
-  public JavaRDD<Picker<RowBatch>> compactRowPickers(Rows rows, RowConversion conversion) {
-    return Batchers.compactRowPickers(
-        rows.scan().readers().apply(wantedSplits), source.keyRule(rows), conversion);
+  /** A reader of the {@link #compactRows} of each split. What it reads is not counted or checked. */
+  public JavaRDD<CompactReader> compactReaders(Rows rows, RowConversion conversion) {
+    KeyRule rule = source.keyRule(rows);
+    return rows.scan()
+        .readers()
+        .apply(wantedSplits)
+        .map(records -> new CompactReader(records, rule, conversion));
   }
 
   private JavaRDD<RowBatch> counted(JavaRDD<BatchReader<RowBatch>> readers) {
@@ -224,9 +230,10 @@ public final class Scan {
 
   private AtEnd counting() {
     Readings checksums = contents;
+    Readings hashes = hashedContents;
     PartitionAccumulator<ReadCounts> all = counts;
     return (split, seen) -> {
-      checksums.record(split, 31 * seen.fingerprint + seen.rows);
+      (seen.hashesKeys ? hashes : checksums).record(split, 31 * seen.fingerprint + seen.rows);
       all.record(split, seen);
     };
   }

@@ -12,6 +12,7 @@ import io.overlap.input.records.Query;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
 import io.overlap.input.records.Rows;
+import io.overlap.input.table.ColumnarSource;
 import io.overlap.kernel.integers.ValueChunk;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
@@ -117,6 +118,11 @@ public final class Source {
   /** Whether reading it again costs no more than reading a copy of its keys would. */
   public boolean isCheapToRead() {
     return bareKeys != null && origin.dataFiles().stream().noneMatch(Splits::isCompressed);
+  }
+
+  /** Whether its keys are read from Parquet's pages, and not by Spark SQL. */
+  public boolean readsPages() {
+    return records instanceof ColumnarSource files && files.readsPages(query);
   }
 
   /** The names and types of its key's columns. */

@@ -111,6 +111,11 @@ public final class Run implements AutoCloseable {
     return hashSeed - 2;
   }
 
+  /** The seed of the digests that stand for rows. */
+  public long digestSeed() {
+    return hashSeed - 3;
+  }
+
   /** Runs {@code step} with its jobs labelled for the progress bar and the Spark UI. */
   public <T> T step(String label, Step<T> step) {
     String callersLabel = spark.getLocalProperty(JOB_DESCRIPTION);

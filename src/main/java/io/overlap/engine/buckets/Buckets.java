@@ -35,7 +35,7 @@ public final class Buckets {
   private final PartitionAccumulator<BucketOutcome> outcomes;
 
   public Buckets(Pass pass, Selection selection) {
-    this(pass, selection, KeyHash.FAST);
+    this(pass, selection, selection.isOfDigests() ? KeyHash.OF_DIGESTS : KeyHash.FAST);
   }
 
   Buckets(Pass pass, Selection selection, KeyHash keyHash) {
@@ -54,7 +54,7 @@ public final class Buckets {
             nameOf(selection),
             Stage.Read.of(sides),
             Stage.Shuffle.toBuckets(bytes, Side.bytesOf(sides)));
-    boolean findsRows = selection.takesGivenCounts() || selection.hasRanks();
+    boolean findsRows = selection.takesGivenCounts() || selection.isOfDigests();
     return findsRows ? stage.withRowIndexes(Side.concat(sides), bytes) : stage;
   }
 
@@ -63,7 +63,7 @@ public final class Buckets {
       return "Shuffle the keys to buckets by hash with their rows' %s, and keep one for each"
           .formatted(selection.hasRanks() ? "ordering values and positions" : "positions");
     }
-    if (selection.hasRanks()) {
+    if (selection.isOfDigests()) {
       return "Shuffle each row's digest to buckets with its position, and cancel the equal ones";
     }
     return selection.counts()

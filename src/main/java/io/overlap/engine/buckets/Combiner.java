@@ -224,7 +224,7 @@ public final class Combiner {
     merges++;
     int entry = slots[slot] - HEADER_BYTES;
     int rank = entry + entryBytes(keys.length(index));
-    if (selection.isDecidedByRank()) {
+    if (selection.hasRanks() && !selection.isOfDigests()) {
       // An entry that is replaced is still drained, and loses again in its bucket.
       boolean isTaken =
           HeldRank.merge(selection, entries, entry, rank, keys, index) || insert(slot, keys, index);

@@ -20,7 +20,7 @@ import io.overlap.spark.task.Picker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -65,7 +65,7 @@ record ByDigests(Planner planner, List<EntrySide> tables)
     int splits = oldSplits + entries.get(1).getNumPartitions();
     JavaRDD<Picker<KeyBatch>> pickers =
         Partitions.concat(kept.stream().map(table -> table.pickers().get()).toList());
-    var digests = new RowDigests();
+    var digests = new RowDigests(run);
     Outcome<Result> unequal =
         difference(sides, table -> digests.of(entries.get(table), table * oldSplits)).execute();
 
@@ -87,24 +87,21 @@ record ByDigests(Planner planner, List<EntrySide> tables)
 
   private ExecutionPlan<Result> difference(
       List<Side> sides, IntFunction<JavaRDD<KeyBatch>> digests) {
-    return planner.keysAsBytes(
-        Selection.difference().byRank(),
-        IntStream.range(0, sides.size())
-            .mapToObj(
-                table ->
-                    sides
-                        .get(table)
-                        .derived(
-                            rowsOf(tables.get(table).side()) * RowDigests.SHUFFLED_BYTES,
-                            Side.Rereading.COSTLY,
-                            () -> digests.apply(table)))
-            .toList());
-  }
-
-  private long rowsOf(Side side) {
-    return side.hasSample()
-        ? KeySample.orEmpty(planner.run(), side).estimatedRows(side.estimatedBytes())
-        : side.estimatedBytes() / ASSUMED_ROW_BYTES;
+    List<Side> all = tables.stream().map(EntrySide::side).toList();
+    Iterator<KeySample> samples =
+        KeySample.of(planner.run(), all.stream().filter(Side::hasSample).toList()).iterator();
+    List<Side> shuffled = new ArrayList<>();
+    for (Side side : all) {
+      int table = shuffled.size();
+      long bytes = side.estimatedBytes();
+      long rows = side.hasSample() ? samples.next().estimatedRows(bytes) : bytes / ASSUMED_ROW_BYTES;
+      shuffled.add(
+          sides
+              .get(table)
+              .derived(
+                  rows * RowDigests.SHUFFLED_BYTES, Side.Rereading.COSTLY, () -> digests.apply(table)));
+    }
+    return planner.keysAsBytes(Selection.differenceOfDigests(), shuffled);
   }
 
   // Its tasks are not coalesced, since Spark closes a scan that is left early only when a task ends.

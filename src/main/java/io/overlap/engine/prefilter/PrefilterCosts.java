@@ -25,8 +25,8 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   private static final double SMALL_BLOCK = LARGE_SHUFFLE_AND_REDUCE * 64_000;
   private static final double PROBE = 0.35;
   private static final double CHEAP_BUILD = 1.3;
-  // Any side but a cheap one is persisted as it is read for the filter.
-  private static final double PERSISTING_BUILD = 2.3;
+  // Any side but a cheap one is decoded twice, or persisted as it is read for the filter.
+  private static final double COSTLY_BUILD = 2.3;
 
   private static final double LEAST_BITS_PER_ROW = 4;
   private static final double USUAL_BITS_PER_ROW = 6;
@@ -61,7 +61,7 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   }
 
   boolean paysToBuild(double share) {
-    double build = members.rereading() == Side.Rereading.CHEAP ? CHEAP_BUILD : PERSISTING_BUILD;
+    double build = members.rereading() == Side.Rereading.CHEAP ? CHEAP_BUILD : COSTLY_BUILD;
     return gain(share) > build * members.estimatedBytes() + OVERHEAD;
   }
 
@@ -78,7 +78,7 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
             .mapToDouble(
                 side ->
                     side.estimatedBytes()
-                        * (side.rereading() == Side.Rereading.CHEAP ? 1 : PERSISTING_BUILD))
+                        * (side.rereading() == Side.Rereading.CHEAP ? 1 : COSTLY_BUILD))
             .sum();
     return LARGE_SHUFFLE_AND_REDUCE * saved
         > rereading + FINGERPRINT_OF_A_ROW * rows + SMALL_BLOCK * blocks;

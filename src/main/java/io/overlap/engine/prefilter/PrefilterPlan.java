@@ -116,7 +116,7 @@ public record PrefilterPlan(
 
   boolean persistsMembers() {
     boolean paysToPersist =
-        members().rereading() != Side.Rereading.CHEAP
+        members().rereading().compareTo(Side.Rereading.MODERATE) > 0
             && members().estimatedBytes() < scratchBytes / 2;
     return objection.isEmpty()
         && !usesFingerprints()
@@ -361,7 +361,7 @@ public record PrefilterPlan(
     }
     String input = "input " + (memberSide() + 1);
     return switch (members().rereading()) {
-      case CHEAP -> "reading " + input + " twice would cost more than it could save";
+      case CHEAP, MODERATE -> "reading " + input + " twice would cost more than it could save";
       case COSTLY, UNORDERED -> input + " is costly to read twice";
       case UNSAFE -> input + " cannot be read twice without a copy";
     };

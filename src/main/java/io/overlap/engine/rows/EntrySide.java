@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table whose rows are compared.
  *
- * @param side an {@linkplain RowChanges#join entry} for each row
+ * @param side an entry of {@link RowChanges} for each row
  * @param pickers for each partition of the side, one that reads its entries again by their index
  */
 public record EntrySide(Side side, Supplier<JavaRDD<Picker<KeyBatch>>> pickers) {

@@ -60,20 +60,15 @@ public final class RowChanges {
     return sorted.mapPartitions(batches -> Tasks.iterate(new Pairing(batches)));
   }
 
-  /** Makes {@code entries} those of {@code rows}, and returns it. */
-  public static KeyBatch join(RowBatch rows, KeyBatch entries) {
-    KeyBatch keys = rows.keys();
-    KeyBatch values = rows.rows();
-    entries.clear();
-    for (int i = 0; i < rows.size(); i++) {
-      int keyLength = keys.length(i);
-      int start = entries.addBlank(Varints.bytesOf(keyLength) + keyLength + values.length(i));
-      int at = Varints.put(keyLength, entries.bytes(), start);
-      System.arraycopy(keys.bytes(), keys.offset(i), entries.bytes(), at, keyLength);
-      System.arraycopy(
-          values.bytes(), values.offset(i), entries.bytes(), at + keyLength, values.length(i));
-    }
-    return entries;
+  /** Adds one of {@code entries} to {@code out}, with another key. */
+  public static void addWithKey(KeyBatch entries, int index, byte[] key, KeyBatch out) {
+    int oldKeyBytes = (int) Varints.get(entries.bytes(), entries.offset(index));
+    int row = Varints.endOf(entries.bytes(), entries.offset(index)) + oldKeyBytes;
+    int rowBytes = entries.offset(index) + entries.length(index) - row;
+    int start = out.addBlank(Varints.bytesOf(key.length) + key.length + rowBytes);
+    int at = Varints.put(key.length, out.bytes(), start);
+    System.arraycopy(key, 0, out.bytes(), at, key.length);
+    System.arraycopy(entries.bytes(), row, out.bytes(), at + key.length, rowBytes);
   }
 
   private static final class Entry {

@@ -1,6 +1,8 @@
 package io.overlap.engine.rows;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import io.overlap.spark.Run;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.overlap.engine.CountedEntries;
 import io.overlap.kernel.keys.KeyBatch;
@@ -14,18 +16,16 @@ import io.overlap.spark.task.Readings;
 import io.overlap.spark.task.Tasks;
 import java.io.IOException;
 import java.io.Serializable;
-import java.security.SecureRandom;
 import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets 128-bit digests stand for rows in a {@link Selection#difference}, and fetches the rows of the
+ * Lets 128-bit digests stand for rows in a {@link Selection#differenceOfDigests}, and fetches the rows of the
  * digests that are left. Each digest carries the position of its row as its rank. Equal digests are
  * taken to be of equal rows, so any one position serves for all of them.
  *
- * <p>A digest is two PolymurHashes under independent seeds. Each is proved to be equal for two
- * different rows of up to n bytes with a chance of at most n / 2^60.2, whatever the rows hold.
+ * <p>A digest is the 128-bit XXH3 of an entry, under a seed that is drawn for the job.
  */
 public final class RowDigests implements Serializable {
   /** About what a digest takes in a shuffle, with its count and its position. */
@@ -48,7 +48,11 @@ public final class RowDigests implements Serializable {
         }
       };
 
-  private final long[] seeds = new SecureRandom().longs(4).toArray();
+  private final long seed;
+
+  public RowDigests(Run run) {
+    seed = run.digestSeed();
+  }
 
   /** A digest for each of {@code entries}, whose partitions are numbered from {@code first}. */
   public JavaRDD<KeyBatch> of(JavaRDD<KeyBatch> entries, int first) {
@@ -90,13 +94,8 @@ public final class RowDigests implements Serializable {
     return requests;
   }
 
-  private Hasher64 hasher(int half) {
-    return Hashing.polymurHash2_0(0, seeds[2 * half], seeds[2 * half + 1]);
-  }
-
   private final class Digester {
-    private final Hasher64 firstHalf = hasher(0);
-    private final Hasher64 secondHalf = hasher(1);
+    private final Hasher128 hasher = Hashing.xxh3_128(seed);
     private final byte[] buffer = new byte[KeyBatch.CAPACITY * (DIGEST_BYTES + Varints.MAX_BYTES)];
     private final KeyBatch digests = new KeyBatch();
     private final int partition;
@@ -114,10 +113,9 @@ public final class RowDigests implements Serializable {
       digests.borrow(buffer);
       byte[] bytes = entries.bytes();
       for (int i = 0, at = 0; i < entries.size(); i++) {
-        int offset = entries.offset(i);
-        int length = entries.length(i);
-        Words.putLong(buffer, at, firstHalf.hashBytesToLong(bytes, offset, length));
-        Words.putLong(buffer, at + Long.BYTES, secondHalf.hashBytesToLong(bytes, offset, length));
+        HashValue128 digest = hasher.hashBytesTo128Bits(bytes, entries.offset(i), entries.length(i));
+        Words.putLong(buffer, at, digest.getLeastSignificantBits());
+        Words.putLong(buffer, at + Long.BYTES, digest.getMostSignificantBits());
         digests.addSlice(at, DIGEST_BYTES);
         int rank = at + DIGEST_BYTES;
         at = Varints.put(index++, buffer, Varints.put(partition, buffer, rank));
@@ -128,7 +126,7 @@ public final class RowDigests implements Serializable {
   }
 
   private final class Fetcher implements Tasks.Producer<KeyBatch> {
-    private final Hasher64 firstHalf = hasher(0);
+    private final Hasher128 hasher = Hashing.xxh3_128(seed);
     private final Iterator<KeyBatch> batches;
     private final Picker<KeyBatch> rows;
     private final KeyBatch fetched = new KeyBatch();
@@ -162,7 +160,7 @@ public final class RowDigests implements Serializable {
     private void fetch(byte[] request, int at) throws IOException {
       KeyBatch row = rows.at((int) Long.reverseBytes(Words.getLong(request, at)));
       if (row == null
-          || firstHalf.hashBytesToLong(row.bytes(), row.offset(0), row.length(0))
+          || hasher.hashBytesTo128Bits(row.bytes(), row.offset(0), row.length(0)).getLeastSignificantBits()
               != Words.getLong(request, at + DIGEST_AT)) {
         throw new Readings.Differ("An input");
       }

@@ -1,7 +1,7 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
-import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.model.UsageException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -41,11 +41,12 @@ public interface BatchReader<B> extends Closeable {
   default void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {}
 
   /**
-   * For a reader of single rows whose fields of text lie in one array: makes the empty batch {@code
-   * keys} that field of some of the next rows, with an empty key for a null. It stops before one that
-   * is longer than {@code maxBytes}.
+   * For a reader of single rows that holds them in columns: takes some of the next rows at once. Null
+   * if it cannot, as when one of them has more than {@code maxBytes} in that {@code field}.
    */
-  default void lendKeys(int field, int maxBytes, KeyBatch keys) throws IOException {}
+  default @Nullable ColumnRows lendRows(int field, int maxBytes) throws IOException {
+    return null;
+  }
 
   @Override
   default void close() throws IOException {}

@@ -33,6 +33,9 @@ public final class ReadCounts implements Serializable {
   /** A sum of hashes or checksums that covers all that was read. */
   public long fingerprint;
 
+  /** Whether that sum is of the keys' hashes, and not of the stored bytes' checksums. */
+  public boolean hashesKeys;
+
   public long droppedLines() {
     return droppedHeaders + droppedTitles + droppedBlanks;
   }

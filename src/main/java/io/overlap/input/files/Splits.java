@@ -1,7 +1,7 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
-import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.spark.rows.PathOrder;
 import java.util.stream.Stream;
 import io.overlap.model.Compression;
@@ -227,11 +227,9 @@ public final class Splits {
     }
 
     @Override
-    public void lendKeys(int field, int maxBytes, KeyBatch keys) {
+    public @Nullable ColumnRows lendRows(int field, int maxBytes) {
       try {
-        if (current != null) {
-          current.lendKeys(field, maxBytes, keys);
-        }
+        return current == null ? null : current.lendRows(field, maxBytes);
       } catch (IOException failure) {
         throw pieces[index].unreadable(failure);
       }

@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Factory;
@@ -36,13 +37,16 @@ final class ChunkPages {
   private final FSDataInputStream file;
   private final long fileBytes;
   private final int readAheadBytes;
+  private final LongConsumer checksums;
   private InputStream in = InputStream.nullInputStream();
   private CompressionCodecName codec = CompressionCodecName.UNCOMPRESSED;
   private long mostPageBytes;
   private byte[] stored = new byte[0];
   private byte[] page = new byte[0];
 
-  ChunkPages(FSDataInputStream file, long fileBytes, int readAheadBytes) {
+  /** {@code checksums} gets that of each page, whether or not its writer stored one. */
+  ChunkPages(FSDataInputStream file, long fileBytes, int readAheadBytes, LongConsumer checksums) {
+    this.checksums = checksums;
     this.file = file;
     this.fileBytes = fileBytes;
     this.readAheadBytes = readAheadBytes;
@@ -83,11 +87,12 @@ final class ChunkPages {
     stored = withRoom(stored, storedBytes);
     page = withRoom(page, bytes);
     check(in.readNBytes(stored, 0, storedBytes) == storedBytes, "a page is cut short");
-    if (header.isSetCrc()) {
-      var checksum = new CRC32();
-      checksum.update(stored, 0, storedBytes);
-      check((int) checksum.getValue() == header.getCrc(), "a page fails its checksum");
-    }
+    var checksum = new CRC32();
+    checksum.update(stored, 0, storedBytes);
+    check(
+        !header.isSetCrc() || (int) checksum.getValue() == header.getCrc(),
+        "a page fails its checksum");
+    checksums.accept(checksum.getValue());
     // A page of version 2 starts with levels that are never compressed.
     DataPageHeaderV2 newer = header.getData_page_header_v2();
     int plainBytes =

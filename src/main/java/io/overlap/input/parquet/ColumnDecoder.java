@@ -149,6 +149,7 @@ final class ColumnDecoder {
   private void lookUp(int count) {
     ColumnValues from = dictionary;
     values.bytes = from.bytes;
+    values.longest = from.longest;
     for (int i = 0; i < count; i++) {
       values.words[i] = from.words[unpacked[i]];
     }
@@ -159,8 +160,7 @@ final class ColumnDecoder {
     long[] words = into.words;
     int start = at;
     if (type == StoredType.BYTES) {
-      into.bytes = page;
-      at = slice(page, words, count);
+      slice(page, into, count);
       return;
     }
     check(count <= (end - start) / type.width(), "a page has too few values");
@@ -177,15 +177,20 @@ final class ColumnDecoder {
     }
   }
 
-  private int slice(byte[] page, long[] words, int count) throws IOException {
+  private void slice(byte[] page, ColumnValues into, int count) throws IOException {
+    long[] words = into.words;
     int next = at;
+    int longest = 0;
     for (int i = 0; i < count; i++) {
       int length = Words.getInt(page, next);
       next += Integer.BYTES;
       check(length >= 0 && length <= end - next, "a value passes its page's end");
       words[i] = ColumnValues.slice(next, length);
       next += length;
+      longest = Math.max(longest, length);
     }
-    return next;
+    at = next;
+    into.bytes = page;
+    into.longest = longest;
   }
 }

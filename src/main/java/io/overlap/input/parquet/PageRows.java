@@ -5,7 +5,7 @@ import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.input.records.PartitionColumns;
 import io.overlap.input.records.SparkErrors;
-import io.overlap.kernel.keys.KeyArena;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.Input;
 import io.overlap.model.internal.Printable;
@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -35,18 +36,23 @@ final class PageRows implements BatchReader<InternalRow> {
   // A request to a store takes as long as reading megabytes. The columns share this much.
   private static final int REMOTE_READ_AHEAD_BYTES = 16 << 20;
 
+  // Values from a dictionary can take far more than their page once they are copied.
+  private static final int LENT_BYTES = 512 << 10;
+
   /** The days from 1970 to 15 October 1582, before which calendars differ. */
   private static final int FIRST_GREGORIAN_DAY = -141_427;
 
   /**
    * What every task of a scan reads.
    *
+   * @param keyOrdinals the columns whose checksums must be the same in every reading
    * @param dateRebaseMode the session's calendar for a file that does not name its own
    */
   record Request(
       Input input,
       Storage storage,
       StructType columns,
+      List<Integer> keyOrdinals,
       PartitionColumns partitions,
       StructType partitionSchema,
       String dateRebaseMode)
@@ -90,7 +96,7 @@ final class PageRows implements BatchReader<InternalRow> {
       if (folder >= 0) {
         values[i].fill(folders.get(folder, request.columns.fields()[i].dataType()));
       } else {
-        stored.add(open(footer.getFileMetaData().getSchema().getType(name), values[i]));
+        stored.add(open(footer.getFileMetaData().getSchema().getType(name), i));
       }
     }
   }
@@ -101,18 +107,17 @@ final class PageRows implements BatchReader<InternalRow> {
   }
 
   @Override
-  public void lendKeys(int field, int maxBytes, KeyBatch keys) throws IOException {
-    if (index < size || decodeBatch()) {
-      ColumnValues column = values[field];
-      keys.borrow(column.bytes);
-      int next = index;
-      for (long room = KeyArena.BATCH_BYTES;
-          next < size && column.length(next) <= maxBytes && room > 0;
-          room -= column.length(next++)) {
-        keys.addSlice(column.offset(next), column.length(next));
-      }
-      index = next;
+  public @Nullable ColumnRows lendRows(int field, int maxBytes) throws IOException {
+    if ((index == size && !decodeBatch()) || values[field].longest > maxBytes) {
+      return null;
     }
+    long rowBytes = 1;
+    for (ColumnValues column : values) {
+      rowBytes += column.longest;
+    }
+    int from = index;
+    index = (int) Math.min(size, from + LENT_BYTES / rowBytes + 1);
+    return new ColumnRows(List.of(values), from, index);
   }
 
   @Override
@@ -130,12 +135,15 @@ final class PageRows implements BatchReader<InternalRow> {
     file.close();
   }
 
-  private Stored open(Type column, ColumnValues into) {
+  private Stored open(Type column, int field) {
+    ColumnValues into = values[field];
+    LongConsumer checksums =
+        request.keyOrdinals.contains(field) ? page -> counts.fingerprint += page : page -> {};
     int readAheadBytes =
         Storage.isLocal(piece.path())
             ? LOCAL_READ_AHEAD_BYTES
             : Math.max(LOCAL_READ_AHEAD_BYTES, REMOTE_READ_AHEAD_BYTES / values.length);
-    var pages = new ChunkPages(file, piece.status().getLen(), readAheadBytes);
+    var pages = new ChunkPages(file, piece.status().getLen(), readAheadBytes, checksums);
     StoredType type = StoredType.of(column);
     boolean isOptional = column.isRepetition(Type.Repetition.OPTIONAL);
     return new Stored(column.getName(), type, new ColumnDecoder(pages, type, isOptional, into), into);

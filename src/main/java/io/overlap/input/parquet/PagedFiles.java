@@ -77,6 +77,7 @@ public final class PagedFiles {
             origin.input(),
             origin.run().storage(),
             columns,
+            projection.keyOrdinals(),
             partitions,
             partitionSchema,
             LazySession.sqlSettingsOf(origin.run().session())
@@ -88,7 +89,7 @@ public final class PagedFiles {
         projection,
         (long) (rows * rowBytes),
         true,
-        false,
+        true,
         count -> splits.readers(count, (piece, counts) -> new PageRows(request, piece, counts)));
   }
 

@@ -5,9 +5,8 @@ import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.ValueBatch;
-import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.spark.task.Picker;
-import java.util.function.BiConsumer;
 import io.overlap.spark.rows.CompactRows;
 import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.rows.RowConversion;
@@ -46,23 +45,8 @@ public final class Batchers {
     RowConversion reordering = rows.reordering().orElse(null);
     JavaRDD<BatchReader<InternalRow>> readers = rows.scan().readers().apply(splits);
     return rows.areLines()
-        ? readers.map(
-            records -> new EncodingReader(rule, records, (row, out) -> SliceRow.appendText(row, 0, out)))
+        ? readers.map(records -> new LineReader(rule, records))
         : readers.map(records -> new RowReader(rule, schema, reordering, records));
-  }
-
-  /** The rows of {@code splits} after {@code conversion}, as {@link CompactRows} with their keys. */
-  public static JavaRDD<BatchReader<RowBatch>> compactRows(
-      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, RowConversion conversion) {
-    return splits.map(
-        records -> new EncodingReader(rule, records, CompactRows.newEncoder(conversion)));
-  }
-
-  /** The {@link #compactRows} by their index in their split. */
-  public static JavaRDD<Picker<RowBatch>> compactRowPickers(
-      JavaRDD<BatchReader<InternalRow>> splits, KeyRule rule, RowConversion conversion) {
-    return splits.map(
-        records -> new EncodingReader(rule, records, CompactRows.newEncoder(conversion)));
   }
 
   /** The bytes of each record's first field as a row, with every key left empty. */
@@ -112,7 +96,7 @@ public final class Batchers {
     @Override
     boolean fill() throws IOException {
       long missing = counts().missingKeys;
-      if (cursor.borrowKeys(batch)) {
+      if (cursor.borrowRows(batch) != null) {
         cursor.count(keepsMissing || missing == counts().missingKeys ? batch : batch.dropEmpty());
         return true;
       }
@@ -140,6 +124,9 @@ public final class Batchers {
     @Override
     boolean fill() throws IOException {
       batch.setSize(0);
+      if (cursor.borrowValues(batch)) {
+        return true;
+      }
       for (int i = 0; i < ValueBatch.CAPACITY; i++) {
         if (cursor.nextInteger() == null) {
           return false;
@@ -204,56 +191,29 @@ public final class Batchers {
     }
   }
 
-  /** It is either read to its end or picked from. */
-  private static final class EncodingReader extends Reader<RowBatch> implements Picker<RowBatch> {
+  private static final class LineReader extends Reader<RowBatch> {
     private final KeyArena keys = new KeyArena();
-    private final KeyArena rows = new KeyArena();
-    private final BiConsumer<InternalRow, KeyBuffer> encoder;
-    private int nextToPick;
+    private final KeyArena lines = new KeyArena();
 
-    EncodingReader(
-        KeyRule rule, BatchReader<InternalRow> records, BiConsumer<InternalRow, KeyBuffer> encoder) {
+    LineReader(KeyRule rule, BatchReader<InternalRow> records) {
       super(rule, records, new RowBatch());
-      this.encoder = encoder;
     }
 
     @Override
     boolean fill() throws IOException {
-      boolean more;
+      InternalRow row;
       do {
-        more = addRow();
-      } while (more && rows.hasRoom() && keys.hasRoom());
-      moveToBatch();
-      cursor.count(batch.keys());
-      return more;
-    }
-
-    @Override
-    public @Nullable RowBatch at(int index) throws IOException {
-      cursor.skip(index - nextToPick);
-      nextToPick = index + 1;
-      return addRow() ? moveToBatch() : null;
-    }
-
-    @Override
-    public void close() throws IOException {
-      reader().close();
-    }
-
-    private boolean addRow() throws IOException {
-      InternalRow row = cursor.nextKey(keys.buffer());
-      if (row != null) {
-        keys.endKey();
-        encoder.accept(row, rows.buffer());
-        rows.endKey();
-      }
-      return row != null;
-    }
-
-    private RowBatch moveToBatch() {
+        row = cursor.nextKey(keys.buffer());
+        if (row != null) {
+          keys.endKey();
+          SliceRow.appendText(row, 0, lines.buffer());
+          lines.endKey();
+        }
+      } while (row != null && lines.hasRoom() && keys.hasRoom());
       keys.moveTo(batch.keys());
-      rows.moveTo(batch.rows());
-      return batch;
+      lines.moveTo(batch.rows());
+      cursor.count(batch.keys());
+      return row != null;
     }
   }
 

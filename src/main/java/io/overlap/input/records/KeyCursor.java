@@ -12,6 +12,9 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.kernel.keys.KeyHash;
 import io.overlap.kernel.keys.KeyParts;
+import io.overlap.kernel.keys.ValueBatch;
+import io.overlap.spark.rows.ColumnRows;
+import io.overlap.spark.rows.ColumnValues;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.Printable;
 import io.overlap.model.internal.Sizes;
@@ -51,6 +54,7 @@ final class KeyCursor {
     encoder = rule.newEncoder();
     ranks = rule.newRankEncoder();
     hashesKeys = rule.hashesKeys();
+    counts.hashesKeys = hashesKeys;
     skipsBadRecords = rule.skipsBadRecords();
     hasParts = rule.key().size() > 1;
     isInteger = rule.key().isInteger();
@@ -71,19 +75,62 @@ final class KeyCursor {
   }
 
   /**
-   * Makes {@code keys} those of some of the next rows, where they lie in the reader's buffer, with an
-   * empty one for each that is missing. Returns false if the reader has none to lend.
+   * Takes some of the next rows at once if the reader can lend them, and makes {@code keys} theirs,
+   * with an empty one for each that is missing.
    */
-  boolean borrowKeys(KeyBatch keys) throws IOException {
-    keys.truncate(0);
-    if (isTextField) {
-      records.lendKeys(firstOrdinal, maxKeyBytes, keys);
+  @Nullable ColumnRows borrowRows(KeyBatch keys) throws IOException {
+    ColumnRows rows = isTextField || isIntegerField ? borrowRows() : null;
+    if (rows != null && isTextField) {
+      slice(rows.columns().get(firstOrdinal), rows.from(), rows.toExclusive(), keys);
+    } else if (rows != null) {
+      format(rows.columns().get(firstOrdinal), rows.from(), rows.toExclusive(), keys);
     }
-    counts.rows += keys.size();
-    for (int i = 0; i < keys.size(); i++) {
-      counts.missingKeys += keys.length(i) == 0 ? 1 : 0;
+    return rows;
+  }
+
+  /** As {@link #borrowRows(KeyBatch)}, for the {@code values} that are not missing. */
+  boolean borrowValues(ValueBatch values) throws IOException {
+    ColumnRows rows = isIntegerField ? borrowRows() : null;
+    if (rows == null) {
+      return false;
     }
-    return keys.size() > 0;
+    ColumnValues column = rows.columns().get(firstOrdinal);
+    for (int i = rows.from(); i < rows.toExclusive(); i++) {
+      if (!column.isNull(i)) {
+        values.add(column.words[i]);
+      }
+    }
+    counts.missingKeys += rows.size() - values.size();
+    return true;
+  }
+
+  private @Nullable ColumnRows borrowRows() throws IOException {
+    ColumnRows rows =
+        ranks == null && !hashesKeys ? records.lendRows(firstOrdinal, maxKeyBytes) : null;
+    counts.rows += rows == null ? 0 : rows.size();
+    return rows;
+  }
+
+  private void slice(ColumnValues column, int from, int toExclusive, KeyBatch keys) {
+    int missing = 0;
+    keys.borrow(column.bytes);
+    for (int i = from; i < toExclusive; i++) {
+      keys.addSlice(column.offset(i), column.length(i));
+      missing += column.length(i) == 0 ? 1 : 0;
+    }
+    counts.missingKeys += missing;
+  }
+
+  private void format(ColumnValues column, int from, int toExclusive, KeyBatch keys) {
+    digits.truncate(0);
+    int at = digits.extend((toExclusive - from) * Decimals.MAX_BYTES);
+    keys.borrow(digits.bytes());
+    for (int i = from; i < toExclusive; i++) {
+      int end = column.isNull(i) ? at : Decimals.format(column.words[i], digits.bytes(), at);
+      keys.addSlice(at, end - at);
+      counts.missingKeys += end == at ? 1 : 0;
+      at = end;
+    }
   }
 
   /**
@@ -170,18 +217,24 @@ final class KeyCursor {
     if (isInteger) {
       return;
     }
-    for (int i = 0; i < keys.size(); i++) {
-      int start = keys.offset(i);
-      if (keys.length(i) > 0 && isPadded(keys.bytes(), start, start + keys.length(i) - 1)) {
-        counts.paddedKeys++;
-      }
-    }
+    counts.paddedKeys += countPadded(keys);
     if (hashesKeys) {
       KeyHash.FAST.hash(keys, 0, hashes);
       for (int i = 0; i < keys.size(); i++) {
         counts.fingerprint += keys.length(i) > 0 ? hashes[i] : 0;
       }
     }
+  }
+
+  private int countPadded(KeyBatch keys) {
+    int padded = 0;
+    for (int i = 0; i < keys.size(); i++) {
+      int start = keys.offset(i);
+      if (keys.length(i) > 0 && isPadded(keys.bytes(), start, start + keys.length(i) - 1)) {
+        padded++;
+      }
+    }
+    return padded;
   }
 
   private boolean isPadded(byte[] bytes, int first, int last) {

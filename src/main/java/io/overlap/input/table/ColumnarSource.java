@@ -134,6 +134,11 @@ public final class ColumnarSource implements RecordSource {
     }
   }
 
+  /** Whether the query's keys are read from Parquet's pages. */
+  public boolean readsPages(Query query) {
+    return pageScan(query, name -> false).isPresent();
+  }
+
   /**
    * Refuses a key column that is stored as bytes and may be text. It may sample it by a Spark job.
    *

@@ -72,11 +72,11 @@ record ComparedRows(
     Supplier<JavaRDD<KeyBatch>> entries =
         () ->
             scan.compactRows(rows, conversion)
-                .mapPartitions(batches -> Tasks.map(batches, keys.newJoiner()));
+                .mapPartitions(batches -> Tasks.map(batches, keys.newSpeller()));
     Side side = derived(job, input, rows.scan().estimatedBytes(), entries);
     return new EntrySide(
         side.isRepeatable() ? side.withSample(entries) : side,
-        () -> scan.compactRowPickers(rows, conversion).map(picker -> picker.map(keys.newJoiner())));
+        () -> scan.compactReaders(rows, conversion).map(picker -> picker.map(keys.newSpeller())));
   }
 
   private static Side derived(

@@ -28,6 +28,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 record PairingKeys(boolean isKeyed, List<Change> parts) implements Serializable {
   static final PairingKeys AS_READ = new PairingKeys(true, List.of());
 
+  private static final byte[] NO_KEY = {};
+
   /** Leaves every key out. */
   static final PairingKeys NONE = new PairingKeys(false, List.of());
 
@@ -53,24 +55,19 @@ record PairingKeys(boolean isKeyed, List<Change> parts) implements Serializable 
             .toList());
   }
 
-  /** Makes {@linkplain RowChanges#join entries} of rows, with their keys spelled for pairing. */
-  Function<RowBatch, KeyBatch> newJoiner() {
-    var entries = new KeyBatch();
-    var respelled = new RowBatch();
-    return isKeyed && parts.stream().allMatch(RowConversion.NONE::equals)
-        ? rows -> RowChanges.join(rows, entries)
-        : rows -> RowChanges.join(respell(rows, respelled), entries);
-  }
-
-  private RowBatch respell(RowBatch rows, RowBatch respelled) {
-    respelled.keys().clear();
-    respelled.rows().borrow(rows.rows().bytes());
-    for (int i = 0; i < rows.size(); i++) {
-      byte[] key = isKeyed ? respell(rows.keys(), i) : new byte[0];
-      respelled.keys().addCopy(key, 0, key.length);
-      respelled.rows().addSlice(rows.rows().offset(i), rows.rows().length(i));
+  /** Gives the rows of a batch, which are entries of {@link RowChanges}, with such keys. */
+  Function<RowBatch, KeyBatch> newSpeller() {
+    if (isKeyed && parts.stream().allMatch(RowConversion.NONE::equals)) {
+      return RowBatch::rows;
     }
-    return respelled;
+    var respelled = new KeyBatch();
+    return rows -> {
+      respelled.clear();
+      for (int i = 0; i < rows.size(); i++) {
+        RowChanges.addWithKey(rows.rows(), i, isKeyed ? respell(rows.keys(), i) : NO_KEY, respelled);
+      }
+      return respelled;
+    };
   }
 
   private byte[] respell(KeyBatch keys, int index) {

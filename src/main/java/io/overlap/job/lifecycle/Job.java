@@ -177,7 +177,10 @@ public final class Job implements AutoCloseable {
   /** The keys that {@code scan} reads, which stay in its partitions. */
   public static Side keysOf(Scan scan) {
     Source source = scan.source();
-    Side.Rereading cost = source.isCheapToRead() ? Side.Rereading.CHEAP : Side.Rereading.COSTLY;
+    Side.Rereading cost = 
+        source.isCheapToRead()
+            ? Side.Rereading.CHEAP
+            : source.readsPages() ? Side.Rereading.MODERATE : Side.Rereading.COSTLY;
     Side side =
         source.isRepeatable()
             ? new Side(source.estimatedBytes(), cost, scan::keys).withSample(scan::keysToSample)

@@ -2,8 +2,7 @@ package io.overlap.kernel.keys;
 
 /** Keys that are written end to end, then lent to a batch: the buffer may move as it grows. */
 public final class KeyArena {
-  /** A batch takes no further key once its keys are this long together. */
-  public static final int BATCH_BYTES = 256 << 10;
+  private static final int BATCH_BYTES = 256 << 10;
 
   private final KeyBuffer buffer = new KeyBuffer();
   private final int[] bounds = new int[KeyBatch.CAPACITY + 1];

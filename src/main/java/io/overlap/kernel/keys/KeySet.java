@@ -165,7 +165,7 @@ public final class KeySet implements AutoCloseable {
     }
     if (counterBytes == 0) {
       Words.putInt(page, entry, selection.merge(Words.getInt(page, entry), keys.state(index)));
-    } else if (selection.isDecidedByRank()) {
+    } else if (hasRanks && !selection.isOfDigests()) {
       return mergeRank(page, end, keys, index);
     } else {
       selection.counters().add(page, end, keys.state(index), keys.counts()[index]);

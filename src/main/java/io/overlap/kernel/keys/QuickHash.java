@@ -34,6 +34,15 @@ final class QuickHash implements KeyHash {
     }
   }
 
+  static void ofDigests(KeyBatch keys, long seed, long[] hashes) {
+    byte[] bytes = keys.bytes();
+    for (int i = 0; i < keys.size(); i++) {
+      int at = keys.offset(i);
+      hashes[i] =
+          fold(Words.getLong(bytes, at) + seed * GOLDEN_GAMMA, Words.getLong(bytes, at + Long.BYTES));
+    }
+  }
+
   private static long ofWords(byte[] bytes, int start, int length, long[] salts) {
     int last = start + length - Long.BYTES;
     long sum =

@@ -106,6 +106,14 @@ public final class Selection implements Serializable {
         false);
   }
 
+  /**
+   * The {@link #difference} for keys that are 128-bit digests. They have ranks of at most 12 bytes,
+   * which have no bearing on the counts, and each keeps its lowest.
+   */
+  public static Selection differenceOfDigests() {
+    return difference().byRank();
+  }
+
   /** Every key, with the lowest of the positive counts that it is given. */
   public static Selection lowest() {
     return new Selection(
@@ -119,9 +127,8 @@ public final class Selection implements Serializable {
   }
 
   /**
-   * This selection for keys with {@linkplain Ranks ranks}. For {@link #lowest} or {@link #highest},
-   * the count that came with the lowest or highest rank wins, and counts decide only between equal
-   * ranks. A selection that adds up counts keeps each key's lowest rank, of at most 12 bytes.
+   * This {@link #lowest} or {@link #highest} for keys with {@linkplain Ranks ranks}. The count that
+   * came with the lowest or highest rank wins, and counts decide only between equal ranks.
    */
   public Selection byRank() {
     var ranked = new Selection(kind, counters, repeatsKeys);
@@ -156,9 +163,9 @@ public final class Selection implements Serializable {
     return hasRanks;
   }
 
-  /** Whether a key's count is the one that came with its best rank. */
-  public boolean isDecidedByRank() {
-    return hasRanks && takesGivenCounts();
+  /** Whether it is the {@link #differenceOfDigests}. */
+  public boolean isOfDigests() {
+    return hasRanks && !takesGivenCounts();
   }
 
   /** What two counts of one key, from the same side, amount to. */

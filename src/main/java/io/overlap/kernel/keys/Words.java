@@ -9,6 +9,9 @@ public final class Words {
   /** The top bit of each byte of a word. */
   public static final long HIGH_BITS = 0x8080808080808080L;
 
+  /** The most that {@link #copyToEnd} writes for a shorter value. */
+  public static final int SHORT_COPY_BYTES = 64;
+
   private static final long ONES = 0x0101010101010101L;
   private static final long GATHER_HIGH_BITS = 0x0002040810204081L;
   private static final VarHandle LONGS =
@@ -56,6 +59,23 @@ public final class Words {
   /** Bit i is the top bit of byte i of {@code highBits}, which has no others. */
   public static long gather(long highBits) {
     return (highBits * GATHER_HIGH_BITS) >>> 56;
+  }
+
+  /**
+   * Copies bytes to where nothing follows them yet, and returns their end there. It may write past
+   * that, since a copy of a fixed size has no branch on the length to mispredict.
+   */
+  public static int copyToEnd(byte[] source, int offset, int length, byte[] target, int at) {
+    if (length > SHORT_COPY_BYTES
+        || offset > source.length - SHORT_COPY_BYTES
+        || at > target.length - SHORT_COPY_BYTES) {
+      System.arraycopy(source, offset, target, at, length);
+    } else if (length <= Long.BYTES) {
+      putLong(target, at, getLong(source, offset));
+    } else {
+      System.arraycopy(source, offset, target, at, SHORT_COPY_BYTES);
+    }
+    return at + length;
   }
 
   public static int getInt(byte[] bytes, int offset) {

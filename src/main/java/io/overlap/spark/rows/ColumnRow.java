@@ -41,7 +41,7 @@ public final class ColumnRow extends GenericInternalRow {
 
   @Override
   public boolean isNullAt(int field) {
-    return columns[field].hasNulls && columns[field].nulls[index];
+    return columns[field].isNull(index);
   }
 
   @Override

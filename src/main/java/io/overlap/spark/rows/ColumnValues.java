@@ -17,6 +17,9 @@ public final class ColumnValues {
   /** The array in which the slices lie. */
   public byte[] bytes = new byte[0];
 
+  /** The length of the longest slice; 0 for numbers. */
+  public int longest;
+
   public ColumnValues(int capacity) {
     words = new long[capacity];
     nulls = new boolean[capacity];
@@ -25,6 +28,10 @@ public final class ColumnValues {
   /** The word for a string or binary value. */
   public static long slice(int offset, int length) {
     return (long) offset << Integer.SIZE | length;
+  }
+
+  public boolean isNull(int index) {
+    return hasNulls && nulls[index];
   }
 
   public int offset(int index) {
@@ -40,6 +47,7 @@ public final class ColumnValues {
     hasNulls = value == null;
     Arrays.fill(nulls, hasNulls);
     bytes = value instanceof UTF8String text ? text.getBytes() : new byte[0];
+    longest = bytes.length;
     Arrays.fill(words, value instanceof Number number ? number.longValue() : slice(0, bytes.length));
   }
 
