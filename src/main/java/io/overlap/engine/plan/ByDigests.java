@@ -20,6 +20,7 @@ import io.overlap.spark.task.Picker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.Collections;
 import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -88,8 +89,9 @@ record ByDigests(Planner planner, List<EntrySide> tables)
   private ExecutionPlan<Result> difference(
       List<Side> sides, IntFunction<JavaRDD<KeyBatch>> digests) {
     List<Side> all = tables.stream().map(EntrySide::side).toList();
+    List<Side> sampled = all.stream().filter(Side::hasSample).toList();
     Iterator<KeySample> samples =
-        KeySample.of(planner.run(), all.stream().filter(Side::hasSample).toList()).iterator();
+        sampled.isEmpty() ? Collections.emptyIterator() : KeySample.of(planner.run(), sampled).iterator();
     List<Side> shuffled = new ArrayList<>();
     for (Side side : all) {
       int table = shuffled.size();

@@ -18,6 +18,9 @@ public final class KeyPacker {
   private static final int MAX_BLOCK_BYTES = 32 << 10;
   private static final int MAX_LENGTH_BYTES = 5;
 
+  // Room for a rank's length, and for writing a short rank as a whole word.
+  private static final int RANK_OVERHEAD_BYTES = Long.BYTES;
+
   /** Whether packed keys have counts. A block does not say, so its reader must know. */
   public enum Layout {
     PLAIN,
@@ -61,7 +64,7 @@ public final class KeyPacker {
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
       int mostBytes =
-          keys.length(i) + overheadBytes + (hasRanks ? MAX_LENGTH_BYTES + keys.rankLength(i) : 0);
+          keys.length(i) + overheadBytes + (hasRanks ? RANK_OVERHEAD_BYTES + keys.rankLength(i) : 0);
       if (mostBytes > blockBytes - filledBytes[bucket]) {
         if (filledBytes[bucket] > 0) {
           full.accept(take(bucket));
@@ -98,8 +101,16 @@ public final class KeyPacker {
   private int pack(KeyBatch keys, int index, byte[] target, int position) {
     int length = keys.length(index);
     position = Varints.put(length, target, position);
-
-    System.arraycopy(keys.bytes(), keys.offset(index), target, position, length);
+    // Digests are copied as words, which is quicker than a call.
+    if (hasRanks && length == 2 * Long.BYTES) {
+      Words.putLong(target, position, Words.getLong(keys.bytes(), keys.offset(index)));
+      Words.putLong(
+          target,
+          position + Long.BYTES,
+          Words.getLong(keys.bytes(), keys.offset(index) + Long.BYTES));
+    } else {
+      System.arraycopy(keys.bytes(), keys.offset(index), target, position, length);
+    }
     position += length;
     if (state == OWN_STATES) {
       Words.putInt(target, position, keys.state(index));
@@ -112,7 +123,12 @@ public final class KeyPacker {
   private static int putRank(KeyBatch keys, int index, byte[] target, int position) {
     int length = keys.rankLength(index);
     int start = Varints.put(length, target, position);
-    System.arraycopy(keys.bytes(), keys.rankOffset(index), target, start, length);
+    int offset = keys.rankOffset(index);
+    if (length > 0 && length <= Long.BYTES && offset <= keys.bytes().length - Long.BYTES) {
+      Words.putLong(target, start, Words.getLong(keys.bytes(), offset));
+    } else {
+      System.arraycopy(keys.bytes(), offset, target, start, length);
+    }
     return start + length;
   }
 }
