@@ -117,6 +117,8 @@ final class Operations {
     assertThat(app.ok("dedupe", next, "--key", "day")).containsExactly("id,day", "4,mon", "3,tue");
     assertThat(app.ok("diff", old, next, "--key", "id"))
         .containsExactly("change,id,day", "removed,3,mon");
+    assertThat(app.ok("diff", next, old, "--key", "id", "--approx"))
+        .containsExactly("change,id,day", "added,3,mon");
     assertThat(app.ok("count", a, b, "--top", 1)).containsExactly("key,count", "0,3");
     assertThat(app.ok("unseen", a, "--history", root + "seen", "--batch", 1, "--count"))
         .containsExactly("3000");

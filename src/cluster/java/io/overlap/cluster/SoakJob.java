@@ -60,6 +60,9 @@ final class SoakJob {
       return;
     }
     method.add("--split-size=24k");
+    if (command == SoakCommand.DIFF && random.nextBoolean()) {
+      method.add("--approx");
+    }
     if (command == SoakCommand.APPROXIMATE || command == SoakCommand.SAVED_FILTER) {
       filterLayout.add("--shards=" + (1 + random.nextInt(3)));
     } else if (random.nextInt(4) == 0) {

@@ -43,6 +43,19 @@ class LauncherIT {
   }
 
   @Test
+  void parquetOfPlainColumnsStartsNoSparkSql() throws Exception {
+    String table = Path.of("data-gen/samples/a.parquet").toAbsolutePath() + " ";
+    String command =
+        "OVERLAP_JAVA_OPTS=-Xlog:class+load:file=loaded ./overlap diff --key key " + table + table;
+    String sparkSql = "org.apache.spark.sql.internal.SessionState ";
+
+    assertThat(shell(command).err()).contains("0 changed");
+    assertThat(folder.resolve("loaded")).content().contains("PageRows").doesNotContain(sparkSql);
+    assertThat(shell(command + "--where true").err()).contains("0 changed");
+    assertThat(folder.resolve("loaded")).content().contains(sparkSql);
+  }
+
+  @Test
   void endsQuietlyWhenPipedToHeadUnderKryoAndAnAsciiLocale() throws Exception {
     file(folder, "a", numbers(100_000));
     Shell ran =

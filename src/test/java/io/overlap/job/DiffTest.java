@@ -28,14 +28,14 @@ import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DiffTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void agreesWithJavasLists(int seed) {
+  @CsvSource({"1, false", "2, false", "1, true", "2, true"})
+  void agreesWithJavasLists(int seed, boolean isByDigests) {
     var random = new Random(seed);
     List<String> old =
         Stream.generate(() -> row(random, seed == 1 ? 9000 : 300)).limit(6000).toList();
@@ -70,7 +70,8 @@ class DiffTest {
             "--split-size",
             "8k",
             "--buckets",
-            seed == 1 ? 2 : 24);
+            seed == 1 ? 2 : 24,
+            "--approx=" + isByDigests);
     Path report = folder.resolve("report.json");
 
     List<String> lines =

@@ -66,7 +66,7 @@ class OwnExportsTest {
           .as(what)
           .isEmpty();
       Cli found =
-          ok("diff", copy, other, nulls, "--key", "id", "--cells", "--output-format", "jsonl");
+          ok("diff", copy, other, nulls, "--key", "id", "--cells", "--output-format", "jsonl", "--approx=" + List.of("csv", "orc").contains(format));
       assertThat(
               found.lines().stream()
                   .map(

@@ -1,5 +1,8 @@
 package io.overlap.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.overlap.kernel.keys.KeyBatch;
+import java.util.stream.IntStream;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
@@ -25,6 +28,26 @@ public final class Scans {
   public static Scan of(Run run, Input input, ReadSettings settings, long splitBytes) {
     List<Source> sources = Sources.open(run, new Listing(run.storage()), List.of(input), settings);
     return Scan.of(run, sources, splitBytes).get(0);
+  }
+
+  /** All keys of {@code scan}, in order. */
+  public static List<String> keys(Scan scan) {
+    return scan.keys()
+        .flatMap(
+            keys ->
+                IntStream.range(0, keys.size())
+                    .mapToObj(i -> new String(keys.copyOf(i), UTF_8))
+                    .toList()
+                    .iterator())
+        .collect();
+  }
+
+  /** How many keys each partition has. */
+  public static List<Integer> sizes(JavaRDD<KeyBatch> keys) {
+    return keys.map(KeyBatch::size)
+        .glom()
+        .map(sizes -> sizes.stream().mapToInt(Integer::intValue).sum())
+        .collect();
   }
 
   /** All of {@code chunks}, in order. */
