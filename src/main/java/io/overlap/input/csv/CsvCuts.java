@@ -23,22 +23,32 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.spark.api.java.function.Function;
 import org.apache.spark.broadcast.Broadcast;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Moves the cuts between the pieces of a CSV file to the starts of records. No stretch of a file
- * shows whether it lies inside quotes, so a first pass works out, for each piece in parallel, what
- * it does to each state of the {@link CsvDialect}. Chaining those gives the true state at each cut.
- * Mostly the end of a piece leads to one state from all, and only that is read.
+ * Moves the cuts between the pieces of a CSV file to the starts of records. That takes the state of
+ * the {@link CsvDialect} at each cut, and no stretch of a file shows whether it lies inside quotes.
+ *
+ * <p>The state is {@link #guessed} from the bytes just before the cut, alike by the tasks on both
+ * sides of it. A piece that starts at a record confirms the next one's start by ending with a whole
+ * record, and throws {@link Splits.Miscut} if it does not. The first piece needs no guess, so all
+ * were right once all have been read. Until then a task may give wrong records, or fail on them.
+ *
+ * <p>A {@link #survey} needs no confirming. It works out, for each piece in parallel, what it does
+ * to each state. Chaining those gives the true state at each cut. Mostly the end of a piece leads
+ * to one state from all, and only that is read.
  */
 final class CsvCuts implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int BUFFER_BYTES = 128 << 10;
 
   private final CsvLayout layout;
-  private final Broadcast<Map<String, Integer>> states;
+  // Null if they are guessed.
+  private final @Nullable Broadcast<Map<String, Integer>> states;
 
-  private CsvCuts(CsvLayout layout, Broadcast<Map<String, Integer>> states) {
+  private CsvCuts(CsvLayout layout, @Nullable Broadcast<Map<String, Integer>> states) {
     this.layout = layout;
     this.states = states;
   }
@@ -58,59 +68,113 @@ final class CsvCuts implements Serializable {
     return extendsAscii ? Splits.Cut.ANYWHERE : Splits.Cut.NEVER;
   }
 
+  static CsvCuts guessed(CsvLayout layout) {
+    return new CsvCuts(layout, null);
+  }
+
   /** Runs a Spark job if any file is cut and may hold quotes or escapes. */
   static CsvCuts survey(Run run, CsvLayout layout, List<FilePiece[]> splits) {
-    // No cut follows the last piece of a file.
-    List<FilePiece> pieces =
-        splits.stream().flatMap(Arrays::stream).filter(piece -> !piece.isLast()).toList();
+    List<FilePiece> pieces = beforeCuts(layout, splits);
+    List<Integer> transitions = ofEach(run, layout, pieces, piece -> transitions(layout, piece));
     Map<String, Integer> states = new HashMap<>();
-    if (!pieces.isEmpty() && layout.dialect().quoting().style() != Quoting.Style.NONE) {
-      List<Integer> transitions =
-          run.step(
-              "Finding the records of " + Printable.withoutCredentials(layout.input.location()),
-              () ->
-                  run.spark()
-                      .parallelize(pieces, Math.min(pieces.size(), 8 * run.capacity().cores()))
-                      .map(piece -> transitions(layout, piece))
-                      .collect());
-      int state = CsvDialect.CELL_START;
-      for (int i = 0; i < pieces.size(); i++) {
-        FilePiece piece = pieces.get(i);
-        state =
-            CsvDialect.follow(
-                transitions.get(i), piece.start() == 0 ? CsvDialect.CELL_START : state);
-        states.put(key(piece, piece.endExclusive()), state);
-      }
+    int state = CsvDialect.CELL_START;
+    for (int i = 0; i < pieces.size(); i++) {
+      FilePiece piece = pieces.get(i);
+      state =
+          CsvDialect.follow(transitions.get(i), piece.start() == 0 ? CsvDialect.CELL_START : state);
+      states.put(key(piece, piece.endExclusive()), state);
     }
     return new CsvCuts(layout, run.broadcast(states));
   }
 
+  /** Whether a {@link #survey} contradicts a guess. */
+  static boolean hasWrongGuess(Run run, CsvLayout layout, List<FilePiece[]> splits) {
+    CsvCuts known = survey(run, layout, splits);
+    Function<FilePiece, Boolean> isWrong =
+        piece -> {
+          CsvHeader header = layout.headerOf(piece).orElse(null);
+          long cut = piece.endExclusive();
+          return header != null
+              && known.stateAt(piece, header, cut) != guessed(layout).stateAt(piece, header, cut);
+        };
+    return ofEach(run, layout, beforeCuts(layout, splits), isWrong).contains(true);
+  }
+
+  /** The pieces that end at a cut whose state matters. */
+  private static List<FilePiece> beforeCuts(CsvLayout layout, List<FilePiece[]> splits) {
+    return hasStates(layout)
+        ? splits.stream().flatMap(Arrays::stream).filter(piece -> !piece.isLast()).toList()
+        : List.of();
+  }
+
+  private static boolean hasStates(CsvLayout layout) {
+    return layout.dialect().quoting().style() != Quoting.Style.NONE;
+  }
+
+  private static <T> List<T> ofEach(
+      Run run, CsvLayout layout, List<FilePiece> pieces, Function<FilePiece, T> work) {
+    int tasks = Math.min(pieces.size(), 8 * run.capacity().cores());
+    return tasks == 0
+        ? List.of()
+        : run.step(
+            "Finding the records of " + Printable.withoutCredentials(layout.input.location()),
+            () -> run.spark().parallelize(pieces, tasks).map(work).collect());
+  }
+
+  boolean areGuessed() {
+    return states == null && hasStates(layout);
+  }
+
   /** The whole records that belong to {@code piece}, if any do. The first also has the header. */
   Optional<FilePiece> wholeRecords(FilePiece piece, CsvHeader header) throws IOException {
-    long start = 0;
-    if (piece.start() > 0) {
-      start = afterNextRecordEnd(piece, header, piece.start(), piece.endExclusive());
-      if (start < 0) {
-        return Optional.empty();
+    long cut = piece.endExclusive();
+    long start = piece.start() == 0 ? 0 : afterNextRecordEnd(piece, header, piece.start(), cut);
+    if (start < 0) {
+      // No reader will confirm the guess at the end of this piece.
+      if (areGuessed()
+          && !piece.isLast()
+          && stateAt(piece, header, cut)
+              != follow(piece, header, piece.start(), stateAt(piece, header, piece.start()))) {
+        throw new Splits.Miscut(layout.input.location());
       }
+      return Optional.empty();
     }
-    long end =
-        piece.isLast()
-            ? -1
-            : afterNextRecordEnd(piece, header, piece.endExclusive(), Long.MAX_VALUE);
+    long end = piece.isLast() ? -1 : afterNextRecordEnd(piece, header, cut, Long.MAX_VALUE);
     return Optional.of(piece.range(start, end < 0 ? piece.wholeFile().endExclusive() : end));
+  }
+
+  /**
+   * The guess is that no quote is open a buffer before the cut. Even if one is, the first closing
+   * quote after text leads to the true state.
+   */
+  private int stateAt(FilePiece piece, CsvHeader header, long cut) throws IOException {
+    if (!areGuessed()) {
+      return states == null
+          ? CsvDialect.CELL_START
+          : states.value().getOrDefault(key(piece, cut), CsvDialect.CELL_START);
+    }
+    long from = cut - BUFFER_BYTES;
+    int state = from > dataOffset(layout, header) ? CsvDialect.PLAIN : CsvDialect.CELL_START;
+    return follow(piece.range(0, cut), header, from, state);
+  }
+
+  /** The state at the end of {@code piece}, given the {@code state} at {@code from}. */
+  private int follow(FilePiece piece, CsvHeader header, long from, int state) throws IOException {
+    long start = Math.max(from, dataOffset(layout, header));
+    return CsvDialect.follow(transitions(layout, header, piece, start).all(), state);
   }
 
   /** The offset after the first end of a record between a cut and a limit, or -1. */
   private long afterNextRecordEnd(FilePiece piece, CsvHeader header, long cut, long limit)
       throws IOException {
-    int state = states.value().getOrDefault(key(piece, cut), CsvDialect.CELL_START);
+    int state = stateAt(piece, header, cut);
     long at = Math.max(cut, dataOffset(layout, header));
     try (var in = new BufferedInputStream(open(layout, piece, at))) {
       for (int value = in.read(); value >= 0 && at++ < limit; value = in.read()) {
         if (header.dialect.endsRecord(state, (byte) value)) {
           return at;
         }
+        Tasks.checkNotKilled();
         state = header.dialect.next(state, (byte) value);
       }
     }

@@ -22,7 +22,7 @@ final class CsvDialect implements Serializable {
 
   // A state is a shift: bits [state, state + 6) of a byte's transitions hold the next state.
   static final int CELL_START = 0;
-  private static final int PLAIN = 6;
+  static final int PLAIN = 6;
   private static final int QUOTED = 12;
   private static final int AFTER_QUOTE = 18;
   private static final int ESCAPED = 24;

@@ -52,6 +52,7 @@ final class CsvRecords {
   private int resume;
   private boolean afterCarriageReturn;
   private boolean unfinished;
+  private boolean lacksLineEnd;
   private @Nullable Flaw flaw;
   private long line = 1;
   private int quotedBreaks;
@@ -119,6 +120,11 @@ final class CsvRecords {
     }
   }
 
+  /** Whether the text has ended inside a record. */
+  boolean lacksLineEnd() {
+    return lacksLineEnd;
+  }
+
   /** Whether the record is valid UTF-8. */
   boolean isText() {
     return specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, end);
@@ -136,6 +142,7 @@ final class CsvRecords {
       }
       state = dialect.next(state, value);
     }
+    lacksLineEnd = true;
   }
 
   private void countBreak(byte value) {
@@ -187,6 +194,7 @@ final class CsvRecords {
     if (at == limit && !exhausted) {
       return false;
     }
+    lacksLineEnd = at == limit;
     afterCarriageReturn = at < limit && buffer[at] == '\r';
     resume = Math.min(at + 1, limit);
     nextLine = line + quotedBreaks + 1;

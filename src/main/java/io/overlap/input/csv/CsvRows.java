@@ -3,6 +3,7 @@ package io.overlap.input.csv;
 import io.overlap.input.files.BatchReader;
 import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.ReadCounts;
+import io.overlap.input.files.Splits;
 import io.overlap.input.text.LineReader;
 import io.overlap.input.text.PieceStream;
 import io.overlap.input.text.PrintedTables;
@@ -38,6 +39,7 @@ final class CsvRows implements BatchReader<InternalRow> {
   private final PieceStream stream;
   private final CsvRecords records;
   private final long linesAbove;
+  private final boolean isEndGuessed;
   private final boolean checksText;
   private final boolean isStylePresumed;
   private final @Nullable RepeatedHeaders headers;
@@ -53,6 +55,7 @@ final class CsvRows implements BatchReader<InternalRow> {
   CsvRows(
       CsvLayout layout,
       FilePiece piece,
+      boolean isEndGuessed,
       CsvHeader header,
       int[] cells,
       int[] keyCells,
@@ -60,6 +63,7 @@ final class CsvRows implements BatchReader<InternalRow> {
       SliceRow row,
       ReadCounts counts)
       throws IOException {
+    this.isEndGuessed = isEndGuessed;
     this.line = line;
     this.layout = layout;
     this.header = header;
@@ -86,7 +90,7 @@ final class CsvRows implements BatchReader<InternalRow> {
 
   @Override
   public @Nullable InternalRow next() throws IOException {
-    while (records.next()) {
+    while (nextRecord()) {
       if (isBlankLine()) {
         countBlankLine();
         continue;
@@ -120,6 +124,14 @@ final class CsvRows implements BatchReader<InternalRow> {
       reject(problem);
     }
     return null;
+  }
+
+  private boolean nextRecord() throws IOException {
+    boolean hasNext = records.next();
+    if (isEndGuessed && records.lacksLineEnd()) {
+      throw new Splits.Miscut(layout.input.location());
+    }
+    return hasNext;
   }
 
   @Override

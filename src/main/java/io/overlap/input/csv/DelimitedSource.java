@@ -50,6 +50,7 @@ public final class DelimitedSource implements RecordSource {
   private final boolean isHeaderConfirmed;
   private final Splits files;
   private final Map<Integer, CsvCuts> cutsBySplits = new HashMap<>();
+  private boolean guessesCuts;
 
   private DelimitedSource(
       Origin origin, Path file, CsvHead head, CsvHeader header, List<String> foundBy) {
@@ -255,6 +256,21 @@ public final class DelimitedSource implements RecordSource {
     return OptionalInt.of(files.plan(wanted).size());
   }
 
+  @Override
+  public void guessCuts() {
+    guessesCuts = true;
+  }
+
+  @Override
+  public boolean isMiscut(int wantedSplits, int splitsRead) {
+    CsvCuts cuts = cutsBySplits.get(wantedSplits);
+    List<FilePiece[]> splits = files.plan(wantedSplits);
+    return cuts != null
+        && cuts.areGuessed()
+        && splitsRead < splits.size()
+        && CsvCuts.hasWrongGuess(origin.run(), layout, splits);
+  }
+
   private enum Extent {
     /** A file may have further columns, which are then left out. */
     SOME_COLUMNS,
@@ -294,7 +310,7 @@ public final class DelimitedSource implements RecordSource {
       List<String> stored, List<String> checked, Extent extent, int splits) {
     CsvCuts cuts =
         cutsBySplits.computeIfAbsent(
-            splits, count -> CsvCuts.survey(origin.run(), layout, files.plan(count)));
+            splits, count -> guessesCuts ? CsvCuts.guessed(layout) : CsvCuts.survey(origin.run(), layout, files.plan(count)));
     return files.readers(
         splits,
         opener(layout, cuts, List.copyOf(stored), List.copyOf(checked), extent, partitions));
@@ -327,17 +343,16 @@ public final class DelimitedSource implements RecordSource {
           IntStream.of(layout.cellsOf(checked, header, piece)).filter(cell -> cell >= 0).toArray();
       var row = new SliceRow(stored.size() + partitions.names().size());
       partitions.fill(row, piece.path());
-      return hasLine
-          ? new CsvRows(
-              layout,
-              records,
-              header,
-              IntStream.concat(IntStream.of(-1), IntStream.of(cells)).toArray(),
-              keyCells,
-              new CsvLine(all, header.dialect, layout.dialect()),
-              row,
-              counts)
-          : new CsvRows(layout, records, header, cells, keyCells, null, row, counts);
+      return new CsvRows(
+          layout,
+          records,
+          cuts.areGuessed() && !records.isLast(),
+          header,
+          hasLine ? IntStream.concat(IntStream.of(-1), IntStream.of(cells)).toArray() : cells,
+          keyCells,
+          hasLine ? new CsvLine(all, header.dialect, layout.dialect()) : null,
+          row,
+          counts);
     };
   }
 }

@@ -2,6 +2,7 @@ package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
 import io.overlap.model.Compression;
+import io.overlap.model.OverlapException;
 import io.overlap.spark.Run;
 import io.overlap.spark.rows.LocatedPartitions;
 import io.overlap.spark.storage.Storage;
@@ -51,6 +52,15 @@ public final class Splits {
   public enum Cut {
     ANYWHERE,
     NEVER
+  }
+
+  /** A split was cut inside a record, where one was guessed to start. The job starts over. */
+  public static final class Miscut extends OverlapException {
+    private static final long serialVersionUID = 1L;
+
+    public Miscut(String input) {
+      super("A split of %s starts inside a record. Run again once nothing is writing to it.".formatted(input));
+    }
   }
 
   /** A reader for each split of the {@link #plan}, which prefers the hosts that store it. */

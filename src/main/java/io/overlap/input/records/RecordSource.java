@@ -47,6 +47,17 @@ public interface RecordSource {
     return OptionalInt.empty();
   }
 
+  /**
+   * Lets its readers guess where records start. Nothing that comes of them, an error included, may
+   * then be shown before {@link #isMiscut} has denied that a guess was wrong.
+   */
+  default void guessCuts() {}
+
+  /** Whether a guess was wrong. It runs Spark jobs unless all splits were read to their end. */
+  default boolean isMiscut(int wantedSplits, int splitsRead) {
+    return false;
+  }
+
   /** Throws if a file is not as it was listed, unless its readers have checked that already. */
   default void checkFilesUnchanged() {}
 
