@@ -80,6 +80,18 @@ public final class Scan {
     scans.stream().map(scan -> scan.run).distinct().forEach(Run::pinReadings);
   }
 
+  /** Lets it guess where records start. The caller must then {@link #checkCuts}. */
+  public void guessCuts() {
+    source.records().guessCuts();
+  }
+
+  /** Throws {@link Splits.Miscut} if a guess was wrong, which voids any result or failure. */
+  public void checkCuts() {
+    if (source.records().isMiscut(wantedSplits, counts.byPartition().size())) {
+      throw new Splits.Miscut(source.name());
+    }
+  }
+
   public Source source() {
     return source;
   }

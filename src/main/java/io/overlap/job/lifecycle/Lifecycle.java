@@ -2,6 +2,7 @@ package io.overlap.job.lifecycle;
 
 import io.overlap.input.Scan;
 import io.overlap.input.files.Listing;
+import io.overlap.input.files.Splits;
 import io.overlap.model.GuardException;
 import io.overlap.model.Guards;
 import io.overlap.model.OverlapException;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FSError;
+import org.apache.spark.SparkException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,8 @@ public final class Lifecycle {
   private final Request request;
   private final ReportDraft report;
   private @Nullable ReportFile reportFile;
+  private int attempt = 1;
+  private boolean guessesCuts = true;
 
   /** The part that differs by operation. It claims the job's destinations and plans the work. */
   @FunctionalInterface
@@ -61,7 +65,7 @@ public final class Lifecycle {
       report.adopt(earlier.get());
       return record(Status.SKIPPED);
     }
-    for (int attempt = 1; !isPublishedBy(operation, listing, attempt); attempt++) {
+    while (!isPublishedBy(operation, listing)) {
       report.findings = null;
     }
     if (receipts != null) {
@@ -73,15 +77,19 @@ public final class Lifecycle {
   /**
    * False if the job must start over, because an input that is not files gave other rows to a task
    * that was run again. Spark rolls back such stages within one of its jobs, and this spans
-   * several.
+   * several. It also starts over, once, if the start of a split of CSV was guessed wrongly.
    */
-  private boolean isPublishedBy(Operation operation, Listing listing, int attempt)
-      throws IOException {
+  private boolean isPublishedBy(Operation operation, Listing listing) throws IOException {
     try (Job job = Job.open(operation.complete(request), listing)) {
       if (attempt > 1) {
         job.run()
             .note(
                 "The job started over, as an input gave other rows when a lost part of it was read again.");
+      }
+      if (guessesCuts) {
+        job.scans().forEach(Scan::guessCuts);
+      } else {
+        job.run().note("The job started over, as a split of CSV began inside a cell with line breaks.");
       }
       boolean isComputed = false;
       try {
@@ -95,13 +103,34 @@ public final class Lifecycle {
       } catch (Exception failure) {
         report.takeFiguresOf(job.run());
         job.checkNotAborted();
+        if (!isComputed && guessesCuts && isMiscut(job, failure)) {
+          guessesCuts = false;
+          return false;
+        }
         if (isComputed
-            || attempt >= job.run().maxAttempts()
+            || attempt++ >= job.run().maxAttempts()
             || ExceptionUtils.indexOfType(failure, Readings.Differ.class) < 0) {
           throw failure;
         }
         return false;
       }
+    }
+  }
+
+  /** A split that starts inside a record can fail in any way before the one before it notices. */
+  private static boolean isMiscut(Job job, Exception failure) {
+    // Spark gives no cause for a job that was cancelled, and no further job should follow that.
+    boolean isStopped =
+        failure instanceof InterruptedException
+            || (failure instanceof SparkException && failure.getCause() == null);
+    boolean isKnown = ExceptionUtils.indexOfType(failure, Splits.Miscut.class) >= 0;
+    try {
+      if (!isKnown && !isStopped) {
+        job.scans().forEach(Scan::checkCuts);
+      }
+      return isKnown;
+    } catch (Exception checked) {
+      return checked instanceof Splits.Miscut;
     }
   }
 
@@ -140,6 +169,7 @@ public final class Lifecycle {
     report.method = work.method();
     report.exact = work.isExact();
     Findings findings = work.computation().run();
+    job.scans().forEach(Scan::checkCuts);
     Scan.checkUnchanged(job.scans());
     job.scans().forEach(scan -> InputFindings.warn(job.run(), scan));
     report.inputs = job.scans().stream().map(InputFindings::figures).toList();
