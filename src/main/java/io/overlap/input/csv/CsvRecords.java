@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.overlap.kernel.keys.KeyArena;
 import io.overlap.kernel.keys.Normalizer;
-import io.overlap.kernel.keys.Utf8;
 import io.overlap.spark.rows.SliceRow;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * each record's byte offset, and because decoding would make different invalid keys equal.
  */
 final class CsvRecords {
-  private static final int MIN_BUFFER_BYTES = 64 << 10;
+  private static final int MIN_BUFFER_BYTES = 128 << 10;
+  private static final int STEP_BYTES = 4 << 10;
 
   /** A cell takes 8 bytes to find, which a record of nothing but separators would multiply. */
   static final int MAX_CELLS = 1 << 20;
@@ -67,7 +67,7 @@ final class CsvRecords {
   CsvRecords(byte[] text, int from, CsvDialect dialect) {
     this.in = null;
     this.dialect = dialect;
-    specials = new CsvSpecials(dialect);
+    specials = new CsvSpecials(dialect, CsvSpecials.STRIDE_BYTES);
     maxRecordBytes = Integer.MAX_VALUE;
     buffer = text;
     limit = text.length;
@@ -78,7 +78,7 @@ final class CsvRecords {
   CsvRecords(InputStream in, CsvDialect dialect, int maxRecordBytes) {
     this.in = in;
     this.dialect = dialect;
-    specials = new CsvSpecials(dialect);
+    specials = new CsvSpecials(dialect, STEP_BYTES);
     this.maxRecordBytes = maxRecordBytes;
     buffer = new byte[MIN_BUFFER_BYTES];
   }
@@ -127,7 +127,7 @@ final class CsvRecords {
 
   /** Whether the record is valid UTF-8. */
   boolean isText() {
-    return specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, end);
+    return specials.isText(buffer, start, end);
   }
 
   /** Drops bytes up to the end of the record. */

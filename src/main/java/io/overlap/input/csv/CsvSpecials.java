@@ -1,76 +1,149 @@
 package io.overlap.input.csv;
 
+import io.overlap.kernel.keys.Utf8;
 import io.overlap.kernel.keys.Words;
 import java.util.Arrays;
 
 /**
- * Finds the bytes of CSV that may be more than text, 64 bytes at a time: separators, quotes,
- * escapes and line ends.
+ * Lists the bytes of CSV that may be more than text: separators, quotes, escapes and control
+ * characters. It lists a stretch of the buffer ahead of its reader, who may only move forward. No
+ * branch then depends on the length of a cell, where most would be mispredicted.
  */
 final class CsvSpecials {
   static final int STRIDE_BYTES = Long.SIZE;
-  private static final long ONES = Words.HIGH_BITS >>> 7;
-  private static final long QUOTES = CsvDialect.QUOTE * ONES;
 
-  private final long delimiters;
-  private final long escapes;
-  private int asciiFrom;
-  // Bit i is set if the byte at maskStart + i is special.
-  private long mask;
-  private int maskStart = -STRIDE_BYTES;
+  private final byte delimiter;
+  // The delimiter again if a backslash is text.
+  private final byte escape;
+  // With bit 1 flipped, a quote is the first byte after the control characters.
+  private final byte quoteFlip;
+  private final byte lowestText;
+  // A copy of a stretch of the buffer, which becomes the top bit of each special byte.
+  private final byte[] marks;
 
-  CsvSpecials(CsvDialect dialect) {
-    delimiters = dialect.delimiter() * ONES;
-    escapes = dialect.escape() * ONES;
+  // The special bytes of buffer[listedFrom, listedTo) are at offsets[0, count).
+  private final int[] offsets;
+  private int count;
+  private int cursor;
+  private int listedFrom;
+  private int listedTo;
+  // The bytes from listedFrom to here are valid UTF-8.
+  private int textTo;
+
+  /**
+   * It lists steps of {@code stepBytes}, which are whole strides, until it has more special bytes than half a step has bytes.
+   */
+  CsvSpecials(CsvDialect dialect, int stepBytes) {
+    boolean isPresumed = dialect.quoting().isPresumed();
+    boolean listsQuotes = dialect.hasQuotes() || isPresumed;
+    boolean listsEscapes = dialect.escape() == CsvDialect.BACKSLASH || isPresumed;
+    delimiter = dialect.delimiter();
+    escape = listsEscapes ? CsvDialect.BACKSLASH : delimiter;
+    quoteFlip = (byte) (listsQuotes ? CsvDialect.QUOTE ^ ' ' : 0);
+    lowestText = (byte) (listsQuotes ? ' ' + 1 : ' ');
+    marks = new byte[stepBytes];
+    offsets = new int[stepBytes / 2 + stepBytes];
   }
 
   /** Must be called whenever the buffer's content changes. */
   void forget() {
-    asciiFrom = 0;
-    maskStart = -STRIDE_BYTES;
+    count = 0;
+    cursor = 0;
+    listedTo = 0;
+    textTo = 0;
   }
 
-  /** The first special byte from {@code from} on, or {@code limit}. It may stop at others too. */
+  /** The first special byte from {@code from} on, or {@code limit}. */
   int next(byte[] buffer, int from, int limit) {
-    for (int at = from; at < limit; at = maskStart + STRIDE_BYTES) {
-      if (Integer.compareUnsigned(at - maskStart, STRIDE_BYTES) >= 0) {
-        maskStart = at;
-        boolean fits = at + STRIDE_BYTES <= buffer.length;
-        mask =
-            fits
-                ? maskAt(buffer, at)
-                : maskAt(Arrays.copyOfRange(buffer, at, at + STRIDE_BYTES), 0);
-        asciiFrom = fits ? asciiFrom : Integer.MAX_VALUE;
-      }
-      long rest = mask >>> (at - maskStart);
-      if (rest != 0) {
-        return Math.min(limit, at + Long.numberOfTrailingZeros(rest));
-      }
-    }
-    return limit;
+    return seek(buffer, from, limit, 1) ? offsets[cursor] : limit;
   }
 
   /**
-   * Bit i is set if the byte at {@code at + i} is special, and perhaps if it follows one that is.
+   * Moves the {@link #cursor} to the first special byte from {@code from} on, and says whether at
+   * least {@code wanted} are listed from there.
    */
-  long maskAt(byte[] bytes, int at) {
-    long found = 0;
-    long all = 0;
-    for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
-      long word = Words.getLong(bytes, at + i);
-      // Subtracting 1 from a zero byte, or the limit from a lower one, sets its top bit.
-      long special =
-          ((word ^ delimiters) - ONES) | ((word ^ QUOTES) - ONES) | (word - ('\r' + 1) * ONES);
-      special |= escapes == QUOTES ? 0 : (word ^ escapes) - ONES;
-      found |= Words.gather(special & ~word & Words.HIGH_BITS) << i;
-      all |= word;
+  boolean seek(byte[] buffer, int from, int limit, int wanted) {
+    while (cursor < count && offsets[cursor] < from) {
+      cursor++;
     }
-    asciiFrom = (all & Words.HIGH_BITS) == 0 ? asciiFrom : Math.max(asciiFrom, at + STRIDE_BYTES);
-    return found;
+    if (count - cursor < wanted && listedTo < limit) {
+      list(buffer, from, limit);
+    }
+    return count - cursor >= wanted;
   }
 
-  /** Whether the bytes from {@code from} on that were searched are all ASCII. */
-  boolean isAsciiFrom(int from) {
-    return asciiFrom <= from;
+  int[] offsets() {
+    return offsets;
+  }
+
+  /** An index in {@link #offsets}. */
+  int cursor() {
+    return cursor;
+  }
+
+  void skip(int specials) {
+    cursor += specials;
+  }
+
+  /** Whether a record is valid UTF-8. */
+  boolean isText(byte[] buffer, int start, int end) {
+    return (start >= listedFrom && end <= textTo) || Utf8.isValid(buffer, start, end);
+  }
+
+  private void list(byte[] buffer, int from, int limit) {
+    int found = 0;
+    int at = from;
+    while (at < limit && found + marks.length <= offsets.length) {
+      int length = Math.min(marks.length, limit - at);
+      System.arraycopy(buffer, at, marks, 0, length);
+      Arrays.fill(marks, length, marks.length, (byte) -1);
+      mark();
+      found = addMarked(at, found);
+      at += length;
+    }
+    count = found;
+    cursor = 0;
+    listedFrom = from;
+    listedTo = at;
+    textTo = found > 0 && Utf8.isValid(buffer, from, offsets[found - 1]) ? offsets[found - 1] : 0;
+  }
+
+  /** The JIT makes vector instructions of this loop, as long as it has no branch and no shift. */
+  private void mark() {
+    byte[] bytes = marks;
+    for (int i = 0; i < bytes.length; i++) {
+      int value = bytes[i];
+      // For an ASCII byte, a difference is negative if the byte is of that kind.
+      int special = ((value ^ delimiter) - 1) | ((value ^ escape) - 1) | ((value ^ quoteFlip) - lowestText);
+      bytes[i] = (byte) (special & ~value & 0x80);
+    }
+  }
+
+  /** Lists the marks of the bytes from {@code at} on after so many others, and returns the sum. */
+  private int addMarked(int at, int listed) {
+    int end = listed;
+    for (int stride = 0; stride < marks.length; stride += STRIDE_BYTES) {
+      long mask = maskAt(stride);
+      int next = end;
+      end += Long.bitCount(mask);
+      // Eight are written whether or not they exist, which spares a mispredicted branch a stride.
+      do {
+        for (int i = 0; i < 8; i++) {
+          offsets[next + i] = at + stride + Long.numberOfTrailingZeros(mask);
+          mask &= mask - 1;
+        }
+        next += 8;
+      } while (mask != 0);
+    }
+    return end;
+  }
+
+  /** Bit i is set if the byte at {@code stride + i} is marked. */
+  private long maskAt(int stride) {
+    long mask = 0;
+    for (int i = 0; i < STRIDE_BYTES; i += Long.BYTES) {
+      mask |= Words.gather(Words.getLong(marks, stride + i)) << i;
+    }
+    return mask;
   }
 }

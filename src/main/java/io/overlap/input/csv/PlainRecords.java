@@ -3,15 +3,17 @@ package io.overlap.input.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.keys.KeyArena;
-import io.overlap.kernel.keys.Utf8;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the key's cell from a run of plain records: those with the right number of cells and no
- * quote or escape, which are valid text and no header, and whose key is not null. Any other record
+ * other special byte, which are valid text and no header, and whose key is not null. Any other record
  * is left to {@link CsvRows}.
  */
 final class PlainRecords {
+  // Copying always as much is faster than copying less, by branches that depend on the length.
+  private static final int COPY_BYTES = 64;
+
   private final CsvDialect dialect;
   private final int width;
   private final int maxRecordBytes;
@@ -19,13 +21,9 @@ final class PlainRecords {
   // rows)".
   private final int highestOddInitial;
   private final @Nullable RepeatedHeaders headers;
-  private final boolean stopsAtQuote;
-  private final boolean stopsAtBackslash;
   // A key of this length and first byte could be null.
   private final int nullLength;
   private final byte nullInitial;
-  // Cell i starts at starts[i], and ends a byte before the next.
-  private final int[] starts;
 
   PlainRecords(
       CsvDialect dialect, int width, int maxRecordBytes, @Nullable RepeatedHeaders headers) {
@@ -34,9 +32,6 @@ final class PlainRecords {
     this.maxRecordBytes = maxRecordBytes;
     this.headers = headers;
     highestOddInitial = width == 1 ? '(' : ' ';
-    starts = new int[width + 1];
-    stopsAtQuote = dialect.hasQuotes() || dialect.quoting().isPresumed();
-    stopsAtBackslash = dialect.escapesEverywhere() || dialect.quoting().isPresumed();
     byte[] reserved = dialect.quoting().reservedText().getBytes(UTF_8);
     nullLength = reserved.length;
     nullInitial = reserved[0];
@@ -53,55 +48,46 @@ final class PlainRecords {
       int cell,
       int maxBytes,
       KeyArena keys) {
-    byte delimiter = dialect.delimiter();
-    int[] starts = this.starts;
-    starts[0] = from;
-    int cells = 1;
-    for (int stride = from;
-        stride + CsvSpecials.STRIDE_BYTES < limit;
-        stride += CsvSpecials.STRIDE_BYTES) {
-      for (long mask = specials.maskAt(buffer, stride); mask != 0; mask &= mask - 1) {
-        int at = stride + Long.numberOfTrailingZeros(mask);
-        byte value = buffer[at];
-        if (value == delimiter) {
-          if (cells == width) {
-            return starts[0];
-          }
-          starts[cells++] = at + 1;
-        } else if (dialect.endsRecord(value) && at >= starts[0]) {
-          starts[cells] = at + 1;
-          if (cells < width || !takeRecord(buffer, specials, cell, maxBytes, keys)) {
-            return starts[0];
-          }
-          starts[0] = value == '\r' && buffer[at + 1] == '\n' ? at + 2 : at + 1;
-          cells = 1;
-        } else if ((value == CsvDialect.QUOTE && stopsAtQuote)
-            || (value == CsvDialect.BACKSLASH && stopsAtBackslash)) {
-          return starts[0];
-        }
+    int[] ends = specials.offsets();
+    int start = from;
+    // One more is wanted, since a CR may be half of a line end.
+    while (keys.hasRoom() && specials.seek(buffer, start, limit, width + 1)) {
+      int first = specials.cursor();
+      int end = ends[first + width - 1];
+      int key = cell == 0 ? start : ends[first + cell - 1] + 1;
+      int keyLength = ends[first + cell] - key;
+      if (!hasPlainCells(buffer, ends, first)
+          || keyLength == 0
+          || keyLength > maxBytes
+          || (buffer[key] & 0xFF) <= highestOddInitial
+          || (buffer[key] == nullInitial && keyLength == nullLength)
+          || end - start > maxRecordBytes
+          || (headers != null && headers.couldBe(buffer, start, ends, first))
+          || !specials.isText(buffer, start, end)) {
+        break;
       }
+      add(buffer, key, keyLength, keys);
+      specials.skip(width);
+      start = buffer[end] == '\r' && buffer[end + 1] == '\n' ? end + 2 : end + 1;
     }
-    return starts[0];
+    return start;
   }
 
-  private boolean takeRecord(
-      byte[] buffer, CsvSpecials specials, int cell, int maxBytes, KeyArena keys) {
-    int start = starts[0];
-    int length = starts[width] - 1 - start;
-    int key = starts[cell];
-    int keyLength = starts[cell + 1] - 1 - key;
-    if (!keys.hasRoom()
-        || keyLength == 0
-        || keyLength > maxBytes
-        || (buffer[key] & 0xFF) <= highestOddInitial
-        || (buffer[key] == nullInitial && keyLength == nullLength)
-        || length > maxRecordBytes
-        || (headers != null && headers.couldBe(buffer, starts, length))
-        || !(specials.isAsciiFrom(start) || Utf8.isValid(buffer, start, start + length))) {
-      return false;
+  /** Whether the next special bytes are just the separators of a record and its line end. */
+  private boolean hasPlainCells(byte[] buffer, int[] ends, int first) {
+    int last = first + width - 1;
+    for (int i = first; i < last; i++) {
+      if (buffer[ends[i]] != dialect.delimiter()) {
+        return false;
+      }
     }
-    keys.buffer().append(buffer, key, keyLength);
+    return dialect.endsRecord(buffer[ends[last]]);
+  }
+
+  private static void add(byte[] buffer, int key, int length, KeyArena keys) {
+    int end = keys.buffer().length() + length;
+    keys.buffer().append(buffer, key, Math.max(length, Math.min(COPY_BYTES, buffer.length - key)));
+    keys.buffer().truncate(end);
     keys.endKey();
-    return true;
   }
 }

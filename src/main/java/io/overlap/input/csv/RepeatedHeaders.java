@@ -64,17 +64,13 @@ final class RepeatedHeaders {
     isInitial[' '] = true;
   }
 
-  /**
-   * False if the record of so many bytes, with no quotes and its cells at {@code starts}, is surely
-   * none.
-   */
-  boolean couldBe(byte[] buffer, int[] starts, int length) {
+  /** False if a record with no quotes, whose cells end at {@code ends[first]} on, is surely none. */
+  boolean couldBe(byte[] buffer, int start, int[] ends, int first) {
+    int length = ends[first + names.size() - 1] - start;
     boolean could = length >= leastLength && length <= maxLength;
     for (int i = 0; could && i < names.size(); i++) {
-      could =
-          buffer[starts[i]] == ' '
-              || starts[i + 1] - starts[i] == 1
-              || isInitial[buffer[starts[i]] & 0xFF];
+      int cell = i == 0 ? start : ends[first + i - 1] + 1;
+      could = buffer[cell] == ' ' || cell == ends[first + i] || isInitial[buffer[cell] & 0xFF];
     }
     return could;
   }
