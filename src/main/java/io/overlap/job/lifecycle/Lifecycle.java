@@ -130,7 +130,8 @@ public final class Lifecycle {
       }
       return isKnown;
     } catch (Exception checked) {
-      return checked instanceof Splits.Miscut;
+      // A file that cannot be checked is reported by the next attempt, which does not guess.
+      return ExceptionUtils.indexOfType(checked, OverlapException.class) >= 0;
     }
   }
 
