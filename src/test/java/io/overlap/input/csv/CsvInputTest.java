@@ -313,7 +313,7 @@ class CsvInputTest {
       text.append(random.nextInt(500) == 0 ? "n,id,note\n,,\n\n" : "")
           .append("1,")
           .append(id)
-          .append(quotes ? ",\"x\n1,no,y\"\"\"" : ",x\ty")
+          .append(quotes ? ",\"x\n1,no,y\"\"\"" : random.nextInt(20) == 0 ? ",x\ty" : ",-x y")
           .append(List.of("\n", "\r\n", "\r").get(random.nextInt(3)));
       expected.add(new String(id.getBytes(UTF_8), ISO_8859_1));
     }
