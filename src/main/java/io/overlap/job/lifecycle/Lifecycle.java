@@ -89,7 +89,8 @@ public final class Lifecycle {
       if (guessesCuts) {
         job.scans().forEach(Scan::guessCuts);
       } else {
-        job.run().note("The job started over, as a split of CSV began inside a cell with line breaks.");
+        job.run()
+            .note("The job started over, as a split of CSV began inside a cell with line breaks.");
       }
       boolean isComputed = false;
       try {
