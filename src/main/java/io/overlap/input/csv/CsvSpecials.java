@@ -31,7 +31,8 @@ final class CsvSpecials {
   private int textTo;
 
   /**
-   * It lists steps of {@code stepBytes}, which are whole strides, until it has more special bytes than half a step has bytes.
+   * It lists steps of {@code stepBytes}, which are whole strides, until it has more special bytes
+   * than half a step has bytes.
    */
   CsvSpecials(CsvDialect dialect, int stepBytes) {
     boolean isPresumed = dialect.quoting().isPresumed();
@@ -114,7 +115,8 @@ final class CsvSpecials {
     for (int i = 0; i < bytes.length; i++) {
       int value = bytes[i];
       // For an ASCII byte, a difference is negative if the byte is of that kind.
-      int special = ((value ^ delimiter) - 1) | ((value ^ escape) - 1) | ((value ^ quoteFlip) - lowestText);
+      int special =
+          ((value ^ delimiter) - 1) | ((value ^ escape) - 1) | ((value ^ quoteFlip) - lowestText);
       bytes[i] = (byte) (special & ~value & 0x80);
     }
   }

@@ -310,7 +310,11 @@ public final class DelimitedSource implements RecordSource {
       List<String> stored, List<String> checked, Extent extent, int splits) {
     CsvCuts cuts =
         cutsBySplits.computeIfAbsent(
-            splits, count -> guessesCuts ? CsvCuts.guessed(layout) : CsvCuts.survey(origin.run(), layout, files.plan(count)));
+            splits,
+            count ->
+                guessesCuts
+                    ? CsvCuts.guessed(layout)
+                    : CsvCuts.survey(origin.run(), layout, files.plan(count)));
     return files.readers(
         splits,
         opener(layout, cuts, List.copyOf(stored), List.copyOf(checked), extent, partitions));

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the key's cell from a run of plain records: those with the right number of cells and no
- * other special byte, which are valid text and no header, and whose key is not null. Any other record
- * is left to {@link CsvRows}.
+ * other special byte, which are valid text and no header, and whose key is not null. Any other
+ * record is left to {@link CsvRows}.
  */
 final class PlainRecords {
   // Copying always as much is faster than copying less, by branches that depend on the length.

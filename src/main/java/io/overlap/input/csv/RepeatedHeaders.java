@@ -64,7 +64,9 @@ final class RepeatedHeaders {
     isInitial[' '] = true;
   }
 
-  /** False if a record with no quotes, whose cells end at {@code ends[first]} on, is surely none. */
+  /**
+   * False if a record with no quotes, whose cells end at {@code ends[first]} on, is surely none.
+   */
   boolean couldBe(byte[] buffer, int start, int[] ends, int first) {
     int length = ends[first + names.size() - 1] - start;
     boolean could = length >= leastLength && length <= maxLength;

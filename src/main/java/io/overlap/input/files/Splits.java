@@ -59,7 +59,9 @@ public final class Splits {
     private static final long serialVersionUID = 1L;
 
     public Miscut(String input) {
-      super("A split of %s starts inside a record. Run again once nothing is writing to it.".formatted(input));
+      super(
+          "A split of %s starts inside a record. Run again once nothing is writing to it."
+              .formatted(input));
     }
   }
 

@@ -90,7 +90,8 @@ class GuessedCutsTest {
     // Where every quoted cell ends in a line break, no quote shows whether it opens or closes.
     String cellEnd = pick(random, "", "", "\n");
     int longCellEvery = random.nextBoolean() ? 2000 : Integer.MAX_VALUE;
-    var text = new StringBuilder(isLatin ? "" : pick(random, "", "\uFEFF")).append("id,note" + lineEnd);
+    var text =
+        new StringBuilder(isLatin ? "" : pick(random, "", "\uFEFF")).append("id,note" + lineEnd);
     List<String> keys = new ArrayList<>();
     int rows = 0;
     for (; text.length() < 350_000; rows++) {
@@ -103,7 +104,8 @@ class GuessedCutsTest {
         cell.append(pick(random, "a", "é", "\"", "\\", ",", "\n", "\r\n", "\r", "\nfake,x\n"));
       }
       if (rows > 200 && random.nextInt(longCellEvery) == 0) {
-        cell.append(pick(random, "\nfake,x", "\r\nfake", "\\\\\\\\\\\n", "a,\"\"\n").repeat(30_000));
+        cell.append(
+            pick(random, "\nfake,x", "\r\nfake", "\\\\\\\\\\\n", "a,\"\"\n").repeat(30_000));
       }
       keys.add("é" + rows);
       String note = rows < 200 || random.nextInt(3) == 0 ? "x" : written(cell + cellEnd, style);
@@ -122,7 +124,8 @@ class GuessedCutsTest {
             "--report=" + folder.resolve("report.json"));
 
     assertThat(ran.lines().stream().sorted().toList()).isEqualTo(keys.stream().sorted().toList());
-    assertThat(Cli.json(folder.resolve("report.json")).at("/inputs/0/rows").asInt()).isEqualTo(rows);
+    assertThat(Cli.json(folder.resolve("report.json")).at("/inputs/0/rows").asInt())
+        .isEqualTo(rows);
     return ran.err().contains(STARTED_OVER);
   }
 
@@ -142,16 +145,19 @@ class GuessedCutsTest {
     Path other = Cli.file(folder, "b.csv", "id,note\n3,b\n9,fake\n");
     Path out = folder.resolve("out");
 
-    Cli.ok("intersect", file, other, CUT, "--rows", "--prefilter=on", "-o", out.resolve("rows.csv"));
+    Cli.ok(
+        "intersect", file, other, CUT, "--rows", "--prefilter=on", "-o", out.resolve("rows.csv"));
     assertThat(out.resolve("rows.csv")).hasContent("id,note\n3,b\n");
     assertThat(out.toFile().list()).containsExactly("rows.csv");
     assertThat(Cli.ok("dedupe", file, CUT).out()).isEqualTo(MISLEADING.replace("1,c\n", ""));
-    assertThat(Cli.ok("union", file, CUT, "--integers", "--sort").lines()).containsExactly("1", "2", "3");
+    assertThat(Cli.ok("union", file, CUT, "--integers", "--sort").lines())
+        .containsExactly("1", "2", "3");
     Path unique = Cli.file(folder, "c.csv", MISLEADING.replace("1,c\n", ""));
     assertThat(Cli.ok("diff", unique, other, CUT, "--count").out()).isEqualTo("3\n");
 
     Cli.ok("bloom", "build", file, CUT, "--fpp=1e-6", "-o", out.resolve("a.bloom"));
-    assertThat(Cli.ok("bloom", "query", out.resolve("a.bloom"), other, CUT).lines()).containsExactly("3");
+    assertThat(Cli.ok("bloom", "query", out.resolve("a.bloom"), other, CUT).lines())
+        .containsExactly("3");
     String history = "--history=" + out.resolve("history");
     assertThat(Cli.ok("unseen", file, CUT, history, "--batch=1", "--count").out()).isEqualTo("3\n");
     assertThat(Cli.ok("unseen", other, CUT, history, "--batch=2").lines()).containsExactly("9");
@@ -161,7 +167,8 @@ class GuessedCutsTest {
             .with(Options.defaults().withSplitBytes(40_000))
             .union(Input.of(file.toString()).withKey("id"))
             .toDataset()) {
-      assertThat(result.dataset().as(Encoders.STRING()).collectAsList()).containsExactlyInAnyOrder("1", "2", "3");
+      assertThat(result.dataset().as(Encoders.STRING()).collectAsList())
+          .containsExactlyInAnyOrder("1", "2", "3");
     }
   }
 
@@ -184,14 +191,19 @@ class GuessedCutsTest {
       scan.guessCuts();
       int[] beforeLast = {scan.splits() - 2};
 
-      assertThat(scan.keys().flatMap(keys -> Batches.keys(keys).iterator()).collectPartitions(beforeLast)[0])
+      assertThat(
+              scan.keys()
+                  .flatMap(keys -> Batches.keys(keys).iterator())
+                  .collectPartitions(beforeLast)[0])
           .contains("9");
       assertThatThrownBy(scan::checkCuts).isInstanceOf(Splits.Miscut.class);
     }
   }
 
   private static String records(int count, String note) {
-    return IntStream.range(0, count).mapToObj(id -> id + "," + note + "\n").collect(Collectors.joining());
+    return IntStream.range(0, count)
+        .mapToObj(id -> id + "," + note + "\n")
+        .collect(Collectors.joining());
   }
 
   private static String pick(Random random, String... choices) {
