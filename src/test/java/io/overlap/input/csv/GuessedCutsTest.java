@@ -173,6 +173,14 @@ class GuessedCutsTest {
   }
 
   @Test
+  void noRecordIsReadTwiceWhereAClosingQuoteIsTakenToOpenACell() {
+    String cell = '"' + "line\n".repeat(12_000) + '"';
+    Path file = Cli.file(folder, "a.csv", "id,note\n-1," + cell + "\n" + records(40_000, "x"));
+
+    assertThat(Cli.ok("occurs", file, CUT, "--times=1", "--count").out()).isEqualTo("40001\n");
+  }
+
+  @Test
   void onlyARecordThatIsBadIsReported() {
     String ragged = MISLEADING.replace("9,fake\n", "9,9,99\n") + "4,d,e,f\n";
     assertThat(Cli.fails(2, "union", Cli.file(folder, "a.csv", ragged), CUT))
