@@ -8,6 +8,9 @@ import io.overlap.sql.task.Operator;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.apache.spark.SparkEnv;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -50,6 +53,17 @@ class PlanningTest {
   void read() {
     spark.read().parquet(folder + "/0").createOrReplaceTempView("a");
     spark.read().parquet(folder + "/20").createOrReplaceTempView("b");
+  }
+
+  @Test
+  void theFoldersOfItsShuffleFilesArePrivate() throws Exception {
+    Path local = SparkEnv.get().blockManager().diskBlockManager().localDirs()[0].toPath();
+    Files.setPosixFilePermissions(local, PosixFilePermissions.fromString("rwxr-xr-x"));
+
+    spark.table("a").intersect(spark.table("b")).count();
+
+    assertThat(Files.getPosixFilePermissions(local))
+        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
   }
 
   @Test

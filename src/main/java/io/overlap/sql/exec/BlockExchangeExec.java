@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.FutureAction;
 import org.apache.spark.MapOutputStatistics;
+import io.overlap.spark.task.ScratchFiles;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -83,6 +85,7 @@ public final class BlockExchangeExec extends RawExchange implements ShuffleExcha
 
   /** Spark's exchange, after it has read the settings for its shuffle. */
   private ShuffleExchangeExec prepared() {
+    ScratchFiles.closeDriversFolders(JavaSparkContext.fromSparkContext(sparkContext()));
     if (skipsChecksum) {
       exchange.inputRDD();
       SQLConf settings = conf().clone();
