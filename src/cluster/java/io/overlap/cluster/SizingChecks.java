@@ -4,6 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.overlap.cluster.remote.FirstShuffle;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -73,16 +80,7 @@ class SizingChecks {
     Path small = cluster.folder().resolve("small.parquet");
     app.ok("union", Files.write(cluster.folder().resolve("small.txt"), lines()), "-o", small);
     byte[] whole = Files.readAllBytes(small);
-    // The footer moves to the end of the sparse file. It holds offsets from the file's start.
-    int footerBytes =
-        ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN).getInt(whole.length - 8) + 8;
-    Path side =
-        linked(
-            "parquet",
-            "parquet",
-            whole,
-            Arrays.copyOfRange(whole, whole.length - footerBytes, whole.length),
-            300);
+    Path side = linked("parquet", "parquet", whole, footerOfSparseFile(whole), 300);
     int[] sizes = sizesInPlanAndInSpark("union", side, side, "--count");
     assertThat(sizes[0]).isBetween(CORES, 20_000);
     assertThat(2 * 300 * FILE_BYTES / sizes[0] / sizes[1]).isGreaterThan(45_000);
@@ -115,6 +113,30 @@ class SizingChecks {
 
   private int[] seenBySpark() throws IOException {
     return Stream.of(Files.readString(seen).split(" ")).mapToInt(Integer::parseInt).toArray();
+  }
+
+  /** The end of a file that repeats the one row group of {@code small}, each time much larger. */
+  private static byte[] footerOfSparseFile(byte[] small) throws IOException {
+    int length = ByteBuffer.wrap(small).order(ByteOrder.LITTLE_ENDIAN).getInt(small.length - 8);
+    FileMetaData footer =
+        Util.readFileMetaData(new ByteArrayInputStream(small, small.length - 8 - length, length));
+    RowGroup model = footer.getRow_groups().get(0);
+    long groupBytes = 125_000_000;
+    long rows = groupBytes / 36;
+    footer.setRow_groups(new ArrayList<>());
+    for (long start = 4; start + groupBytes < FILE_BYTES; start += groupBytes) {
+      RowGroup group = model.deepCopy().setNum_rows(rows).setFile_offset(start);
+      ColumnMetaData chunk =
+          group.setTotal_compressed_size(groupBytes).getColumns().get(0).getMeta_data();
+      chunk.setNum_values(rows).setData_page_offset(start).unsetDictionary_page_offset();
+      chunk.setTotal_compressed_size(groupBytes).setTotal_uncompressed_size(groupBytes);
+      footer.addToRow_groups(group);
+    }
+    var end = new ByteArrayOutputStream();
+    Util.writeFileMetaData(footer, end);
+    end.write(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(end.size()).array());
+    end.write(small, small.length - 4, 4);
+    return end.toByteArray();
   }
 
   private static byte[] lines() {

@@ -120,6 +120,20 @@ public final class Source {
     return bareKeys != null && origin.dataFiles().stream().noneMatch(Splits::isCompressed);
   }
 
+  /**
+   * Whether decoding its keys again costs less than writing them and reading them back. That holds
+   * for Parquet's pages, and for plain CSV in which one cell is the key and a third of the bytes.
+   */
+  public boolean isQuickToDecode() {
+    return readsPages()
+        || (origin.isCsv()
+            && keys != null
+            && keys.rule.isTextField()
+            && !query.hasSql()
+            && origin.dataFiles().stream().noneMatch(Splits::isCompressed)
+            && estimatedRowBytes() < 3 * estimatedBytes());
+  }
+
   /** Whether its keys are read from Parquet's pages, and not by Spark SQL. */
   public boolean readsPages() {
     return records instanceof ColumnarSource files && files.readsPages(query);

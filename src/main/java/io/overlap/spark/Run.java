@@ -47,11 +47,10 @@ public final class Run implements AutoCloseable {
   private final Set<String> warnings = new LinkedHashSet<>();
 
   private final Set<String> notes = new LinkedHashSet<>();
-  private @Nullable Storage storage;
+  private final Storage storage;
 
   public Run(SparkSession session) {
     this(session, new SecureRandom().nextLong());
-    storage = Storage.shared(this);
   }
 
   /** A run that puts each key in the same partition as every other run with this seed does. */
@@ -61,6 +60,7 @@ public final class Run implements AutoCloseable {
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     capacity = Capacity.of(spark, OptionalLong.empty());
     ScratchFiles.closeDriversFolders(spark);
+    storage = Storage.shared(this);
   }
 
   /** Work that starts Spark jobs. */
@@ -87,9 +87,6 @@ public final class Run implements AutoCloseable {
   }
 
   public Storage storage() {
-    if (storage == null) {
-      storage = Storage.shared(this);
-    }
     return storage;
   }
 

@@ -98,6 +98,18 @@ class ExplainTest {
   }
 
   @Test
+  void onlyKeysThatAreCostlyToParseAgainArePersisted() {
+    Path narrow = Cli.file(folder, "narrow.csv", "id,a\n" + "1,2\n".repeat(100));
+    Path wide = Cli.file(folder, "wide.csv", "id,a,b,c,d,e,f\n" + "1,2,3,4,5,6,7\n".repeat(100));
+    List<String> options = List.of("--key=id", "--prefilter=on", "--explain");
+
+    assertThat(Cli.ok("subtract", narrow, wide, options).out()).doesNotContain("Persist");
+    assertThat(Cli.ok("subtract", wide, narrow, options).out()).contains("Persist");
+    assertThat(Cli.ok("subtract", narrow, wide, options, "--normalize=lower").out())
+        .contains("Persist");
+  }
+
+  @Test
   void aDatasetIsNotComputed() {
     Dataset<Row> failing =
         TestSpark.session()

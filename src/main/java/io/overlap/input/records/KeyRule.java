@@ -72,7 +72,7 @@ public final class KeyRule implements Serializable {
   }
 
   /** Whether the key is the bytes of one field as they stand. */
-  boolean isTextField() {
+  public boolean isTextField() {
     return rowKey == null
         && fields.size() == 1
         && firstType() == KeyColumn.Type.STRING

@@ -180,7 +180,7 @@ public final class Job implements AutoCloseable {
     Side.Rereading cost = 
         source.isCheapToRead()
             ? Side.Rereading.CHEAP
-            : source.readsPages() ? Side.Rereading.MODERATE : Side.Rereading.COSTLY;
+            : source.isQuickToDecode() ? Side.Rereading.MODERATE : Side.Rereading.COSTLY;
     Side side =
         source.isRepeatable()
             ? new Side(source.estimatedBytes(), cost, scan::keys).withSample(scan::keysToSample)

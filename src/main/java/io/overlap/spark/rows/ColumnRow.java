@@ -60,6 +60,14 @@ public final class ColumnRow extends GenericInternalRow {
   }
 
   @Override
+  public @Nullable UTF8String getUTF8String(int field) {
+    ColumnValues column = columns[field];
+    return isNullAt(field)
+        ? null
+        : UTF8String.fromBytes(column.bytes, column.offset(index), column.length(index));
+  }
+
+  @Override
   public @Nullable Object genericGet(int field) {
     DataType type = schema.fields()[field].dataType();
     ColumnValues column = columns[field];
@@ -67,7 +75,7 @@ public final class ColumnRow extends GenericInternalRow {
     if (isNullAt(field)) {
       return null;
     } else if (type instanceof StringType) {
-      return UTF8String.fromBytes(column.bytes, offset, column.length(index));
+      return getUTF8String(field);
     } else if (type instanceof BinaryType) {
       return Arrays.copyOfRange(column.bytes, offset, offset + column.length(index));
     } else if (type instanceof LongType) {
