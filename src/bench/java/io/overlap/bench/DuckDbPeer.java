@@ -54,7 +54,8 @@ final class DuckDbPeer {
   static String scan(Path folder, InputFormat format) {
     return switch (format) {
       case TEXT, GZIP, DAY, HISTORY -> scanLines(folder, "VARCHAR");
-      case PARQUET, PARQUET_ROWS, CHANGED_ROWS -> "read_parquet(" + files(folder) + ")";
+      case PARQUET, PARQUET_ROWS, CHANGED_ROWS, LONG_ROWS, CHANGED_LONG_ROWS ->
+          "read_parquet(" + files(folder) + ")";
       case CSV ->
           """
           read_csv(%s, auto_detect = false, header = true, delim = ',', quote = '"', escape = '"',

@@ -37,9 +37,7 @@ final class Tables {
         Statement sql = connection.createStatement()) {
       sql.execute(
           "COPY (%s) TO %s (format parquet, filename_pattern 'part-{i}', file_size_bytes '128MB')"
-              .formatted(
-                  query,
-                  DuckDbPeer.literal(folder)));
+              .formatted(query, DuckDbPeer.literal(folder)));
     } catch (SQLException failure) {
       throw new IOException(failure);
     }

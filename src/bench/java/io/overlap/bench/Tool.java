@@ -46,7 +46,7 @@ enum Tool {
 
   boolean runs(Job job) {
     Question question = job.question();
-    if (job == Job.SPLITTING) {
+    if (job == Job.SPLITTING || job.firstFormat() == InputFormat.LONG_ROWS) {
       return isOverlap();
     }
     boolean text = job.firstFormat() == InputFormat.TEXT;

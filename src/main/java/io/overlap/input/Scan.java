@@ -13,9 +13,8 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyHash;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
-import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.rows.RowConversion;
-import io.overlap.spark.task.Picker;
+import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Readings;
 import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
@@ -43,7 +42,8 @@ public final class Scan {
   private final int wantedSplits;
   private final PartitionAccumulator<ReadCounts> counts;
   private final Readings contents;
-  // The same for a reader that hashes keys, as Spark's of Parquet does where that of pages does not.
+  // The same for a reader that hashes keys, as Spark's of Parquet does where that of pages does
+  // not.
   private final Readings hashedContents;
   // Only the checksums of the stored bytes, since a reading without keys counts no rows.
   private final Readings storedBytes;
@@ -150,7 +150,9 @@ public final class Scan {
     return counted(compactReaders(rows, conversion).map(reader -> reader));
   }
 
-  /** A reader of the {@link #compactRows} of each split. What it reads is not counted or checked. */
+  /**
+   * A reader of the {@link #compactRows} of each split. What it reads is not counted or checked.
+   */
   public JavaRDD<CompactReader> compactReaders(Rows rows, RowConversion conversion) {
     KeyRule rule = source.keyRule(rows);
     return rows.scan()

@@ -16,7 +16,6 @@ import io.overlap.input.table.ColumnarSource;
 import io.overlap.kernel.integers.ValueChunk;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.KeyBuffer;
-import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.BadRecords;
 import io.overlap.model.Input;
 import io.overlap.model.internal.Formats;

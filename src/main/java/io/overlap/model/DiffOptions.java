@@ -81,8 +81,8 @@ public final class DiffOptions implements Cloneable {
   }
 
   /**
-   * Shuffles a 128-bit digest of each row in place of the row, and reads the rows that differ again.
-   * A change is missed only if two different rows get the same digest.
+   * Shuffles a 128-bit digest of each row in place of the row, and reads the rows that differ
+   * again. A change is missed only if two different rows get the same digest.
    */
   public DiffOptions withApproximation() {
     return with(copy -> copy.isApproximate = true);

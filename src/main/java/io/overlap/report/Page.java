@@ -55,7 +55,9 @@ public final class Page {
   private static Html run(Report report) {
     return Html.of(
         "<section id=\"run\"><h2>Run</h2><dl>%s%s%s%s%s</dl></section>\n",
-        figure("Method", report.method() + (Boolean.FALSE.equals(report.exact()) ? ", approximate" : ", exact")),
+        figure(
+            "Method",
+            report.method() + (Boolean.FALSE.equals(report.exact()) ? ", approximate" : ", exact")),
         figure(
             "Files",
             Numbers.count(report.inputs().stream().mapToLong(input -> input.files()).sum())),

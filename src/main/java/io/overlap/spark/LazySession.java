@@ -3,11 +3,11 @@ package io.overlap.spark;
 import io.overlap.spark.storage.Storage;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** A Spark session that may start lazily, and access to storage before it starts. */
 public final class LazySession {

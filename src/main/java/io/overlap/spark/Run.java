@@ -24,7 +24,6 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
 import org.apache.spark.util.AccumulatorV2;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The driver's side of one operation: its use of a borrowed session, and its warnings. Closing it

@@ -31,7 +31,7 @@ class MistakesTest {
           bloom make | 'make' is not a command. Give plan, build,
           bloom build a b -o f | 'b' is an argument too many. Put quotes around a glob
           occurs a | Missing required option: '--times=T'
-          union a --approx | overlap union has no option --approx. It goes after intersect or subtract.
+          union a --approx | overlap union has no option --approx. It goes after intersect, subtract or diff.
           union a --output-format xml | Cannot write the format "xml". Give text, csv, csv-excel, tsv,
           intersect a b --prefilter yes | --prefilter takes auto, on, off or fingerprints, not 'yes'.
           union a --buckets x | --buckets takes a whole number, not 'x'.

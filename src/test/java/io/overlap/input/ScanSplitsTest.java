@@ -88,7 +88,9 @@ class ScanSplitsTest {
       spark.conf().set(MAX_PARTITION_BYTES, 1);
       spark.conf().set(OPEN_COST, 0);
       Input input =
-          isTable ? Input.of("scan_splits").withFormat("table") : Input.of(files.toString());
+          isTable
+              ? Input.of("scan_splits").withFormat("table")
+              : Input.of(files.toString()).withWhere("true");
       Scan scan = scanIn(Splits.FEW + 4, input.withKey(List.of("k")));
       int splits = scan.splits();
       assertThat(splits).isBetween(Splits.FEW, Splits.FEW + 4);
@@ -114,7 +116,8 @@ class ScanSplitsTest {
     spark.range(0, 100, 1, 5).write().parquet(folder.resolve("a").toString());
     spark.conf().set(MAX_PARTITION_BYTES, "1m");
 
-    assertThat(scanIn(1, Input.of(folder.resolve("a").toString())).splits()).isEqualTo(5);
+    assertThat(scanIn(1, Input.of(folder.resolve("a").toString()).withWhere("true")).splits())
+        .isEqualTo(5);
   }
 
   @Test

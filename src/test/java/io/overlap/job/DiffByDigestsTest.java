@@ -140,7 +140,8 @@ class DiffByDigestsTest {
   void aDatasetIsPersistedAndItsResultOutlivesALoss() {
     Path old = Tables.parquet(folder.resolve("o.parquet"), "select id, id % 5 v from range(5000)");
     Input next =
-        Overlap.input("new", Tables.sql("select id, id % 5 v from range(0, 5000, 1, 3) where id % 1000 > 0"));
+        Overlap.input(
+            "new", Tables.sql("select id, id % 5 v from range(0, 5000, 1, 3) where id % 1000 > 0"));
 
     try (var diff =
         Overlap.on(TestSpark.session())

@@ -66,7 +66,17 @@ class OwnExportsTest {
           .as(what)
           .isEmpty();
       Cli found =
-          ok("diff", copy, other, nulls, "--key", "id", "--cells", "--output-format", "jsonl", "--approx=" + List.of("csv", "orc").contains(format));
+          ok(
+              "diff",
+              copy,
+              other,
+              nulls,
+              "--key",
+              "id",
+              "--cells",
+              "--output-format",
+              "jsonl",
+              "--approx=" + List.of("csv", "orc").contains(format));
       assertThat(
               found.lines().stream()
                   .map(

@@ -1,19 +1,20 @@
 package io.overlap.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.overlap.kernel.keys.KeyBatch;
-import java.util.stream.IntStream;
+
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.Sources;
 import io.overlap.input.files.Listing;
 import io.overlap.input.records.ReadSettings;
 import io.overlap.kernel.integers.ValueChunk;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.ValueBatch;
 import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 

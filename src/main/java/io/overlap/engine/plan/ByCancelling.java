@@ -56,7 +56,10 @@ record ByCancelling(Planner planner, List<Side> sides) implements ExecutionPlan<
                 RowChanges.byKey(run.hashSeed(), count)));
   }
 
-  /** The last stage, for tables that would fill so many {@code buckets}, and take all of {@code read}. */
+  /**
+   * The last stage, for tables that would fill so many {@code buckets}, and take all of {@code
+   * read}.
+   */
   static Stage pairing(Planner planner, String name, Stage.Read read, int buckets) {
     int best =
         Math.max(buckets / ROWS_PER_CHANGE, Math.min(buckets, planner.run().capacity().cores()));

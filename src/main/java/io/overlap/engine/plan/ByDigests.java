@@ -18,10 +18,10 @@ import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.task.Picker;
 import java.util.ArrayList;
-import java.util.List;
-import java.util.function.IntFunction;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -91,22 +91,28 @@ record ByDigests(Planner planner, List<EntrySide> tables)
     List<Side> all = tables.stream().map(EntrySide::side).toList();
     List<Side> sampled = all.stream().filter(Side::hasSample).toList();
     Iterator<KeySample> samples =
-        sampled.isEmpty() ? Collections.emptyIterator() : KeySample.of(planner.run(), sampled).iterator();
+        sampled.isEmpty()
+            ? Collections.emptyIterator()
+            : KeySample.of(planner.run(), sampled).iterator();
     List<Side> shuffled = new ArrayList<>();
     for (Side side : all) {
       int table = shuffled.size();
       long bytes = side.estimatedBytes();
-      long rows = side.hasSample() ? samples.next().estimatedRows(bytes) : bytes / ASSUMED_ROW_BYTES;
+      long rows =
+          side.hasSample() ? samples.next().estimatedRows(bytes) : bytes / ASSUMED_ROW_BYTES;
       shuffled.add(
           sides
               .get(table)
               .derived(
-                  rows * RowDigests.SHUFFLED_BYTES, Side.Rereading.COSTLY, () -> digests.apply(table)));
+                  rows * RowDigests.SHUFFLED_BYTES,
+                  Side.Rereading.COSTLY,
+                  () -> digests.apply(table)));
     }
     return planner.keysAsBytes(Selection.differenceOfDigests(), shuffled);
   }
 
-  // Its tasks are not coalesced, since Spark closes a scan that is left early only when a task ends.
+  // Its tasks are not coalesced, since Spark closes a scan that is left early only when a task
+  // ends.
   private Stage pairing(List<Side> sides, int splits) {
     long bytes = Side.bytesOf(sides);
     return ByCancelling.pairing(

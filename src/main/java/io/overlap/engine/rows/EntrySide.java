@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param pickers for each partition of the side, one that reads its entries again by their index
  */
 public record EntrySide(Side side, Supplier<JavaRDD<Picker<KeyBatch>>> pickers) {
-  /** These entries, persisted on the executors' disks at their first reading if they could change. */
+  /**
+   * These entries, persisted on the executors' disks at their first reading if they could change.
+   */
   public EntrySide repeatable(Run run) {
     if (side.isRepeatable()) {
       return this;

@@ -2,7 +2,6 @@ package io.overlap.engine.rows;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher128;
-import io.overlap.spark.Run;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.overlap.engine.CountedEntries;
 import io.overlap.kernel.keys.KeyBatch;
@@ -10,6 +9,7 @@ import io.overlap.kernel.keys.Selection;
 import io.overlap.kernel.keys.Varints;
 import io.overlap.kernel.keys.Words;
 import io.overlap.model.UsageException;
+import io.overlap.spark.Run;
 import io.overlap.spark.shuffle.KeyBlocks;
 import io.overlap.spark.task.Picker;
 import io.overlap.spark.task.Readings;
@@ -21,9 +21,9 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets 128-bit digests stand for rows in a {@link Selection#differenceOfDigests}, and fetches the rows of the
- * digests that are left. Each digest carries the position of its row as its rank. Equal digests are
- * taken to be of equal rows, so any one position serves for all of them.
+ * Lets 128-bit digests stand for rows in a {@link Selection#differenceOfDigests}, and fetches the
+ * rows of the digests that are left. Each digest carries the position of its row as its rank. Equal
+ * digests are taken to be of equal rows, so any one position serves for all of them.
  *
  * <p>A digest is the 128-bit XXH3 of an entry, under a seed that is drawn for the job.
  */
@@ -113,7 +113,8 @@ public final class RowDigests implements Serializable {
       digests.borrow(buffer);
       byte[] bytes = entries.bytes();
       for (int i = 0, at = 0; i < entries.size(); i++) {
-        HashValue128 digest = hasher.hashBytesTo128Bits(bytes, entries.offset(i), entries.length(i));
+        HashValue128 digest =
+            hasher.hashBytesTo128Bits(bytes, entries.offset(i), entries.length(i));
         Words.putLong(buffer, at, digest.getLeastSignificantBits());
         Words.putLong(buffer, at + Long.BYTES, digest.getMostSignificantBits());
         digests.addSlice(at, DIGEST_BYTES);
@@ -160,7 +161,9 @@ public final class RowDigests implements Serializable {
     private void fetch(byte[] request, int at) throws IOException {
       KeyBatch row = rows.at((int) Long.reverseBytes(Words.getLong(request, at)));
       if (row == null
-          || hasher.hashBytesTo128Bits(row.bytes(), row.offset(0), row.length(0)).getLeastSignificantBits()
+          || hasher
+                  .hashBytesTo128Bits(row.bytes(), row.offset(0), row.length(0))
+                  .getLeastSignificantBits()
               != Words.getLong(request, at + DIGEST_AT)) {
         throw new Readings.Differ("An input");
       }

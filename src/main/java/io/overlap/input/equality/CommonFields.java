@@ -1,5 +1,6 @@
 package io.overlap.input.equality;
 
+import io.overlap.spark.rows.CompactRows;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.values.PlainValues;
 import io.overlap.spark.values.ValueText;
@@ -15,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Columns or a struct's fields, each in its {@link CommonType}, and each table's way there. */
 public record CommonFields(
-    StructType schema, RowConversion ofOld, RowConversion ofNew, List<CommonType> types)
+    StructType schema,
+    RowConversion ofOld,
+    RowConversion ofNew,
+    List<CommonType> types,
+    CompactRows compact)
     implements Serializable {
   /** One column or field of the result. */
   public record Field(String name, FieldPair place, CommonType common) {}
@@ -39,7 +44,8 @@ public record CommonFields(
             fields.stream().mapToInt(field -> field.place.next()).toArray(),
             types.stream().map(CommonType::ofNew).toList(),
             schema),
-        types);
+        types,
+        new CompactRows(schema));
   }
 
   /** Whether a field of two converted rows counts as equal. */

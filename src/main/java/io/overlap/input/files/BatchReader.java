@@ -1,8 +1,8 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
-import io.overlap.spark.rows.ColumnRows;
 import io.overlap.model.UsageException;
+import io.overlap.spark.rows.ColumnRows;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +41,8 @@ public interface BatchReader<B> extends Closeable {
   default void takeKeys(int field, int maxBytes, KeyArena keys) throws IOException {}
 
   /**
-   * For a reader of single rows that holds them in columns: takes some of the next rows at once. Null
-   * if it cannot, as when one of them has more than {@code maxBytes} in that {@code field}.
+   * For a reader of single rows that holds them in columns: takes some of the next rows at once.
+   * Null if it cannot, as when one of them has more than {@code maxBytes} in that {@code field}.
    */
   default @Nullable ColumnRows lendRows(int field, int maxBytes) throws IOException {
     return null;

@@ -1,13 +1,12 @@
 package io.overlap.input.files;
 
 import io.overlap.kernel.keys.KeyArena;
-import io.overlap.spark.rows.ColumnRows;
-import io.overlap.spark.rows.PathOrder;
-import java.util.stream.Stream;
 import io.overlap.model.Compression;
 import io.overlap.model.OverlapException;
 import io.overlap.spark.Run;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.spark.rows.LocatedPartitions;
+import io.overlap.spark.rows.PathOrder;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -107,7 +107,9 @@ public final class Splits {
         boolean isNearEnd = Math.min(share, 1 - share) * cost < splitCost * LEAST_PIECE_SHARE;
         long wanted = Math.round(share * length);
         long end =
-            isCompressed(file) || isNearEnd ? nearestEnd(file, wanted) : edges.nearest(file, wanted);
+            isCompressed(file) || isNearEnd
+                ? nearestEnd(file, wanted)
+                : edges.nearest(file, wanted);
         if (end > start) {
           open.add(new FilePiece(file, start, end));
           start = end;
@@ -136,7 +138,8 @@ public final class Splits {
             .map(
                 pieces ->
                     Stream.of(pieces)
-                        .map(one -> new PathOrder.Range(one.path(), one.start(), one.endExclusive()))
+                        .map(
+                            one -> new PathOrder.Range(one.path(), one.start(), one.endExclusive()))
                         .toList())
             .toList();
     return located(PathOrder.over(scan, ranges), splits);

@@ -31,7 +31,8 @@ final class ChunkPages {
           CompressionCodecName.GZIP,
           CompressionCodecName.LZ4_RAW);
 
-  // Some writers understate a chunk's size, so only a page that is also larger than this is refused.
+  // Some writers understate a chunk's size, so only a page that is also larger than this is
+  // refused.
   private static final int BELIEVABLE_PAGE_BYTES = 64 << 20;
 
   private final FSDataInputStream file;
@@ -65,7 +66,9 @@ final class ChunkPages {
     mostPageBytes = Math.max(BELIEVABLE_PAGE_BYTES, chunk.getTotalUncompressedSize());
   }
 
-  /** The latest page, uncompressed. At least eight bytes follow it, so that it can be read by words. */
+  /**
+   * The latest page, uncompressed. At least eight bytes follow it, so that it can be read by words.
+   */
   byte[] page() {
     return page;
   }
@@ -141,7 +144,9 @@ final class ChunkPages {
     };
   }
 
-  /** A chunk's bytes. Old writers left a header out of its size, so it reads on if it is asked to. */
+  /**
+   * A chunk's bytes. Old writers left a header out of its size, so it reads on if it is asked to.
+   */
   private final class Range extends InputStream {
     private final long chunkEnd;
     private long position;

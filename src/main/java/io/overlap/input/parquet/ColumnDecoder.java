@@ -123,7 +123,8 @@ final class ColumnDecoder {
         switch (encoding) {
           case PLAIN -> false;
           case PLAIN_DICTIONARY, RLE_DICTIONARY -> true;
-          default -> throw new IOException("a page is in an encoding that the footer does not list");
+          default ->
+              throw new IOException("a page is in an encoding that the footer does not list");
         };
     indexes.open(pages.page(), at + 1, end, pages.page()[at] & 0xFF);
   }

@@ -54,7 +54,8 @@ final class PackedInts {
 
   private void unpack(int[] values, int from, int until) throws IOException {
     // A writer may leave out the padding of the last run.
-    ChunkPages.check(bit + (long) (until - from) * width <= 8L * end, "a run passes its page's end");
+    ChunkPages.check(
+        bit + (long) (until - from) * width <= 8L * end, "a run passes its page's end");
     long mask = (1L << width) - 1;
     long next = bit;
     for (int i = from; i < until; i++, next += width) {

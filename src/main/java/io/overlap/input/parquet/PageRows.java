@@ -5,11 +5,11 @@ import io.overlap.input.files.FilePiece;
 import io.overlap.input.files.ReadCounts;
 import io.overlap.input.records.PartitionColumns;
 import io.overlap.input.records.SparkErrors;
-import io.overlap.spark.rows.ColumnRows;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.Input;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.ColumnRow;
+import io.overlap.spark.rows.ColumnRows;
 import io.overlap.spark.rows.ColumnValues;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
@@ -146,7 +146,8 @@ final class PageRows implements BatchReader<InternalRow> {
     var pages = new ChunkPages(file, piece.status().getLen(), readAheadBytes, checksums);
     StoredType type = StoredType.of(column);
     boolean isOptional = column.isRepetition(Type.Repetition.OPTIONAL);
-    return new Stored(column.getName(), type, new ColumnDecoder(pages, type, isOptional, into), into);
+    return new Stored(
+        column.getName(), type, new ColumnDecoder(pages, type, isOptional, into), into);
   }
 
   /** A batch ends where any column's page does, since its strings lie in that page. */
@@ -177,7 +178,9 @@ final class PageRows implements BatchReader<InternalRow> {
           "in the column %s, %s. If the file is damaged, restore it."
               .formatted(
                   Printable.excerpt(name),
-                  failure instanceof IOException ? failure.getMessage() : "a page cannot be decoded"),
+                  failure instanceof IOException
+                      ? failure.getMessage()
+                      : "a page cannot be decoded"),
           failure);
     }
     stored.forEach(this::rebaseDates);

@@ -46,7 +46,10 @@ public enum StoredType {
           case BYTES -> List.of(DataTypes.StringType, DataTypes.BinaryType);
           case INT, UNSIGNED_INT ->
               List.of(
-                  DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
+                  DataTypes.ByteType,
+                  DataTypes.ShortType,
+                  DataTypes.IntegerType,
+                  DataTypes.LongType);
           case LONG -> List.of(DataTypes.LongType);
           case DATE -> List.of(DataTypes.DateType);
           case FLOAT -> List.of(DataTypes.FloatType);

@@ -12,8 +12,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the keys of a split's rows, and the rows as a {@link CompactEncoder} writes them. It is either
- * read to its end or picked from.
+ * Gives the keys of a split's rows, and the rows as a {@link CompactEncoder} writes them. It is
+ * either read to its end or picked from.
  */
 public final class CompactReader implements BatchReader.Forwarding<RowBatch>, Picker<RowBatch> {
   private final BatchReader<InternalRow> records;

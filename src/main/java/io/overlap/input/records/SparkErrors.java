@@ -2,7 +2,6 @@ package io.overlap.input.records;
 
 import io.overlap.input.files.ReadCounts;
 import io.overlap.model.BadRecords;
-import java.util.function.Supplier;
 import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
@@ -10,6 +9,7 @@ import io.overlap.model.internal.Printable;
 import io.overlap.spark.Run;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
@@ -56,10 +56,12 @@ public final class SparkErrors {
   }
 
   /** What {@link io.overlap.input.files.BatchReader#reject} does for a row that has no line. */
-  public static void reject(Input input, Supplier<String> place, String problem, ReadCounts counts) {
+  public static void reject(
+      Input input, Supplier<String> place, String problem, ReadCounts counts) {
     if (input.badRecords() == BadRecords.FAIL) {
       throw new UsageException(
-          "%s: %s, or leave such rows out with --bad-records skip.".formatted(place.get(), problem));
+          "%s: %s, or leave such rows out with --bad-records skip."
+              .formatted(place.get(), problem));
     }
     counts.badRecords++;
   }

@@ -1,12 +1,12 @@
 package io.overlap.input.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.overlap.input.files.Splits;
+import io.overlap.input.parquet.PagedFiles;
 import io.overlap.input.records.ColumnNames;
 import io.overlap.input.records.Columns;
 import io.overlap.input.records.Origin;
 import io.overlap.input.records.PartitionColumns;
+import io.overlap.input.records.Projection;
 import io.overlap.input.records.Query;
 import io.overlap.input.records.RecordScan;
 import io.overlap.input.records.RecordSource;
@@ -17,8 +17,6 @@ import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.model.internal.Printable;
 import io.overlap.spark.LazySession;
-import io.overlap.input.parquet.PagedFiles;
-import io.overlap.input.records.Projection;
 import io.overlap.spark.rows.ListedFiles;
 import io.overlap.spark.rows.NestedTypes;
 import io.overlap.spark.storage.Storage;
@@ -32,18 +30,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -175,7 +170,9 @@ public final class ColumnarSource implements RecordSource {
         .map(files -> files.scan(read, projection, partitions, partitionSchema));
   }
 
-  /** Whether it is a folder's value, or every file has it once, under this name and in its pages. */
+  /**
+   * Whether it is a folder's value, or every file has it once, under this name and in its pages.
+   */
   private boolean gives(PagedFiles files, StructField column) {
     return partitionSchema.getFieldIndex(column.name()).isDefined()
         || kinds.stream()

@@ -1,17 +1,13 @@
 package io.overlap.input.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static org.apache.parquet.format.converter.ParquetMetadataConverter.NO_FILTER;
 import static org.apache.parquet.format.converter.ParquetMetadataConverter.SKIP_ROW_GROUPS;
+
+import io.overlap.input.files.Splits;
 import io.overlap.input.parquet.PagedFiles;
 import io.overlap.input.parquet.RowGroups;
 import io.overlap.input.parquet.StoredType;
-import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.hadoop.metadata.FileMetaData.EncryptionType;
-import io.overlap.input.files.Splits;
 import io.overlap.input.records.Origin;
 import io.overlap.input.records.SparkErrors;
 import io.overlap.model.Input;
@@ -28,17 +24,17 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.metadata.FileMetaData.EncryptionType;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;

@@ -10,7 +10,6 @@ import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.DiffFigures.Cell;
 import io.overlap.model.DiffFigures.Sample;
 import io.overlap.report.Json;
-import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.shuffle.Partitions;
 import io.overlap.spark.values.JsonMark;
 import io.overlap.spark.values.JsonText;
@@ -177,7 +176,7 @@ record ChangeSamples(CommonFields columns, int keyParts, int rowsOfAKind) implem
   }
 
   private @Nullable String string(KeyBatch rows, int row, int column) {
-    UTF8String text = columns.text(PackedRows.at(rows, row, columns.schema().length()), column);
+    UTF8String text = columns.text(columns.compact().at(rows, row), column);
     if (text == null) {
       return null;
     }

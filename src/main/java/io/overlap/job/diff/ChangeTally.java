@@ -5,7 +5,6 @@ import io.overlap.input.equality.CommonFields;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
-import io.overlap.spark.rows.PackedRows;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
 import java.util.BitSet;
@@ -29,8 +28,8 @@ final class ChangeTally {
   /** The columns that differ between the row at {@code after} and the one before it. */
   static BitSet changedColumns(CommonFields columns, KeyBatch rows, int after) {
     int width = columns.schema().length();
-    UnsafeRow old = PackedRows.at(rows, after - 1, width);
-    UnsafeRow next = PackedRows.at(rows, after, width);
+    UnsafeRow old = columns.compact().at(rows, after - 1);
+    UnsafeRow next = columns.compact().at(rows, after);
     var changed = new BitSet();
     for (int column = 0; column < width; column++) {
       changed.set(column, !columns.areEqual(old, next, column));

@@ -52,12 +52,11 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
     return changes.mapPartitions(batches -> Tasks.iterate(new Cells(batches)));
   }
 
-  private InternalRow row(RowBatch batch, int after, int column) {
-    KeyBatch keys = batch.keys();
+  private InternalRow cell(
+      KeyBatch keys, int after, InternalRow old, InternalRow next, int column) {
     int parts = keyNames.size();
     byte[][] key = KeyParts.split(keys.bytes(), keys.offset(after), keys.length(after), parts);
     StructField[] fields = columns.schema().fields();
-    InternalRow old = PackedRows.at(batch.rows(), after - 1, fields.length);
     @Nullable Object[] values = new Object[parts + CELL.size()];
     for (int part = 0; part < parts; part++) {
       int index = keyColumns.get(part);
@@ -69,7 +68,7 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
     }
     values[parts] = UTF8String.fromString(fields[column].name());
     values[parts + 1] = columns.text(old, column);
-    values[parts + 2] = columns.text(PackedRows.at(batch.rows(), after, fields.length), column);
+    values[parts + 2] = columns.text(next, column);
     return new GenericInternalRow(values);
   }
 
@@ -81,6 +80,8 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
     private RowBatch batch = new RowBatch();
     private int size;
     private int row;
+    private InternalRow old = InternalRow.empty();
+    private InternalRow next = old;
     private BitSet waiting = new BitSet();
 
     Cells(Iterator<RowBatch> batches) {
@@ -96,7 +97,7 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
         waiting.clear(column);
         KeyBatch keys = batch.keys();
         out.keys().addCopy(keys.bytes(), keys.offset(row), keys.length(row));
-        PackedRows.add(packer.apply(row(batch, row, column)), out.rows());
+        PackedRows.add(packer.apply(cell(keys, row, old, next, column)), out.rows());
       }
       return out.size() == 0 ? null : out;
     }
@@ -105,6 +106,8 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
       while (waiting.isEmpty()) {
         if (row + 1 < size) {
           if (batch.rows().state(++row) == Change.AFTER.state()) {
+            old = columns.compact().at(batch.rows(), row - 1);
+            next = columns.compact().at(batch.rows(), row);
             waiting = ChangeTally.changedColumns(columns, batch.rows(), row);
           }
         } else if (batches.hasNext()) {

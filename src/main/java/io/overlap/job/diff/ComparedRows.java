@@ -2,25 +2,24 @@ package io.overlap.job.diff;
 
 import io.overlap.engine.Side;
 import io.overlap.engine.rows.EntrySide;
-import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.spark.task.Tasks;
-import java.util.Collections;
-import java.util.function.Supplier;
-import org.apache.spark.api.java.JavaSparkContext;
 import io.overlap.input.Scan;
 import io.overlap.input.Source;
 import io.overlap.input.equality.CommonFields;
 import io.overlap.input.equality.ValueRules;
 import io.overlap.input.records.Rows;
 import io.overlap.job.lifecycle.Job;
-import io.overlap.kernel.keys.RowBatch;
+import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.model.DiffOptions;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.task.PartitionAccumulator;
+import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 
 /**
  * The rows of two tables in the columns that are compared, so that equal rows have equal bytes.
@@ -45,7 +44,8 @@ record ComparedRows(
     var onEmpty = (Runnable & Serializable) () -> sawEmpty.record(0, true);
     CommonFields fields =
         chosen.fields(lacksNulls, type -> lacksNulls ? type.withEmptyAsNull(onEmpty) : type);
-    List<PairingKeys> keys = Collections.nCopies(2, isKeyed ? PairingKeys.AS_READ : PairingKeys.NONE);
+    List<PairingKeys> keys =
+        Collections.nCopies(2, isKeyed ? PairingKeys.AS_READ : PairingKeys.NONE);
     if (job.request().inputs().stream().allMatch(input -> input.keyExpression().isEmpty())) {
       var rules = ValueRules.normalizing(options.valueNormalization(), lacksNulls);
       keys = PairingKeys.of(job, rules);

@@ -3,6 +3,7 @@ package io.overlap.job.diff;
 import io.overlap.engine.Outcome;
 import io.overlap.engine.Side;
 import io.overlap.engine.plan.ExecutionPlan;
+import io.overlap.engine.rows.EntrySide;
 import io.overlap.engine.rows.RowChanges.Change;
 import io.overlap.input.Source;
 import io.overlap.input.records.ColumnNames;
@@ -25,14 +26,11 @@ import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report.ResultFigures;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.Formats;
 import io.overlap.output.format.ResultRows;
 import io.overlap.report.DiffPage;
 import io.overlap.spark.PartitionSum;
-import io.overlap.engine.rows.EntrySide;
-import io.overlap.model.internal.Formats;
-import io.overlap.spark.task.Tasks;
 import io.overlap.spark.rows.CompactRows;
-import io.overlap.spark.rows.PackedRows;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,11 +127,7 @@ public final class DiffJob implements PlannedJob {
         () -> {
           Outcome<JavaRDD<RowBatch>> outcome = plan.execute();
           var tally = new ChangeTally(job.run(), tables.columns());
-          JavaRDD<RowBatch> changes = 
-              tally.over(
-                  outcome
-                      .result()
-                      .mapPartitions(all -> Tasks.map(all, CompactRows.newDecoder(compared))));
+          JavaRDD<RowBatch> changes = tally.over(outcome.result());
           JavaRDD<RowBatch> rows = options.givesCells() ? cells.of(changes) : changes;
           job.run()
               .step(
@@ -146,7 +140,7 @@ public final class DiffJob implements PlannedJob {
                           columns,
                           options.givesCells()
                               ? ResultRows.packedDecoder(columns)
-                              : decoder(compared.length())));
+                              : decoder(tables.columns().compact())));
           DiffFigures diff = figures(job, tables, tally, changes, oldRows.value());
           job.scans().forEach(scan -> InputFindings.warnOfBlankRows(job.run(), scan));
           if (tables.tookEmptyAsNull().getAsBoolean()) {
@@ -281,7 +275,7 @@ public final class DiffJob implements PlannedJob {
     return columns;
   }
 
-  private static ResultRows.Decoder decoder(int columns) {
+  private static ResultRows.Decoder decoder(CompactRows compact) {
     InternalRow[] labels =
         Stream.of(Change.values())
             .map(
@@ -291,6 +285,6 @@ public final class DiffJob implements PlannedJob {
                           UTF8String.fromString(change.name().toLowerCase(Locale.ROOT))
                         }))
             .toArray(InternalRow[]::new);
-    return (rows, i) -> new JoinedRow(labels[rows.state(i)], PackedRows.at(rows, i, columns));
+    return (rows, i) -> new JoinedRow(labels[rows.state(i)], compact.at(rows, i));
   }
 }

@@ -1,5 +1,6 @@
 package io.overlap.job.diff;
 
+import io.overlap.engine.rows.RowChanges;
 import io.overlap.input.Source;
 import io.overlap.input.equality.CommonType;
 import io.overlap.input.equality.ValueRules;
@@ -15,7 +16,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import io.overlap.engine.rows.RowChanges;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -64,7 +64,8 @@ record PairingKeys(boolean isKeyed, List<Change> parts) implements Serializable 
     return rows -> {
       respelled.clear();
       for (int i = 0; i < rows.size(); i++) {
-        RowChanges.addWithKey(rows.rows(), i, isKeyed ? respell(rows.keys(), i) : NO_KEY, respelled);
+        RowChanges.addWithKey(
+            rows.rows(), i, isKeyed ? respell(rows.keys(), i) : NO_KEY, respelled);
       }
       return respelled;
     };

@@ -177,7 +177,7 @@ public final class Job implements AutoCloseable {
   /** The keys that {@code scan} reads, which stay in its partitions. */
   public static Side keysOf(Scan scan) {
     Source source = scan.source();
-    Side.Rereading cost = 
+    Side.Rereading cost =
         source.isCheapToRead()
             ? Side.Rereading.CHEAP
             : source.isQuickToDecode() ? Side.Rereading.MODERATE : Side.Rereading.COSTLY;

@@ -58,7 +58,9 @@ public final class HeldRank {
     return true;
   }
 
-  /** Replaces the one at {@code at} by a key's, if that is lower. Any entry must have room for it. */
+  /**
+   * Replaces the one at {@code at} by a key's, if that is lower. Any entry must have room for it.
+   */
   public static void keepLowest(byte[] entries, int at, KeyBatch keys, int index) {
     if (compare(keys, index, entries, at) < 0) {
       write(entries, at, bytesAt(entries, at), keys, index);

@@ -64,7 +64,9 @@ public final class KeyPacker {
     for (int i = 0; i < keys.size(); i++) {
       int bucket = buckets[i];
       int mostBytes =
-          keys.length(i) + overheadBytes + (hasRanks ? RANK_OVERHEAD_BYTES + keys.rankLength(i) : 0);
+          keys.length(i)
+              + overheadBytes
+              + (hasRanks ? RANK_OVERHEAD_BYTES + keys.rankLength(i) : 0);
       if (mostBytes > blockBytes - filledBytes[bucket]) {
         if (filledBytes[bucket] > 0) {
           full.accept(take(bucket));

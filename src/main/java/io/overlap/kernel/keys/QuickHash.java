@@ -39,7 +39,9 @@ final class QuickHash implements KeyHash {
     for (int i = 0; i < keys.size(); i++) {
       int at = keys.offset(i);
       hashes[i] =
-          fold(Words.getLong(bytes, at) + seed * GOLDEN_GAMMA, Words.getLong(bytes, at + Long.BYTES));
+          fold(
+              Words.getLong(bytes, at) + seed * GOLDEN_GAMMA,
+              Words.getLong(bytes, at + Long.BYTES));
     }
   }
 

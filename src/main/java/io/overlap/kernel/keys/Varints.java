@@ -1,6 +1,8 @@
 package io.overlap.kernel.keys;
 
-/** Unsigned integers in seven bits a byte, the lowest first. A set top bit says that more follow. */
+/**
+ * Unsigned integers in seven bits a byte, the lowest first. A set top bit says that more follow.
+ */
 public final class Varints {
   public static final int MAX_BYTES = 10;
 

@@ -48,7 +48,8 @@ public final class ColumnValues {
     Arrays.fill(nulls, hasNulls);
     bytes = value instanceof UTF8String text ? text.getBytes() : new byte[0];
     longest = bytes.length;
-    Arrays.fill(words, value instanceof Number number ? number.longValue() : slice(0, bytes.length));
+    Arrays.fill(
+        words, value instanceof Number number ? number.longValue() : slice(0, bytes.length));
   }
 
   /** Moves the first {@code present} words to those of {@code count} places that are not null. */

@@ -68,7 +68,7 @@ public final class CompactEncoder {
   /** Makes {@code out} what {@link #append} would make of each row, until the next call. */
   public void encode(ColumnRows rows, KeyBatch keys, KeyBatch out) {
     var columns = new ColumnValues[forms.length];
-    long rowBytes = Varints.MAX_BYTES + nullBytes;
+    long rowBytes = (long) Varints.MAX_BYTES + nullBytes;
     for (int i = 0; i < forms.length; i++) {
       columns[i] = rows.columns().get(places[i]);
       rowBytes += Varints.MAX_BYTES + columns[i].longest;

@@ -1,30 +1,26 @@
 package io.overlap.spark.rows;
 
 import io.overlap.kernel.keys.KeyBatch;
-import io.overlap.kernel.keys.KeyBuffer;
-import io.overlap.kernel.keys.RowBatch;
 import io.overlap.kernel.keys.Varints;
 import io.overlap.kernel.keys.Words;
+import java.io.Serializable;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Rows with no padding, for a shuffle: {@code | a bit for each field that is null | each other field
- * |}. An integer is a zigzag varint, a float or a double is its bits, and a value of varying length
- * follows that length as a varint. Equal rows of one schema have equal bytes, whatever read them.
+ * Rows with no padding, for a shuffle: {@code | a bit for each field that is null | each other
+ * field |}. An integer is a zigzag varint, a float or a double is its bits, and a value of varying
+ * length follows that length as a varint. Equal rows of one schema have equal bytes, whatever read
+ * them.
  */
-public final class CompactRows {
+public final class CompactRows implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   enum Form {
     INT,
     LONG,
@@ -50,25 +46,10 @@ public final class CompactRows {
           DataTypes.StringType, Form.STRING,
           DataTypes.BinaryType, Form.BINARY);
 
-  private CompactRows() {}
+  private final Form[] forms;
 
-  /** Makes compact rows {@link PackedRows} with the same keys and states, on one thread. */
-  public static UnaryOperator<RowBatch> newDecoder(StructType schema) {
-    Form[] forms = formsOf(schema);
-    var writer = new UnsafeRowWriter(forms.length);
-    var packed = new RowBatch();
-    return compact -> {
-      KeyBatch keys = compact.keys();
-      packed.keys().borrow(keys.bytes());
-      packed.rows().clear();
-      for (int i = 0; i < compact.size(); i++) {
-        packed.keys().addSlice(keys.offset(i), keys.length(i));
-        packed.rows().setState(i, compact.rows().state(i));
-        decode(forms, compact.rows().bytes(), compact.rows().offset(i), writer);
-        PackedRows.add(writer.getRow(), packed.rows());
-      }
-      return packed;
-    };
+  public CompactRows(StructType schema) {
+    forms = formsOf(schema);
   }
 
   static Form[] formsOf(StructType schema) {
@@ -85,9 +66,12 @@ public final class CompactRows {
     return (forms.length + Byte.SIZE - 1) / Byte.SIZE;
   }
 
-  private static void decode(Form[] forms, byte[] bytes, int start, UnsafeRowWriter out) {
+  /** A new row with the values of one of {@code rows}. */
+  public UnsafeRow at(KeyBatch rows, int index) {
+    byte[] bytes = rows.bytes();
+    int start = rows.offset(index);
+    var out = new UnsafeRowWriter(forms.length, rows.length(index) + Long.BYTES * forms.length);
     out.reset();
-    out.zeroOutNullBytes();
     int at = start + nullBytes(forms);
     for (int i = 0; i < forms.length; i++) {
       if ((bytes[start + i / Byte.SIZE] >> (i % Byte.SIZE) & 1) == 1) {
@@ -112,5 +96,6 @@ public final class CompactRows {
         }
       }
     }
+    return out.getRow();
   }
 }

@@ -1,17 +1,17 @@
 package io.overlap.spark.rows;
 
+import io.overlap.model.UsageException;
 import io.overlap.spark.storage.PathComparator;
 import io.overlap.spark.task.Tasks;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.Map;
-import java.util.HashMap;
-import java.util.Collections;
-import io.overlap.model.UsageException;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.FileSplit;
@@ -60,7 +60,9 @@ public final class PathOrder {
             rdd, pack(pieces, Collections.max(bytes.values())).stream().map(List::of).toList());
   }
 
-  /** {@code rdd}, which only maps scans of listed files, with a partition for each list of ranges. */
+  /**
+   * {@code rdd}, which only maps scans of listed files, with a partition for each list of ranges.
+   */
   public static <T> JavaRDD<T> over(JavaRDD<T> rdd, List<List<Range>> partitions) {
     Map<Path, Piece> byPath = new HashMap<>();
     piecesOf(rdd).forEach(piece -> byPath.put(piece.path, piece));

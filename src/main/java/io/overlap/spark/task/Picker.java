@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads chosen rows of one partition inside a task, and passes over the others at little cost. */
 public interface Picker<B> extends Closeable {
   /**
-   * A batch of the one row at {@code index}, valid until the next call; null if there are fewer rows.
-   * Each index must be higher than the one before.
+   * A batch of the one row at {@code index}, valid until the next call; null if there are fewer
+   * rows. Each index must be higher than the one before.
    */
   @Nullable B at(int index) throws IOException;
 

@@ -1,13 +1,13 @@
 package io.overlap.sql.exec;
 
 import io.overlap.spark.rows.Seqs;
+import io.overlap.spark.task.ScratchFiles;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.FutureAction;
 import org.apache.spark.MapOutputStatistics;
-import io.overlap.spark.task.ScratchFiles;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -2,6 +2,7 @@ package io.overlap.input.parquet;
 
 import static io.overlap.testing.Cli.fails;
 import static io.overlap.testing.Cli.ok;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.parquet.hadoop.metadata.CompressionCodecName.GZIP;
 import static org.apache.parquet.hadoop.metadata.CompressionCodecName.LZ4_RAW;
 import static org.apache.parquet.hadoop.metadata.CompressionCodecName.SNAPPY;
@@ -38,7 +39,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The reader of pages against what was written, and Spark's. {@code -Doverlap.fuzz=N} adds seeds. */
+/**
+ * The reader of pages against what was written, and Spark's. {@code -Doverlap.fuzz=N} adds seeds.
+ */
 class PageReaderTest {
   private static final ReadSettings SETTINGS = new ReadSettings(1000, 1000, false);
   private static final List<String> BY_SPARK = List.of("--option", "mergeSchema=true");
@@ -89,7 +92,8 @@ class PageReaderTest {
       assertThat(pages.source().readsPages()).isNotEqualTo(hasDeltas);
       assertThat(spark.source().readsPages()).isFalse();
       assertThat(Scans.keys(pages)).as("%s", input.key()).isEqualTo(expected);
-      assertThat(Scans.keys(spark).stream().sorted()).isEqualTo(expected.stream().sorted().toList());
+      assertThat(Scans.keys(spark).stream().sorted())
+          .isEqualTo(expected.stream().sorted().toList());
       assertThat(pages.counts().rows).isEqualTo(table.rows.size());
       assertThat(pages.counts().missingKeys).isEqualTo(table.rows.size() - expected.size());
       if (pages.source().key().isInteger()) {
@@ -98,7 +102,16 @@ class PageReaderTest {
         Scan.checkUnchanged(List.of(pages));
       }
     }
-    ok("diff", folder, folder, "--key", "long", "--right-option", "mergeSchema=true", "--max-result", 0);
+    ok(
+        "diff",
+        folder,
+        folder,
+        "--key",
+        "long",
+        "--right-option",
+        "mergeSchema=true",
+        "--max-result",
+        0);
   }
 
   @Test
@@ -156,7 +169,8 @@ class PageReaderTest {
       Path file =
           Tables.write(
               folder.resolve(mode + ".parquet"),
-              spark.sql("select date(d) day from values '1000-01-01', '1582-10-04', '1582-10-15' t(d)"));
+              spark.sql(
+                  "select date(d) day from values '1000-01-01', '1582-10-04', '1582-10-15' t(d)"));
       Scan scan = Scans.of(run, Input.of(file.toString()), 100);
 
       assertThat(scan.source().readsPages()).isTrue();
@@ -171,7 +185,8 @@ class PageReaderTest {
             folder.resolve("t.parquet"),
             "select if(id = 2500, repeat('x', 11), string(id)) k from range(4000)");
 
-    assertThat(fails(2, "union", file, "--max-key-size", 10)).contains("t.parquet: a key is longer");
+    assertThat(fails(2, "union", file, "--max-key-size", 10))
+        .contains("t.parquet: a key is longer");
     assertThat(ok("union", file, "--max-key-size", 10, "--bad-records", "skip", "--count").out())
         .isEqualTo("3999\n");
   }
@@ -190,7 +205,7 @@ class PageReaderTest {
           Files.readAllBytes(
               parts.filter(one -> one.toString().endsWith(".parquet")).findFirst().orElseThrow());
     }
-    bytes[new String(bytes, "ISO-8859-1").indexOf("key-1234")] = 'K';
+    bytes[new String(bytes, ISO_8859_1).indexOf("key-1234")] = 'K';
     Files.write(file, bytes);
 
     assertThat(fails(1, "union", file)).contains("t.parquet", "fails its checksum");
@@ -202,7 +217,8 @@ class PageReaderTest {
     var random = new Random(1);
     int refused = 0;
     for (CompressionCodecName codec : CODECS) {
-      Path file = new RandomParquet(random).write(folder.resolve(codec + "" + refused), 300, codec, false);
+      Path file =
+          new RandomParquet(random).write(folder.resolve(codec + "" + refused), 300, codec, false);
       byte[] whole = Files.readAllBytes(file);
       var chunk = rowGroups(file).get(0).getColumns().get(0);
       Input input = Input.of(file.toString()).withFormat("parquet").withKey(List.of("text"));
