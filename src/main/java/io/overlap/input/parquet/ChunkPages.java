@@ -23,34 +23,24 @@ import org.xerial.snappy.Snappy;
  * reader holds a whole row group, and copies each page several times.
  */
 final class ChunkPages {
-  static final Set<CompressionCodecName> CODECS =
-      Set.of(
-          CompressionCodecName.UNCOMPRESSED,
-          CompressionCodecName.SNAPPY,
-          CompressionCodecName.ZSTD,
-          CompressionCodecName.GZIP,
-          CompressionCodecName.LZ4_RAW);
+  static final Set<String> CODECS = Set.of("UNCOMPRESSED", "SNAPPY", "ZSTD", "GZIP", "LZ4_RAW");
 
-  // Some writers understate a chunk's size, so only a page that is also larger than this is
-  // refused.
+  // Some writers understate a chunk's uncompressed size, so a page this small is always believed.
   private static final int BELIEVABLE_PAGE_BYTES = 64 << 20;
 
   private final FSDataInputStream file;
-  private final long fileBytes;
-  private final int readAheadBytes;
   private final LongConsumer checksums;
   private InputStream in = InputStream.nullInputStream();
   private CompressionCodecName codec = CompressionCodecName.UNCOMPRESSED;
+  private long chunkBytes;
   private long mostPageBytes;
   private byte[] stored = new byte[0];
   private byte[] page = new byte[0];
 
   /** {@code checksums} gets that of each page, whether or not its writer stored one. */
-  ChunkPages(FSDataInputStream file, long fileBytes, int readAheadBytes, LongConsumer checksums) {
+  ChunkPages(FSDataInputStream file, LongConsumer checksums) {
     this.checksums = checksums;
     this.file = file;
-    this.fileBytes = fileBytes;
-    this.readAheadBytes = readAheadBytes;
   }
 
   static void check(boolean holds, String otherwise) throws IOException {
@@ -59,25 +49,17 @@ final class ChunkPages {
     }
   }
 
-  void open(ColumnChunkMetaData chunk) {
-    int bufferBytes = (int) Math.max(1, Math.min(readAheadBytes, chunk.getTotalSize()));
+  void open(ColumnChunkMetaData chunk, long readAheadBytes) {
+    chunkBytes = chunk.getTotalSize();
+    int bufferBytes = (int) Math.max(1, Math.min(readAheadBytes, chunkBytes));
     in = new BufferedInputStream(new Range(chunk), bufferBytes);
     codec = chunk.getCodec();
     mostPageBytes = Math.max(BELIEVABLE_PAGE_BYTES, chunk.getTotalUncompressedSize());
   }
 
-  /**
-   * The latest page, uncompressed. At least eight bytes follow it, so that it can be read by words.
-   */
+  /** The latest page, uncompressed. Eight bytes or more follow it, so it can be read by words. */
   byte[] page() {
     return page;
-  }
-
-  /** The latest page for the caller to keep. */
-  byte[] takePage() {
-    byte[] taken = page;
-    page = new byte[0];
-    return taken;
   }
 
   PageHeader next() throws IOException {
@@ -85,7 +67,7 @@ final class ChunkPages {
     int storedBytes = header.getCompressed_page_size();
     int bytes = header.getUncompressed_page_size();
     check(
-        storedBytes >= 0 && storedBytes <= fileBytes && bytes >= 0 && bytes <= mostPageBytes,
+        storedBytes >= 0 && storedBytes <= chunkBytes && bytes >= 0 && bytes <= mostPageBytes,
         "a page has an impossible size");
     stored = withRoom(stored, storedBytes);
     page = withRoom(page, bytes);
@@ -144,21 +126,19 @@ final class ChunkPages {
     };
   }
 
-  /**
-   * A chunk's bytes. Old writers left a header out of its size, so it reads on if it is asked to.
-   */
+  /** Reads no further than the chunk, so that damage cannot lead into the pages of another. */
   private final class Range extends InputStream {
     private final long chunkEnd;
     private long position;
 
     Range(ColumnChunkMetaData chunk) {
       position = chunk.getStartingPos();
-      chunkEnd = Math.min(fileBytes, position + chunk.getTotalSize());
+      chunkEnd = position + chunk.getTotalSize();
     }
 
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
-      int count = (int) Math.min(length, (position < chunkEnd ? chunkEnd : fileBytes) - position);
+      int count = (int) Math.min(length, chunkEnd - position);
       if (count <= 0) {
         return -1;
       }

@@ -6,24 +6,19 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Words;
 import io.overlap.spark.rows.ColumnValues;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Set;
-import org.apache.parquet.column.Encoding;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /** Decodes one flat column, a batch at a time. Its strings stay in their page or dictionary. */
 final class ColumnDecoder {
   /** The last two are for levels. */
-  @SuppressWarnings("deprecation") // Writers still use them.
-  static final Set<Encoding> ENCODINGS =
-      Set.of(
-          Encoding.PLAIN,
-          Encoding.PLAIN_DICTIONARY,
-          Encoding.RLE_DICTIONARY,
-          Encoding.RLE,
-          Encoding.BIT_PACKED);
+  static final Set<String> ENCODINGS =
+      Set.of("PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED");
 
   private final ChunkPages pages;
   private final StoredType type;
@@ -46,9 +41,9 @@ final class ColumnDecoder {
     this.values = values;
   }
 
-  void open(ColumnChunkMetaData chunk, long rows) throws IOException {
+  void open(ColumnChunkMetaData chunk, long rows, long readAheadBytes) throws IOException {
     check(chunk.getValueCount() == rows, "a chunk and its row group differ in their rows");
-    pages.open(chunk);
+    pages.open(chunk, readAheadBytes);
     dictionary = new ColumnValues(0);
     leftInChunk = rows;
   }
@@ -88,14 +83,12 @@ final class ColumnDecoder {
     check(count >= 0 && count <= end / type.width(), "a dictionary has an impossible size");
     dictionary = new ColumnValues(count);
     decodePlain(dictionary, count);
-    dictionary.bytes = type == StoredType.BYTES ? pages.takePage() : dictionary.bytes;
+    dictionary.bytes = Arrays.copyOf(dictionary.bytes, type == StoredType.BYTES ? end : 0);
   }
 
   private void startPage(DataPageHeader header) throws IOException {
     if (isOptional) {
-      check(
-          header.getDefinition_level_encoding() == org.apache.parquet.format.Encoding.RLE,
-          "a page's levels are in an encoding that Spark does not read");
+      check(header.getDefinition_level_encoding() == Encoding.RLE, "a page's levels are not RLE");
       at = Integer.BYTES;
       startLevels(Words.getInt(pages.page(), 0));
     }
@@ -114,18 +107,12 @@ final class ColumnDecoder {
     at += bytes;
   }
 
-  private void startValues(int count, org.apache.parquet.format.Encoding encoding)
-      throws IOException {
+  private void startValues(int count, Encoding encoding) throws IOException {
     check(count >= 0 && count <= leftInChunk, "a page has more values than its chunk");
     leftInChunk -= count;
     leftInPage = count;
-    usesDictionary =
-        switch (encoding) {
-          case PLAIN -> false;
-          case PLAIN_DICTIONARY, RLE_DICTIONARY -> true;
-          default ->
-              throw new IOException("a page is in an encoding that the footer does not list");
-        };
+    usesDictionary = encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY;
+    check(usesDictionary || encoding == Encoding.PLAIN, "the footer omits a page's encoding");
     indexes.open(pages.page(), at + 1, end, pages.page()[at] & 0xFF);
   }
 
@@ -148,12 +135,13 @@ final class ColumnDecoder {
   }
 
   private void lookUp(int count) {
-    ColumnValues from = dictionary;
-    values.bytes = from.bytes;
-    values.longest = from.longest;
+    values.bytes = dictionary.bytes;
+    int longest = 0;
     for (int i = 0; i < count; i++) {
-      values.words[i] = from.words[unpacked[i]];
+      values.words[i] = dictionary.words[unpacked[i]];
+      longest = Math.max(longest, values.length(i));
     }
+    values.longest = type == StoredType.BYTES ? longest : 0;
   }
 
   private void decodePlain(ColumnValues into, int count) throws IOException {

@@ -11,43 +11,40 @@ import io.overlap.model.internal.Printable;
 import io.overlap.spark.rows.ColumnRow;
 import io.overlap.spark.rows.ColumnRows;
 import io.overlap.spark.rows.ColumnValues;
+import io.overlap.spark.rows.ParquetDates;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.util.RebaseDateTime;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of those row groups whose middle lies in a piece of a file, as in Spark. */
 final class PageRows implements BatchReader<InternalRow> {
-  private static final int LOCAL_READ_AHEAD_BYTES = 16 << 10;
-  // A request to a store takes as long as reading megabytes. The columns share this much.
-  private static final int REMOTE_READ_AHEAD_BYTES = 16 << 20;
+  private static final int LEAST_READ_AHEAD_BYTES = 16 << 10;
+  private static final int ONE_COLUMN_READ_AHEAD_BYTES = 8 << 20;
+
+  // A request to a store takes as long as reading megabytes. The columns share this much, so that
+  // a usual row group is read in one sweep.
+  private static final double READ_AHEAD_BYTES = 128 << 20;
 
   // Values from a dictionary can take far more than their page once they are copied.
   private static final int LENT_BYTES = 512 << 10;
 
-  /** The days from 1970 to 15 October 1582, before which calendars differ. */
-  private static final int FIRST_GREGORIAN_DAY = -141_427;
-
-  /**
-   * What every task of a scan reads.
-   *
-   * @param keyOrdinals the columns whose checksums must be the same in every reading
-   * @param dateRebaseMode the session's calendar for a file that does not name its own
-   */
+  /** What a scan reads. The checksums of its key's columns must be the same in every reading. */
   record Request(
       Input input,
       Storage storage,
@@ -55,7 +52,7 @@ final class PageRows implements BatchReader<InternalRow> {
       List<Integer> keyOrdinals,
       PartitionColumns partitions,
       StructType partitionSchema,
-      String dateRebaseMode)
+      ParquetDates dates)
       implements Serializable {}
 
   private record Stored(String name, StoredType type, ColumnDecoder decoder, ColumnValues values) {}
@@ -77,13 +74,7 @@ final class PageRows implements BatchReader<InternalRow> {
     this.request = request;
     this.piece = piece;
     this.counts = counts;
-    piece.checkUnchanged(request.storage);
-    long end = piece.isLast() ? Long.MAX_VALUE : piece.endExclusive();
-    footer =
-        RowGroups.footer(
-            piece.status(),
-            request.storage.configurationFor(piece.path()),
-            ParquetMetadataConverter.range(piece.start(), end));
+    footer = footerOfPiece();
     groups = footer.getBlocks().stream().filter(group -> group.getRowCount() > 0).iterator();
     values = new ColumnValues[request.columns.length()];
     row = new ColumnRow(request.columns, values);
@@ -135,85 +126,84 @@ final class PageRows implements BatchReader<InternalRow> {
     file.close();
   }
 
+  private ParquetMetadata footerOfPiece() throws IOException {
+    long end = piece.isLast() ? Long.MAX_VALUE : piece.endExclusive();
+    try {
+      return RowGroups.footer(
+          piece.status(),
+          request.storage.configurationFor(piece.path()),
+          ParquetMetadataConverter.range(piece.start(), end));
+    } catch (IOException | RuntimeException failure) {
+      piece.checkUnchanged(request.storage);
+      throw new IOException(failure.getMessage(), failure);
+    }
+  }
+
   private Stored open(Type column, int field) {
-    ColumnValues into = values[field];
     LongConsumer checksums =
         request.keyOrdinals.contains(field) ? page -> counts.fingerprint += page : page -> {};
-    int readAheadBytes =
-        Storage.isLocal(piece.path())
-            ? LOCAL_READ_AHEAD_BYTES
-            : Math.max(LOCAL_READ_AHEAD_BYTES, REMOTE_READ_AHEAD_BYTES / values.length);
-    var pages = new ChunkPages(file, piece.status().getLen(), readAheadBytes, checksums);
+    var pages = new ChunkPages(file, checksums);
     StoredType type = StoredType.of(column);
     boolean isOptional = column.isRepetition(Type.Repetition.OPTIONAL);
-    return new Stored(
-        column.getName(), type, new ColumnDecoder(pages, type, isOptional, into), into);
+    var decoder = new ColumnDecoder(pages, type, isOptional, values[field]);
+    return new Stored(column.getName(), type, decoder, values[field]);
   }
 
   /** A batch ends where any column's page does, since its strings lie in that page. */
   private boolean decodeBatch() throws IOException {
-    if (leftInGroup == 0 && !groups.hasNext()) {
-      return false;
+    if (leftInGroup == 0) {
+      if (!groups.hasNext()) {
+        return false;
+      }
+      open(groups.next());
     }
-    BlockMetaData group = leftInGroup == 0 ? groups.next() : null;
-    leftInGroup = group == null ? leftInGroup : group.getRowCount();
     index = 0;
     size = (int) Math.min(leftInGroup, KeyBatch.CAPACITY);
-    String name = "";
-    try {
-      for (Stored column : stored) {
-        name = column.name;
-        if (group != null) {
-          open(column, group);
-        }
-        size = Math.min(size, column.decoder.available());
-      }
-      for (Stored column : stored) {
-        name = column.name;
-        column.decoder.decode(size);
-      }
-    } catch (IOException | RuntimeException failure) {
-      piece.checkUnchanged(request.storage);
-      throw new IOException(
-          "in the column %s, %s. If the file is damaged, restore it."
-              .formatted(
-                  Printable.excerpt(name),
-                  failure instanceof IOException
-                      ? failure.getMessage()
-                      : "a page cannot be decoded"),
-          failure);
-    }
+    forEachStored(column -> size = Math.min(size, column.decoder.available()));
+    forEachStored(column -> column.decoder.decode(size));
     stored.forEach(this::rebaseDates);
     leftInGroup -= size;
     return true;
   }
 
-  private static void open(Stored column, BlockMetaData group) throws IOException {
-    column.decoder.open(
-        group.getColumns().stream()
-            .filter(chunk -> chunk.getPath().toArray()[0].equals(column.name))
-            .findFirst()
-            .orElseThrow(),
-        group.getRowCount());
+  private void open(BlockMetaData group) throws IOException {
+    leftInGroup = group.getRowCount();
+    var chunks = group.getColumns().stream().collect(Collectors.groupingBy(RowGroups::columnOf));
+    Function<Stored, ColumnChunkMetaData> chunkOf =
+        column -> chunks.getOrDefault(column.name, List.of()).get(0);
+    long allBytes = stored.stream().map(chunkOf).mapToLong(ColumnChunkMetaData::getTotalSize).sum();
+    double budget = stored.size() == 1 ? ONE_COLUMN_READ_AHEAD_BYTES : READ_AHEAD_BYTES;
+    double share = Storage.isLocal(piece.path()) ? 0 : budget / Math.max(1, allBytes);
+    forEachStored(
+        column -> {
+          ColumnChunkMetaData chunk = chunkOf.apply(column);
+          long readAhead = Math.max(LEAST_READ_AHEAD_BYTES, (long) (share * chunk.getTotalSize()));
+          column.decoder.open(chunk, leftInGroup, readAhead);
+        });
   }
 
-  /** Spark's own functions say in which calendar an early date was written, or refuse it. */
-  private void rebaseDates(Stored column) {
-    long[] days = column.values.words;
-    for (int i = 0; column.type == StoredType.DATE && i < size; i++) {
-      if (days[i] < FIRST_GREGORIAN_DAY) {
-        Map<String, String> said = footer.getFileMetaData().getKeyValueMetaData();
-        try {
-          RebaseDateTime.RebaseSpec calendar =
-              DataSourceUtils.datetimeRebaseSpec(said::get, request.dateRebaseMode);
-          days[i] =
-              (Integer)
-                  DataSourceUtils.createDateRebaseFuncInRead(calendar.mode(), "Parquet")
-                      .apply((int) days[i]);
-        } catch (RuntimeException inDoubt) {
-          throw SparkErrors.reading(request.input, Storage.display(piece.path()), inDoubt);
-        }
+  private void forEachStored(IOConsumer<Stored> step) throws IOException {
+    for (Stored column : stored) {
+      try {
+        step.accept(column);
+      } catch (IOException | RuntimeException failure) {
+        piece.checkUnchanged(request.storage);
+        String cause = failure instanceof IOException ? failure.getMessage() : "a page is invalid";
+        throw new IOException(
+            "in the column %s, %s. If the file is damaged, restore it."
+                .formatted(Printable.excerpt(column.name), cause),
+            failure);
       }
+    }
+  }
+
+  private void rebaseDates(Stored column) {
+    try {
+      if (column.type == StoredType.DATE) {
+        request.dates.rebase(column.values.words, size, footer.getFileMetaData());
+      }
+    } catch (RuntimeException inDoubt) {
+      throw SparkErrors.reading(request.input, Storage.display(piece.path()), inDoubt);
     }
   }
 }

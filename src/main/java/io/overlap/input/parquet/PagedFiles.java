@@ -5,26 +5,22 @@ import io.overlap.input.records.Origin;
 import io.overlap.input.records.PartitionColumns;
 import io.overlap.input.records.Projection;
 import io.overlap.input.records.RecordScan;
-import io.overlap.input.records.SparkErrors;
 import io.overlap.model.internal.Formats;
-import io.overlap.spark.LazySession;
-import io.overlap.spark.storage.Storage;
-import java.util.Comparator;
+import io.overlap.spark.rows.ParquetDates;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** Parquet files whose row groups are known: their splits, and the scans of their pages. */
 public final class PagedFiles {
@@ -33,10 +29,16 @@ public final class PagedFiles {
   private final Origin origin;
   private final Map<Path, RowGroups> rowGroups;
   private final Splits splits;
-  private @Nullable List<BlockMetaData> ofLargestFile;
+  private final Map<String, List<ColumnChunkMetaData>> sampled;
 
-  /** {@code rowGroups} has an entry for each data file. */
-  public PagedFiles(Origin origin, Map<Path, RowGroups> rowGroups) {
+  /**
+   * {@code rowGroups} has each data file. The lengths of values are taken from one {@code footer}.
+   */
+  public PagedFiles(Origin origin, Map<Path, RowGroups> rowGroups, ParquetMetadata footer) {
+    sampled =
+        footer.getBlocks().stream()
+            .flatMap(group -> group.getColumns().stream())
+            .collect(Collectors.groupingBy(RowGroups::columnOf));
     this.origin = origin;
     this.rowGroups = rowGroups;
     splits =
@@ -58,12 +60,12 @@ public final class PagedFiles {
     return splits;
   }
 
-  /** Whether the pages of a top-level column of all {@code files} give values of {@code type}. */
-  public boolean gives(List<FileStatus> files, int column, DataType type) {
-    return files.stream()
-        .map(file -> of(file).column(column))
-        .distinct()
-        .allMatch(stored -> stored.gives(type));
+  /**
+   * Tests whether the pages of all {@code files} give a type, for the top-level column at an index.
+   */
+  public BiPredicate<Integer, DataType> typesOf(List<FileStatus> files) {
+    List<List<StoredType>> all = files.stream().map(file -> of(file).columns()).distinct().toList();
+    return (column, type) -> all.stream().allMatch(stored -> stored.get(column).gives(type));
   }
 
   /** A scan of {@code columns}, each of which the files' pages or their folders give. */
@@ -80,10 +82,17 @@ public final class PagedFiles {
             projection.keyOrdinals(),
             partitions,
             partitionSchema,
-            LazySession.sqlSettingsOf(origin.run().session())
-                .getConfString("spark.sql.parquet.datetimeRebaseModeInRead"));
+            ParquetDates.of(origin.run().session()));
     long rows = origin.dataFiles().stream().mapToLong(file -> of(file).rows()).sum();
-    double rowBytes = Stream.of(columns.fields()).mapToDouble(one -> textBytes(one) + 1).sum();
+    double rowBytes = 0;
+    for (StructField column : columns.fields()) {
+      List<ColumnChunkMetaData> chunks = sampled.getOrDefault(column.name(), List.of());
+      rowBytes +=
+          chunks.stream()
+              .mapToDouble(chunk -> textBytes(chunk, column.dataType()) + 1)
+              .average()
+              .orElse(ASSUMED_VALUE_BYTES);
+    }
     return new RecordScan(
         columns,
         projection,
@@ -94,55 +103,21 @@ public final class PagedFiles {
   }
 
   private RowGroups of(FileStatus file) {
-    return Optional.ofNullable(rowGroups.get(file.getPath())).orElseThrow();
-  }
-
-  /** The average length of a column's values as text, going by the largest file. */
-  private double textBytes(StructField column) {
-    double bytes =
-        ofLargestFile().stream()
-            .flatMap(group -> group.getColumns().stream())
-            .filter(chunk -> chunk.getPath().toArray()[0].equals(column.name()))
-            .mapToDouble(chunk -> textBytes(chunk, column.dataType()))
-            .average()
-            .orElse(ASSUMED_VALUE_BYTES);
-    return column.dataType().equals(DataTypes.BinaryType) ? 2 * bytes : bytes;
+    return Objects.requireNonNull(rowGroups.get(file.getPath()));
   }
 
   private static double textBytes(ColumnChunkMetaData chunk, DataType type) {
     Statistics<?> range = chunk.getStatistics();
-    boolean hasRange = range != null && range.hasNonNullValue();
-    if (!StoredType.BYTES.gives(type)) {
-      return hasRange
-          ? Math.max(range.minAsString().length(), range.maxAsString().length())
-          : ASSUMED_VALUE_BYTES;
-    }
-    double plain =
-        (double) chunk.getTotalUncompressedSize() / Math.max(1, chunk.getValueCount())
-            - Integer.BYTES;
     double ofRange =
-        hasRange
-            ? (range.getMinBytes().length + range.getMaxBytes().length) / 2.0
+        range != null && range.hasNonNullValue()
+            ? (range.minAsString().length() + range.maxAsString().length()) / 2.0
             : ASSUMED_VALUE_BYTES;
-    // A dictionary holds each value once, so the chunk's size understates their length.
-    return Math.max(plain, chunk.hasDictionaryPage() ? ofRange : 1);
-  }
-
-  private List<BlockMetaData> ofLargestFile() {
-    if (ofLargestFile == null) {
-      FileStatus file =
-          origin.dataFiles().stream().max(Comparator.comparing(FileStatus::getLen)).orElseThrow();
-      ofLargestFile =
-          SparkErrors.opening(
-              origin.input(),
-              "Cannot read " + Storage.display(file.getPath()),
-              () ->
-                  RowGroups.footer(
-                          file,
-                          origin.run().storage().configurationFor(file.getPath()),
-                          ParquetMetadataConverter.NO_FILTER)
-                      .getBlocks());
+    double plain = (double) chunk.getTotalUncompressedSize() / Math.max(1, chunk.getValueCount());
+    if (!StoredType.BYTES.gives(type)) {
+      return Math.max(ofRange, plain);
     }
-    return ofLargestFile;
+    // A key has bytes in hex. A dictionary holds each value once, so its chunk understates them.
+    double text = (plain - Integer.BYTES) * (type.equals(DataTypes.BinaryType) ? 2 : 1);
+    return Math.max(text, chunk.hasDictionaryPage() ? ofRange : 1);
   }
 }

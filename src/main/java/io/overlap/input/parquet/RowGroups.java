@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,6 +22,7 @@ import org.apache.parquet.schema.MessageType;
 /** What the driver needs of one Parquet file's footer to cut the file, and to choose its reader. */
 public final class RowGroups implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final Pattern OLD_WRITER = Pattern.compile("parquet-mr( version 1\\.[0-2]\\..*)?");
 
   private final long rows;
   private final long[] starts;
@@ -43,11 +45,16 @@ public final class RowGroups implements Serializable {
             .toArray();
     MessageType schema = footer.getFileMetaData().getSchema();
     var types = new ArrayList<>(schema.getFields().stream().map(StoredType::of).toList());
+    // These releases understate a chunk's size, and only the library's reader makes up for it.
+    boolean isOld = OLD_WRITER.matcher(footer.getFileMetaData().getCreatedBy() + "").matches();
     for (BlockMetaData group : groups) {
       for (ColumnChunkMetaData chunk : group.getColumns()) {
-        if (!ChunkPages.CODECS.contains(chunk.getCodec())
-            || !ColumnDecoder.ENCODINGS.containsAll(chunk.getEncodings())) {
-          types.set(schema.getFieldIndex(chunk.getPath().toArray()[0]), StoredType.OTHER);
+        if (isOld
+            || !ChunkPages.CODECS.contains(chunk.getCodec().name())
+            || !chunk.getEncodings().stream()
+                .map(Enum::name)
+                .allMatch(ColumnDecoder.ENCODINGS::contains)) {
+          types.set(schema.getFieldIndex(columnOf(chunk)), StoredType.OTHER);
         }
       }
     }
@@ -68,9 +75,14 @@ public final class RowGroups implements Serializable {
     return rows;
   }
 
-  /** How all row groups store the top-level column at {@code index}. */
-  StoredType column(int index) {
-    return columns.get(index);
+  /** How all row groups store each top-level column. */
+  List<StoredType> columns() {
+    return columns;
+  }
+
+  /** The name of the top-level column that holds {@code chunk}. */
+  static String columnOf(ColumnChunkMetaData chunk) {
+    return chunk.getPath().toArray()[0];
   }
 
   /** The end of the file, or of a row group, that is nearest to {@code offset}. */

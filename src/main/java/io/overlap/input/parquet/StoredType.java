@@ -5,18 +5,24 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 
 /** The kinds of Parquet column whose pages can be read, and {@link #OTHER} for the rest. */
 public enum StoredType {
-  BYTES,
-  INT,
-  UNSIGNED_INT,
-  LONG,
-  DATE,
-  FLOAT,
-  DOUBLE,
+  BYTES("string", "binary"),
+  INT("byte", "short", "integer", "long"),
+  UNSIGNED_INT("short", "integer", "long"),
+  LONG("long"),
+  DATE("date"),
+  FLOAT("float"),
+  DOUBLE("double"),
   OTHER;
+
+  @SuppressWarnings("ImmutableEnumChecker") // The list cannot be changed.
+  private final List<String> sparkTypes;
+
+  StoredType(String... sparkTypes) {
+    this.sparkTypes = List.of(sparkTypes);
+  }
 
   static StoredType of(Type column) {
     if (!column.isPrimitive() || column.isRepetition(Type.Repetition.REPEATED)) {
@@ -41,22 +47,7 @@ public enum StoredType {
 
   /** Whether its values are those of Spark's {@code type} as they stand. */
   boolean gives(DataType type) {
-    List<DataType> types =
-        switch (this) {
-          case BYTES -> List.of(DataTypes.StringType, DataTypes.BinaryType);
-          case INT, UNSIGNED_INT ->
-              List.of(
-                  DataTypes.ByteType,
-                  DataTypes.ShortType,
-                  DataTypes.IntegerType,
-                  DataTypes.LongType);
-          case LONG -> List.of(DataTypes.LongType);
-          case DATE -> List.of(DataTypes.DateType);
-          case FLOAT -> List.of(DataTypes.FloatType);
-          case DOUBLE -> List.of(DataTypes.DoubleType);
-          case OTHER -> List.of();
-        };
-    return types.contains(type);
+    return sparkTypes.contains(type.typeName());
   }
 
   /** What a plain value takes or, for bytes, the length before it. */

@@ -23,14 +23,17 @@ import io.overlap.spark.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -39,6 +42,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -55,6 +59,7 @@ public final class ColumnarSource implements RecordSource {
   private final List<Footers.Alike> kinds;
   private final StructType stored;
   private final StructType columns;
+  private final Set<String> inPages;
 
   private ColumnarSource(Origin origin, Map<String, String> options, Footers.Found footers) {
     this.origin = origin;
@@ -68,6 +73,7 @@ public final class ColumnarSource implements RecordSource {
     kinds = footers.kinds();
     stored = kinds.stream().reduce(this::join).orElseThrow().schema();
     columns = withPartitions(stored);
+    inPages = pages.map(this::columnsIn).orElse(Set.of());
   }
 
   /** Empty if the input is nothing but empty files. Runs a Spark job if there are several. */
@@ -131,7 +137,10 @@ public final class ColumnarSource implements RecordSource {
 
   /** Whether the query's keys are read from Parquet's pages. */
   public boolean readsPages(Query query) {
-    return pageScan(query, name -> false).isPresent();
+    return pages.isPresent()
+        && !query.hasSql()
+        && query.keyPaths().stream()
+            .allMatch(path -> path.size() == 1 && inPages.contains(path.get(0)));
   }
 
   /**
@@ -156,39 +165,44 @@ public final class ColumnarSource implements RecordSource {
 
   /** The wanted columns and then the rest of the key's, unless any of them needs Spark's reader. */
   private Optional<RecordScan> pageScan(Query query, Predicate<String> isWanted) {
-    if (query.hasSql() || query.keyPaths().stream().anyMatch(path -> path.size() > 1)) {
+    List<String> row = Stream.of(columns.fieldNames()).filter(isWanted).toList();
+    if (!readsPages(query) || !inPages.containsAll(row)) {
       return Optional.empty();
     }
-    List<String> row = Stream.of(columns.fieldNames()).filter(isWanted).toList();
     List<String> key = query.keyPaths().stream().map(path -> path.get(0)).toList();
     List<String> names = Stream.concat(row.stream(), key.stream()).distinct().toList();
     var read = new StructType(names.stream().map(columns::apply).toArray(StructField[]::new));
     var projection =
         new Projection(Optional.empty(), row.size(), key.stream().map(names::indexOf).toList());
-    return pages
-        .filter(files -> Stream.of(read.fields()).allMatch(column -> gives(files, column)))
-        .map(files -> files.scan(read, projection, partitions, partitionSchema));
+    return pages.map(files -> files.scan(read, projection, partitions, partitionSchema));
   }
 
-  /**
-   * Whether it is a folder's value, or every file has it once, under this name and in its pages.
-   */
-  private boolean gives(PagedFiles files, StructField column) {
-    return partitionSchema.getFieldIndex(column.name()).isDefined()
-        || kinds.stream()
-            .allMatch(
-                kind -> {
-                  List<String> names = List.of(kind.schema().fieldNames());
-                  int index = names.indexOf(column.name());
-                  String key = schemas.key(column.name());
-                  return index >= 0
-                      && names.stream().map(schemas::key).filter(key::equals).count() == 1
-                      && Stream.of(column, kind.schema().fields()[index])
+  /** The folders' columns, and those that every file has once, under one name and in its pages. */
+  private Set<String> columnsIn(PagedFiles files) {
+    Set<String> names = new HashSet<>(List.of(columns.fieldNames()));
+    for (Footers.Alike kind : kinds) {
+      StructField[] own = kind.schema().fields();
+      Map<String, Long> spellings =
+          Stream.of(own)
+              .collect(
+                  Collectors.groupingBy(one -> schemas.key(one.name()), Collectors.counting()));
+      BiPredicate<Integer, DataType> gives = files.typesOf(kind.files());
+      names.retainAll(
+          IntStream.range(0, own.length)
+              .filter(i -> names.contains(own[i].name()))
+              .filter(i -> spellings.getOrDefault(schemas.key(own[i].name()), 0L) == 1)
+              .filter(
+                  i ->
+                      Stream.of(own[i], columns.apply(own[i].name()))
                           .allMatch(
                               field ->
                                   FieldMarks.areIdle(field.metadata())
-                                      && files.gives(kind.files(), index, field.dataType()));
-                });
+                                      && gives.test(i, field.dataType())))
+              .mapToObj(i -> own[i].name())
+              .collect(Collectors.toSet()));
+    }
+    names.addAll(List.of(partitionSchema.fieldNames()));
+    return names;
   }
 
   private void checkKey(Query query) {

@@ -20,6 +20,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,8 +83,14 @@ final class Footers {
             .map(alike -> new Alike(schemaOf(origin, options, reader, alike.get(0)), alike))
             .toList(),
         summaries.stream().allMatch(summary -> summary.rowGroups != null)
-            ? Optional.of(new PagedFiles(origin, rowGroups))
+            ? Optional.of(new PagedFiles(origin, rowGroups, ofLargest(files, reader)))
             : Optional.empty());
+  }
+
+  private static ParquetMetadata ofLargest(List<FileStatus> files, FooterReader reader) {
+    return reader.read(
+        Collections.max(files, Comparator.comparing(FileStatus::getLen)),
+        (file, settings) -> RowGroups.footer(file, settings, NO_FILTER));
   }
 
   private static List<Summary> summaries(Run run, FooterReader reader, List<FileStatus> files) {
