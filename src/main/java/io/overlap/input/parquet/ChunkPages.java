@@ -52,7 +52,7 @@ final class ChunkPages {
   void open(ColumnChunkMetaData chunk, long readAheadBytes) {
     chunkBytes = chunk.getTotalSize();
     int bufferBytes = (int) Math.max(1, Math.min(readAheadBytes, chunkBytes));
-    in = new BufferedInputStream(new Range(chunk), bufferBytes);
+    in = new BufferedInputStream(new Range(chunk.getStartingPos()), bufferBytes);
     codec = chunk.getCodec();
     mostPageBytes = Math.max(BELIEVABLE_PAGE_BYTES, chunk.getTotalUncompressedSize());
   }
@@ -74,10 +74,9 @@ final class ChunkPages {
     check(in.readNBytes(stored, 0, storedBytes) == storedBytes, "a page is cut short");
     var checksum = new CRC32();
     checksum.update(stored, 0, storedBytes);
-    check(
-        !header.isSetCrc() || (int) checksum.getValue() == header.getCrc(),
-        "a page fails its checksum");
-    checksums.accept(checksum.getValue());
+    long found = checksum.getValue();
+    check(!header.isSetCrc() || (int) found == header.getCrc(), "a page fails its checksum");
+    checksums.accept(found);
     // A page of version 2 starts with levels that are never compressed.
     DataPageHeaderV2 newer = header.getData_page_header_v2();
     int plainBytes =
@@ -89,11 +88,9 @@ final class ChunkPages {
     }
     check(plainBytes >= 0 && plainBytes <= Math.min(storedBytes, bytes), "a page's sizes disagree");
     System.arraycopy(stored, 0, page, 0, plainBytes);
-    check(
-        plainBytes == bytes
-            || inflate(plainBytes, storedBytes - plainBytes, bytes - plainBytes)
-                == bytes - plainBytes,
-        "a page does not have its stated size");
+    int rest = bytes - plainBytes;
+    long inflated = rest == 0 ? 0 : inflate(plainBytes, storedBytes - plainBytes, rest);
+    check(inflated == rest, "a page does not have its stated size");
     return header;
   }
 
@@ -131,9 +128,9 @@ final class ChunkPages {
     private final long chunkEnd;
     private long position;
 
-    Range(ColumnChunkMetaData chunk) {
-      position = chunk.getStartingPos();
-      chunkEnd = position + chunk.getTotalSize();
+    Range(long start) {
+      position = start;
+      chunkEnd = start + chunkBytes;
     }
 
     @Override

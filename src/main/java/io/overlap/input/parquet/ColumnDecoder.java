@@ -167,14 +167,13 @@ final class ColumnDecoder {
   }
 
   private void slice(byte[] page, ColumnValues into, int count) throws IOException {
-    long[] words = into.words;
     int next = at;
     int longest = 0;
     for (int i = 0; i < count; i++) {
       int length = Words.getInt(page, next);
       next += Integer.BYTES;
       check(length >= 0 && length <= end - next, "a value passes its page's end");
-      words[i] = ColumnValues.slice(next, length);
+      into.words[i] = ColumnValues.slice(next, length);
       next += length;
       longest = Math.max(longest, length);
     }

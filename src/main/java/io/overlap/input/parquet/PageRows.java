@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
@@ -102,10 +103,7 @@ final class PageRows implements BatchReader<InternalRow> {
     if ((index == size && !decodeBatch()) || values[field].longest > maxBytes) {
       return null;
     }
-    long rowBytes = 1;
-    for (ColumnValues column : values) {
-      rowBytes += column.longest;
-    }
+    long rowBytes = 1 + Stream.of(values).mapToLong(column -> column.longest).sum();
     int from = index;
     index = (int) Math.min(size, from + LENT_BYTES / rowBytes + 1);
     return new ColumnRows(List.of(values), from, index);

@@ -31,9 +31,7 @@ public final class PagedFiles {
   private final Splits splits;
   private final Map<String, List<ColumnChunkMetaData>> sampled;
 
-  /**
-   * {@code rowGroups} has each data file. The lengths of values are taken from one {@code footer}.
-   */
+  /** {@code rowGroups} has every data file. One {@code footer} tells how long values are. */
   public PagedFiles(Origin origin, Map<Path, RowGroups> rowGroups, ParquetMetadata footer) {
     sampled =
         footer.getBlocks().stream()
@@ -41,11 +39,8 @@ public final class PagedFiles {
             .collect(Collectors.groupingBy(RowGroups::columnOf));
     this.origin = origin;
     this.rowGroups = rowGroups;
-    splits =
-        new Splits(
-            origin.run(),
-            origin.dataFiles(),
-            (file, offset) -> of(file).nearestEdge(offset, file.getLen()));
+    Splits.Edges edges = (file, offset) -> of(file).nearestEdge(offset, file.getLen());
+    splits = new Splits(origin.run(), origin.dataFiles(), edges);
   }
 
   /** Whether nothing but its files could stand in the way of reading an input's pages. */
@@ -60,9 +55,7 @@ public final class PagedFiles {
     return splits;
   }
 
-  /**
-   * Tests whether the pages of all {@code files} give a type, for the top-level column at an index.
-   */
+  /** Tests whether all {@code files} give a type, for the top-level column at an index. */
   public BiPredicate<Integer, DataType> typesOf(List<FileStatus> files) {
     List<List<StoredType>> all = files.stream().map(file -> of(file).columns()).distinct().toList();
     return (column, type) -> all.stream().allMatch(stored -> stored.get(column).gives(type));
@@ -93,13 +86,9 @@ public final class PagedFiles {
               .average()
               .orElse(ASSUMED_VALUE_BYTES);
     }
-    return new RecordScan(
-        columns,
-        projection,
-        (long) (rows * rowBytes),
-        true,
-        true,
-        count -> splits.readers(count, (piece, counts) -> new PageRows(request, piece, counts)));
+    RecordScan.Readers readers =
+        count -> splits.readers(count, (piece, counts) -> new PageRows(request, piece, counts));
+    return new RecordScan(columns, projection, (long) (rows * rowBytes), true, true, readers);
   }
 
   private RowGroups of(FileStatus file) {

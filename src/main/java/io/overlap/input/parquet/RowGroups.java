@@ -49,11 +49,9 @@ public final class RowGroups implements Serializable {
     boolean isOld = OLD_WRITER.matcher(footer.getFileMetaData().getCreatedBy() + "").matches();
     for (BlockMetaData group : groups) {
       for (ColumnChunkMetaData chunk : group.getColumns()) {
-        if (isOld
-            || !ChunkPages.CODECS.contains(chunk.getCodec().name())
-            || !chunk.getEncodings().stream()
-                .map(Enum::name)
-                .allMatch(ColumnDecoder.ENCODINGS::contains)) {
+        List<String> encodings = chunk.getEncodings().stream().map(Enum::name).toList();
+        boolean hasCodec = ChunkPages.CODECS.contains(chunk.getCodec().name());
+        if (isOld || !hasCodec || !ColumnDecoder.ENCODINGS.containsAll(encodings)) {
           types.set(schema.getFieldIndex(columnOf(chunk)), StoredType.OTHER);
         }
       }

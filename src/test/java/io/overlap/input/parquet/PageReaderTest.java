@@ -217,8 +217,9 @@ class PageReaderTest {
     var random = new Random(1);
     int refused = 0;
     for (CompressionCodecName codec : CODECS) {
-      Path file =
-          new RandomParquet(random).write(folder.resolve(codec + "" + refused), 300, codec, false);
+      var writer = new RandomParquet(random);
+      writer.mayUseVersion2 = !TestSpark.isSpark3();
+      Path file = writer.write(folder.resolve(codec + "" + refused), 300, codec, false);
       byte[] whole = Files.readAllBytes(file);
       var chunk = rowGroups(file).get(0).getColumns().get(0);
       Input input = Input.of(file.toString()).withFormat("parquet").withKey(List.of("text"));

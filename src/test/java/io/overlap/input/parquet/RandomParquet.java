@@ -36,6 +36,9 @@ final class RandomParquet {
   /** For each row, the text of each of the {@link #KEYS}; empty for a null. */
   final List<List<String>> rows = new ArrayList<>();
 
+  /** Off for a test that needs checksums, which Spark 3.5's library omits in pages of version 2. */
+  boolean mayUseVersion2 = true;
+
   private final Random random;
 
   RandomParquet(Random random) {
@@ -59,7 +62,9 @@ final class RandomParquet {
             .withType(schema)
             .withCompressionCodec(codec)
             .withWriterVersion(
-                random.nextBoolean() ? WriterVersion.PARQUET_1_0 : WriterVersion.PARQUET_2_0)
+                random.nextBoolean() || !mayUseVersion2
+                    ? WriterVersion.PARQUET_1_0
+                    : WriterVersion.PARQUET_2_0)
             .withDictionaryEncoding(!hasDeltas && random.nextInt(3) > 0)
             .withDictionaryPageSize(64 << random.nextInt(12))
             .withPageSize(256 << random.nextInt(9))
