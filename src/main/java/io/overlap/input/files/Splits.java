@@ -73,7 +73,7 @@ public final class Splits {
 
     public Miscut(String input) {
       super(
-          "A split of %s starts inside a record. Run again once nothing is writing to it."
+          "The start of a split of %s was guessed wrongly. A running job starts over without guessing."
               .formatted(input));
     }
   }

@@ -36,6 +36,7 @@ final class ChunkPages {
   private long mostPageBytes;
   private byte[] stored = new byte[0];
   private byte[] page = new byte[0];
+  private boolean wasDictionary;
 
   /** {@code checksums} gets that of each page, whether or not its writer stored one. */
   ChunkPages(FSDataInputStream file, LongConsumer checksums) {
@@ -69,8 +70,10 @@ final class ChunkPages {
     check(
         storedBytes >= 0 && storedBytes <= chunkBytes && bytes >= 0 && bytes <= mostPageBytes,
         "a page has an impossible size");
-    stored = withRoom(stored, storedBytes);
-    page = withRoom(page, bytes);
+    // A dictionary's strings stay in its page, which is mostly larger than those that follow.
+    stored = withRoom(wasDictionary ? new byte[0] : stored, storedBytes);
+    page = withRoom(wasDictionary ? new byte[0] : page, bytes);
+    wasDictionary = header.isSetDictionary_page_header();
     check(in.readNBytes(stored, 0, storedBytes) == storedBytes, "a page is cut short");
     var checksum = new CRC32();
     checksum.update(stored, 0, storedBytes);

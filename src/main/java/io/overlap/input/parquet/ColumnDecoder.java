@@ -6,7 +6,6 @@ import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.Words;
 import io.overlap.spark.rows.ColumnValues;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Set;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -83,7 +82,6 @@ final class ColumnDecoder {
     check(count >= 0 && count <= end / type.width(), "a dictionary has an impossible size");
     dictionary = new ColumnValues(count);
     decodePlain(dictionary, count);
-    dictionary.bytes = Arrays.copyOf(dictionary.bytes, type == StoredType.BYTES ? end : 0);
   }
 
   private void startPage(DataPageHeader header) throws IOException {

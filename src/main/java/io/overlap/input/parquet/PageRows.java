@@ -188,7 +188,7 @@ final class PageRows implements BatchReader<InternalRow> {
         piece.checkUnchanged(request.storage);
         String cause = failure instanceof IOException ? failure.getMessage() : "a page is invalid";
         throw new IOException(
-            "in the column %s, %s. If the file is damaged, restore it."
+            "in the column %s, %s. Restore the file, or try Spark's reader with --where true."
                 .formatted(Printable.excerpt(column.name), cause),
             failure);
       }

@@ -33,9 +33,12 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData.EncryptionType;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -189,9 +192,11 @@ final class Footers {
 
     private Summary summarizeParquet(FileStatus file, Configuration own) throws IOException {
       try {
-        ParquetMetadata all =
-            RowGroups.footer(file, own, mostStarts > 0 ? NO_FILTER : SKIP_ROW_GROUPS);
+        ParquetMetadata all = RowGroups.footer(file, own, NO_FILTER);
         boolean isPlain = all.getFileMetaData().getEncryptionType() == EncryptionType.UNENCRYPTED;
+        if (isPlain && all.getBlocks().stream().anyMatch(group -> isMiscounted(group, all))) {
+          throw new IOException("a row group and its columns differ in their number of rows");
+        }
         return new Summary(
             ParquetSchemas.describe(all.getFileMetaData()),
             mostStarts > 0 && isPlain ? new RowGroups(all, mostStarts, seenTypes) : null);
@@ -200,6 +205,18 @@ final class Footers {
             ParquetSchemas.describe(parquet(file, own)) + StoredFooter.problems(file, own).keySet(),
             null);
       }
+    }
+
+    // Spark's reader would trust the row group, and leave rows out. A flat column has a value a
+    // row.
+    private static boolean isMiscounted(BlockMetaData group, ParquetMetadata footer) {
+      MessageType schema = footer.getFileMetaData().getSchema();
+      List<Long> counts =
+          group.getColumns().stream()
+              .filter(chunk -> schema.getMaxRepetitionLevel(chunk.getPath().toArray()) == 0)
+              .map(ColumnChunkMetaData::getValueCount)
+              .toList();
+      return group.getRowCount() < 0 || !(counts.isEmpty() || counts.contains(group.getRowCount()));
     }
 
     private static FileMetaData footer(FileStatus file, Configuration settings) throws IOException {

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.overlap.input.Scan;
 import io.overlap.input.records.ReadSettings;
+import io.overlap.kernel.keys.Words;
 import io.overlap.model.Input;
 import io.overlap.model.Normalization;
 import io.overlap.spark.Run;
@@ -20,6 +21,8 @@ import io.overlap.testing.Cli;
 import io.overlap.testing.Scans;
 import io.overlap.testing.Tables;
 import io.overlap.testing.TestSpark;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -38,6 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The reader of pages against what was written, and Spark's. {@code -Doverlap.fuzz=N} adds seeds.
@@ -210,6 +215,25 @@ class PageReaderTest {
 
     assertThat(fails(1, "union", file)).contains("t.parquet", "fails its checksum");
     assertThat(fails(1, "union", file, BY_SPARK)).contains("t.parquet", "checksum");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {-30, 0, 20, 40})
+  void aRowGroupThatMiscountsItsRowsIsRefusedWhicheverReaderIsUsed(long rows) throws Exception {
+    Path file = Tables.parquet(folder.resolve("t.parquet"), "select id from range(30)");
+    byte[] whole = Files.readAllBytes(file);
+    int start = whole.length - 8 - Words.getInt(whole, whole.length - 8);
+    var footer = Util.readFileMetaData(new ByteArrayInputStream(whole, start, whole.length));
+    footer.getRow_groups().get(0).setNum_rows(rows);
+    var changed = new ByteArrayOutputStream();
+    changed.write(whole, 0, start);
+    Util.writeFileMetaData(footer, changed);
+    Words.putInt(whole, whole.length - 8, changed.size() - start);
+    changed.write(whole, whole.length - 8, 8);
+    Files.write(file, changed.toByteArray());
+
+    assertThat(List.of(fails(2, "union", file), fails(2, "union", file, BY_SPARK)))
+        .allSatisfy(error -> assertThat(error).contains("t.parquet", "number of rows"));
   }
 
   @Test
