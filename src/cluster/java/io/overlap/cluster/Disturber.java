@@ -185,7 +185,7 @@ final class Disturber implements AutoCloseable {
       if (kind == Kind.CUT_SHUFFLE_FILE) {
         // A crash cuts a file at a page, or to nothing.
         long length = random.nextBoolean() ? 0 : at / 4096 * 4096;
-        bytes.setLength(Math.max(length, hasSqlShuffles ? Long.BYTES * 4 : 0));
+        bytes.setLength(hasSqlShuffles ? Math.max(0, bytes.length() - Long.BYTES) : length);
       } else {
         bytes.seek(at);
         bytes.writeLong(random.nextLong());
