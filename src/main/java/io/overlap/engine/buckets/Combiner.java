@@ -52,7 +52,7 @@ public final class Combiner {
   private int size;
   private long merges;
   private boolean isFull;
-  private boolean takesEveryKey = true;
+  private boolean takesEveryKey;
   private boolean mustDrain;
   private int drainedBytes;
   private int batchesToSkip;
@@ -63,6 +63,8 @@ public final class Combiner {
   public Combiner(Selection selection, MemoryBudget memory) {
     this.selection = selection;
     this.memory = memory;
+    // The keys of a difference are whole rows, which seldom repeat.
+    takesEveryKey = selection.kind() != Selection.Kind.REGIONS;
     memory.reserve((long) recent.length * Integer.BYTES + tableBytes());
   }
 

@@ -49,6 +49,8 @@ final class Footers {
   private static final int MOST_ROW_GROUPS = 1 << 21;
   private static final int LEAST_STARTS = 8;
 
+  private static final int FILES_NOT_WORTH_A_JOB = 8;
+
   private Footers() {}
 
   /** Files that have one schema. */
@@ -57,7 +59,7 @@ final class Footers {
   /** The kinds of an input's files, and their row groups if pages may be read. */
   record Found(List<Alike> kinds, Optional<PagedFiles> pages) {}
 
-  /** Tasks sort the files by a digest of their schemas, and the driver reads one of each kind. */
+  /** Tasks sort many files by a digest of their schemas, and the driver reads one of each kind. */
   static Found read(Origin origin, Map<String, String> options) {
     List<FileStatus> files = origin.dataFiles();
     String format = origin.format();
@@ -97,8 +99,8 @@ final class Footers {
   }
 
   private static List<Summary> summaries(Run run, FooterReader reader, List<FileStatus> files) {
-    return files.size() == 1
-        ? List.of(reader.summary(files.get(0)))
+    return files.size() <= FILES_NOT_WORTH_A_JOB
+        ? files.stream().map(reader::summary).toList()
         : run.step(
             "Reading the files' schemas",
             () -> Splits.wholeFiles(run, files).map(one -> reader.summary(one.status())).collect());
