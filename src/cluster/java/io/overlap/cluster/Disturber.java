@@ -79,8 +79,9 @@ final class Disturber implements AutoCloseable {
   }
 
   /**
-   * In a shuffle of its own, Spark SQL takes a partition that was cut off its file for an empty one,
-   * and reads whatever a damaged index points to. A job that has such a shuffle is spared those two faults.
+   * In a shuffle of its own, Spark SQL takes a partition that was cut off its file for an empty
+   * one, and reads whatever a damaged index points to. A job that has such a shuffle is spared
+   * those two faults.
    */
   synchronized void expectSqlShuffles(boolean expected) {
     hasSqlShuffles = expected;
