@@ -42,8 +42,7 @@ public final class Scan {
   private final int wantedSplits;
   private final PartitionAccumulator<ReadCounts> counts;
   private final Readings contents;
-  // The same for a reader that hashes keys, as Spark's of Parquet does where that of pages does
-  // not.
+  // Checksums by keys' hashes, which Spark's reader makes even if Parquet's pages are read too.
   private final Readings hashedContents;
   // Only the checksums of the stored bytes, since a reading without keys counts no rows.
   private final Readings storedBytes;
@@ -127,8 +126,7 @@ public final class Scan {
 
   /** The keys for a sample, which is not counted. They are one split if cutting would read them. */
   public JavaRDD<KeyBatch> keysToSample() {
-    boolean cuttingReads = source.records().splitsIfCuttingReads(1).isPresent();
-    return read(source.keyReaders(cuttingReads ? 1 : wantedSplits), AtEnd.NOTHING);
+    return read(source.keyReaders(splitsToSample()), AtEnd.NOTHING);
   }
 
   /** The key of each of the {@link #rows}, which is empty where it is missing. */
@@ -150,15 +148,24 @@ public final class Scan {
     return counted(compactReaders(rows, conversion).map(reader -> reader));
   }
 
-  /**
-   * A reader of the {@link #compactRows} of each split. What it reads is not counted or checked.
-   */
+  /** The {@link #compactRows} for a sample, as {@link #keysToSample} has the keys. */
+  public JavaRDD<RowBatch> compactRowsToSample(Rows rows, RowConversion conversion) {
+    return read(
+        compactReaders(rows, conversion, splitsToSample()).map(reader -> reader), AtEnd.NOTHING);
+  }
+
+  /** A reader of each split's {@link #compactRows}. What it reads is not counted or checked. */
   public JavaRDD<CompactReader> compactReaders(Rows rows, RowConversion conversion) {
+    return compactReaders(rows, conversion, wantedSplits);
+  }
+
+  private JavaRDD<CompactReader> compactReaders(Rows rows, RowConversion conversion, int count) {
     KeyRule rule = source.keyRule(rows);
-    return rows.scan()
-        .readers()
-        .apply(wantedSplits)
-        .map(records -> new CompactReader(records, rule, conversion));
+    return rows.scan().readers().apply(count).map(one -> new CompactReader(one, rule, conversion));
+  }
+
+  private int splitsToSample() {
+    return source.records().splitsIfCuttingReads(1).isPresent() ? 1 : wantedSplits;
   }
 
   private JavaRDD<RowBatch> counted(JavaRDD<BatchReader<RowBatch>> readers) {

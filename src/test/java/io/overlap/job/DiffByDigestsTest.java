@@ -117,6 +117,18 @@ class DiffByDigestsTest {
   }
 
   @Test
+  void explainingReadsOnlyTheStartOfCsv() {
+    Path table = file(folder, "t.csv", "id,v\n" + "1,\"a\"\n".repeat(5000));
+    var readings = new AtomicInteger();
+    CountingStore.beforeTaskOpens(path -> readings.incrementAndGet());
+    String name = CountingStore.name(table);
+
+    ok("diff", name, name, "--key", "id", "--approx", "--split-size", "1k", "--explain");
+
+    assertThat(readings.get()).isBetween(1, 4);
+  }
+
+  @Test
   void aRowThatIsAnotherWhenItIsReadAgainIsNeverGiven() throws Exception {
     Path old = file(folder, "old.csv", "id,v\n1,a\n2,b\n");
     Path next = file(folder, "new.csv", "id,v\n1,a\n");

@@ -111,8 +111,7 @@ record ByDigests(Planner planner, List<EntrySide> tables)
     return planner.keysAsBytes(Selection.differenceOfDigests(), shuffled);
   }
 
-  // Its tasks are not coalesced, since Spark closes a scan that is left early only when a task
-  // ends.
+  // Its tasks are not coalesced, as a scan of Spark's that is left early stays open to their end.
   private Stage pairing(List<Side> sides, int splits) {
     long bytes = Side.bytesOf(sides);
     return ByCancelling.pairing(

@@ -209,8 +209,7 @@ final class Footers {
       }
     }
 
-    // Spark's reader would trust the row group, and leave rows out. A flat column has a value a
-    // row.
+    // A flat column has a value for each row. Spark's reader would trust the row group's count.
     private static boolean isMiscounted(BlockMetaData group, ParquetMetadata footer) {
       MessageType schema = footer.getFileMetaData().getSchema();
       List<Long> counts =

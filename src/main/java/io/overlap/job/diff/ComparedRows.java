@@ -9,6 +9,7 @@ import io.overlap.input.equality.ValueRules;
 import io.overlap.input.records.Rows;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.kernel.keys.RowBatch;
 import io.overlap.model.DiffOptions;
 import io.overlap.spark.rows.RowConversion;
 import io.overlap.spark.task.PartitionAccumulator;
@@ -75,7 +76,9 @@ record ComparedRows(
                 .mapPartitions(batches -> Tasks.map(batches, keys.newSpeller()));
     Side side = derived(job, input, rows.scan().estimatedBytes(), entries);
     return new EntrySide(
-        side.isRepeatable() ? side.withSample(entries) : side,
+        side.isRepeatable()
+            ? side.withSample(() -> scan.compactRowsToSample(rows, conversion).map(RowBatch::rows))
+            : side,
         () -> scan.compactReaders(rows, conversion).map(picker -> picker.map(keys.newSpeller())));
   }
 
