@@ -145,13 +145,12 @@ public final class Scan {
 
   /** The {@link #rows} after {@code conversion}, as a {@link CompactReader} gives them. */
   public JavaRDD<RowBatch> compactRows(Rows rows, RowConversion conversion) {
-    return counted(compactReaders(rows, conversion).map(reader -> reader));
+    return counted(compactReaders(rows, conversion));
   }
 
   /** The {@link #compactRows} for a sample, as {@link #keysToSample} has the keys. */
   public JavaRDD<RowBatch> compactRowsToSample(Rows rows, RowConversion conversion) {
-    return read(
-        compactReaders(rows, conversion, splitsToSample()).map(reader -> reader), AtEnd.NOTHING);
+    return read(compactReaders(rows, conversion, splitsToSample()), AtEnd.NOTHING);
   }
 
   /** A reader of each split's {@link #compactRows}. What it reads is not counted or checked. */
@@ -168,7 +167,7 @@ public final class Scan {
     return source.records().splitsIfCuttingReads(1).isPresent() ? 1 : wantedSplits;
   }
 
-  private JavaRDD<RowBatch> counted(JavaRDD<BatchReader<RowBatch>> readers) {
+  private JavaRDD<RowBatch> counted(JavaRDD<? extends BatchReader<RowBatch>> readers) {
     JavaRDD<RowBatch> batches = checked(read(readers, counting()), RowBatch::keys);
     Readings values = rowValues;
     // The checksum of such a source covers only its keys.
@@ -264,7 +263,7 @@ public final class Scan {
     return (split, seen) -> checksums.record(split, seen.fingerprint);
   }
 
-  private static <B> JavaRDD<B> read(JavaRDD<BatchReader<B>> readers, AtEnd atEnd) {
+  private static <B, R extends BatchReader<B>> JavaRDD<B> read(JavaRDD<R> readers, AtEnd atEnd) {
     return readers.mapPartitionsWithIndex(
         (split, one) -> {
           BatchReader<B> reader = Tasks.closeAtEnd(one.next());

@@ -1,6 +1,6 @@
 package io.overlap.generator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.overlap.testing.Scans.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.overlap.input.Scan;
@@ -9,9 +9,7 @@ import io.overlap.model.Input;
 import io.overlap.spark.Run;
 import io.overlap.testing.Scans;
 import io.overlap.testing.TestSpark;
-import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -45,16 +43,6 @@ class GeneratedSourceTest {
     try (Run run = new Run(TestSpark.session())) {
       assertThat(keys(scan(run, none, 1000))).isEmpty();
     }
-  }
-
-  private static List<String> keys(Scan scan) {
-    return scan.keys()
-        .flatMap(
-            batch ->
-                IntStream.range(0, batch.size())
-                    .mapToObj(i -> new String(batch.copyOf(i), UTF_8))
-                    .iterator())
-        .collect();
   }
 
   private static Scan scan(Run run, Rows rows, long splitBytes) {

@@ -3,6 +3,8 @@ package io.overlap.input.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.overlap.kernel.keys.KeyArena;
+import io.overlap.kernel.keys.KeyBuffer;
+import io.overlap.kernel.keys.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * record is left to {@link CsvRows}.
  */
 final class PlainRecords {
-  // Copying always as much is faster than copying less, by branches that depend on the length.
-  private static final int COPY_BYTES = 64;
-
   private final CsvDialect dialect;
   private final int width;
   private final int maxRecordBytes;
@@ -85,9 +84,9 @@ final class PlainRecords {
   }
 
   private static void add(byte[] buffer, int key, int length, KeyArena keys) {
-    int end = keys.buffer().length() + length;
-    keys.buffer().append(buffer, key, Math.max(length, Math.min(COPY_BYTES, buffer.length - key)));
-    keys.buffer().truncate(end);
+    KeyBuffer out = keys.buffer();
+    int start = out.extend(length + Words.SHORT_COPY_BYTES);
+    out.truncate(Words.copyToEnd(buffer, key, length, out.bytes(), start));
     keys.endKey();
   }
 }

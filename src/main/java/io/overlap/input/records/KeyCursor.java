@@ -44,6 +44,7 @@ final class KeyCursor {
   private final int maxKeyBytes;
   private final boolean isInteger;
   private final KeyBuffer digits = new KeyBuffer();
+  private final KeyBuffer unusedKey = new KeyBuffer();
   private final long[] value = new long[1];
   private final long[] hashes = new long[KeyBatch.CAPACITY];
   private boolean isMissing;
@@ -151,11 +152,11 @@ final class KeyCursor {
 
   /** Passes over so many good rows, or all that are left. Its counts then mean nothing. */
   void skip(int rows) throws IOException {
-    // Only its key can tell whether a row is one that is left out.
-    var key = skipsBadRecords ? new KeyBuffer() : null;
-    for (int i = 0; i < rows && (key == null ? records.next() : nextKey(key)) != null; i++) {
-      if (key != null) {
-        key.truncate(0);
+    for (int i = 0; i < rows; i++) {
+      // Only its key can tell whether a row is one that is left out.
+      unusedKey.truncate(0);
+      if ((skipsBadRecords ? nextKey(unusedKey) : records.next()) == null) {
+        return;
       }
     }
   }

@@ -5,12 +5,13 @@ import io.overlap.input.equality.CommonFields;
 import io.overlap.kernel.keys.KeyBatch;
 import io.overlap.kernel.keys.RowBatch;
 import io.overlap.spark.Run;
+import io.overlap.spark.rows.CompactRows;
 import io.overlap.spark.task.PartitionAccumulator;
 import io.overlap.spark.task.Tasks;
 import java.util.BitSet;
 import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Counts the changes of a diff as they are computed, exactly under retries. */
 final class ChangeTally {
@@ -27,9 +28,12 @@ final class ChangeTally {
 
   /** The columns that differ between the row at {@code after} and the one before it. */
   static BitSet changedColumns(CommonFields columns, KeyBatch rows, int after) {
+    CompactRows compact = columns.compact();
+    return changedColumns(columns, compact.at(rows, after - 1), compact.at(rows, after));
+  }
+
+  static BitSet changedColumns(CommonFields columns, InternalRow old, InternalRow next) {
     int width = columns.schema().length();
-    UnsafeRow old = columns.compact().at(rows, after - 1);
-    UnsafeRow next = columns.compact().at(rows, after);
     var changed = new BitSet();
     for (int column = 0; column < width; column++) {
       changed.set(column, !columns.areEqual(old, next, column));

@@ -108,7 +108,7 @@ record ChangedCells(CommonFields columns, List<String> keyNames, List<Integer> k
           if (batch.rows().state(++row) == Change.AFTER.state()) {
             old = columns.compact().at(batch.rows(), row - 1);
             next = columns.compact().at(batch.rows(), row);
-            waiting = ChangeTally.changedColumns(columns, batch.rows(), row);
+            waiting = ChangeTally.changedColumns(columns, old, next);
           }
         } else if (batches.hasNext()) {
           batch = batches.next();

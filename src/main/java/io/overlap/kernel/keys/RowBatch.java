@@ -16,7 +16,7 @@ public final class RowBatch {
     return keys;
   }
 
-  /** Each row as the bytes of Spark's {@code UnsafeRow}. */
+  /** Each row's bytes: those of Spark's {@code UnsafeRow}, unless its producer says otherwise. */
   public KeyBatch rows() {
     return rows;
   }

@@ -76,7 +76,7 @@ public final class RowConversion implements Serializable {
     return new RowConversion(source, indexes, Collections.nCopies(indexes.length, NONE), result);
   }
 
-  public StructType result() {
+  StructType result() {
     return result;
   }
 
