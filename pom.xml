@@ -6,7 +6,7 @@
 
   <groupId>io.overlap</groupId>
   <artifactId>overlap</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <name>Overlap</name>
   <description>Set operations on datasets far larger than memory, on Apache Spark.</description>
 

@@ -1,4 +1,7 @@
-"""Writes the CSV rows whose key is not in a text list. Arguments: the two input folders and the result folder."""
+"""Writes the CSV rows whose key is not in a text list.
+
+Arguments: the two input folders and the result folder.
+"""
 
 import sys
 from pathlib import Path
@@ -15,4 +18,6 @@ keys = pl.scan_csv(
     quote_char=None,
 )
 result.mkdir()
-rows.join(keys, on="key", how="anti").sink_csv(result / "part-0.csv", maintain_order=False, engine="streaming")
+rows.join(keys, on="key", how="anti").sink_csv(
+    result / "part-0.csv", maintain_order=False, engine="streaming"
+)

@@ -64,7 +64,9 @@ def check_partitions_are_kept():
     same = F.udf(lambda x: x, "long")
     numbered = spark.range(1000).repartition(10).select(same(F.monotonically_increasing_id()))
     assert numbered.union(spark.range(-1, 0)).distinct().count() == 1001
-    plain = spark.range(1000).repartition(10).select(same("id")).union(spark.range(-1, 0)).distinct()
+    plain = (
+        spark.range(1000).repartition(10).select(same("id")).union(spark.range(-1, 0)).distinct()
+    )
     assert "OverlapUnion" in plan(plain) and plain.count() == 1001, plan(plain)
 
 

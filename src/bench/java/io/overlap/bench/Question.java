@@ -62,7 +62,7 @@ enum Question {
     };
   }
 
-  /** The same as a join, with a hint that Spark follows and DuckDB reads as a comment. */
+  /** The query as a join, with a hint that Spark follows and DuckDB reads as a comment. */
   Optional<String> hashJoinSql() {
     String select = "SELECT /*+ SHUFFLE_HASH(b) */ ";
     String on = " JOIN b ON a.key = b.key";

@@ -60,28 +60,6 @@ class PySparkChecks {
     }
   }
 
-  /** The blocks of Python are one program, in which a comment says what a line prints. */
-  @Test
-  void theDocumentedLinesPrintWhatTheySayAndRunOnTheEngine() throws Exception {
-    String pages =
-        Files.readString(Path.of("README.md")) + Files.readString(Path.of("docs/sql.md"));
-    String program = String.join("", matches("(?s)```python\n(.*?)```", pages));
-    List<String> printed = matches("print\\(.*\\)  # (.*)", program);
-    assertThat(printed).isNotEmpty();
-    Path folder = Child.folder("documented");
-    Files.createSymbolicLink(folder.resolve("target"), Spark.FOUR.jar().getParent());
-    ProcessBuilder process = Spark.FOUR.python("-c", program);
-    var options = new StringBuilder("--conf spark.ui.enabled=false");
-    eventLog(folder).forEach((name, value) -> options.append(" --conf " + name + "=" + value));
-    process.environment().put("PYSPARK_SUBMIT_ARGS", options + " pyspark-shell");
-
-    try (var python = new Child(process, folder)) {
-      assertThat(python.exitCode()).as(python::tail).isZero();
-      assertThat(python.log().lines()).containsSubsequence(printed);
-      python.await(() -> events(folder).contains("\"nodeName\":\"Overlap"));
-    }
-  }
-
   /** {@code -Dpython.plans=N} and {@code -Dseed=S} run the plans of the N seeds from S on. */
   @Test
   void randomPlansWithAPythonUdfGiveSparksOutcome() throws Exception {
@@ -101,7 +79,7 @@ class PySparkChecks {
     }
   }
 
-  /** Also saves what {@code queries.py} tests against. */
+  /** Saves the filter and the bitmap that {@code queries.py} tests against, and sets up its run. */
   private static Submit submit(Standalone cluster, Spark spark) throws Exception {
     var bitmap = new IntegerSet();
     BloomFilter filter = BloomFilter.create(1000, 0.01);

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A command over two inputs, and the obvious way to its answer. */
-@SuppressWarnings("ImmutableEnumChecker") // Its lists cannot be changed.
+@SuppressWarnings("ImmutableEnumChecker") // The lists in each constant cannot be changed.
 enum SoakCommand {
   INTERSECT("k", "intersect"),
   SUBTRACT("k", "subtract"),

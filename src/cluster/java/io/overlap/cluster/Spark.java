@@ -70,7 +70,7 @@ enum Spark {
     return builder;
   }
 
-  /** The same without the archive of classes. */
+  /** {@code command} with this Spark, on loopback, and with no archive of classes. */
   ProcessBuilder plainProcess(String... command) throws Exception {
     Path noSettings = Files.createDirectories(Child.root().resolve("no-conf"));
     var builder = new ProcessBuilder(command);

@@ -73,7 +73,7 @@ public final class BitmapHandle {
         .writeTo(overwrites ? output.withOverwrite() : output);
   }
 
-  /** The same as {@link #build(List)}. */
+  /** Writes the file, as the distinct values of one or more inputs. This runs Spark jobs. */
   public Report build(Input... members) {
     return build(List.of(members));
   }
@@ -123,14 +123,14 @@ public final class BitmapHandle {
     return new SetOperation(overlap.request("bitmap query", List.of(keys, saved)), selection);
   }
 
-  /** The location may be a folder or a glob, whose own name tells nothing. */
+  /** The layout, by the name of the first file, since the location may be a folder or a glob. */
   private RoaringFormat savedLayout() {
     try {
       List<FileStatus> files =
           InputFiles.list(new Listing(overlap.engine().driverStorage()), location).files();
       return layoutOf(files.isEmpty() ? location : files.get(0).getPath().getName());
     } catch (UsageException unlisted) {
-      // Whatever reads the set fails in the same way, and by then it can report that.
+      // The job that reads the set fails on the same listing, and puts the failure in its report.
       return layoutOf(location);
     }
   }

@@ -34,7 +34,7 @@ public final class CompareOperation {
   }
 
   /**
-   * As {@link #run}, and writes each region's keys below a folder: {@code region=A}, {@code
+   * Counts every region, and writes each region's keys below a folder: {@code region=A}, {@code
    * region=A+B} and so on. A run that fails publishes nothing.
    */
   public Report writeTo(Output folder) {

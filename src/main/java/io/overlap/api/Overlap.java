@@ -71,7 +71,7 @@ public final class Overlap {
     return new SetOperation(request, Selection.intersect(inputs.size()));
   }
 
-  /** The same as {@link #intersect(List)}. */
+  /** The distinct keys that are in every one of 2 to 32 inputs. */
   public SetOperation intersect(Input... inputs) {
     return intersect(List.of(inputs));
   }
@@ -81,7 +81,7 @@ public final class Overlap {
     return new SetOperation(requestOfSides("subtract", inputs), Selection.subtract());
   }
 
-  /** The same as {@link #subtract(List)}. */
+  /** The distinct keys of the first of 2 to 32 inputs that are in no other. */
   public SetOperation subtract(Input... inputs) {
     return subtract(List.of(inputs));
   }
@@ -91,7 +91,7 @@ public final class Overlap {
     return new SetOperation(request("union", inputs), Selection.union());
   }
 
-  /** The same as {@link #union(List)}. */
+  /** The distinct keys of one or more inputs. */
   public SetOperation union(Input... inputs) {
     return union(List.of(inputs));
   }
@@ -101,13 +101,15 @@ public final class Overlap {
     return occurs(times.range(), inputs);
   }
 
-  /** The same for any range of counts. */
+  /**
+   * The distinct keys whose count, over one or more inputs together, is in the range {@code times}.
+   */
   public SetOperation occurs(CountRange times, List<Input> inputs) {
     return new SetOperation(
         request("occurs", inputs), Selection.occurs(times.least(), times.most()));
   }
 
-  /** The same as {@link #occurs(Occurrences, List)}. */
+  /** The distinct keys that occur so many {@code times} over one or more inputs together. */
   public SetOperation occurs(Occurrences times, Input... inputs) {
     return occurs(times, List.of(inputs));
   }
@@ -120,7 +122,10 @@ public final class Overlap {
     return new SetOperation(new CountJob(request("count", inputs), kept));
   }
 
-  /** The same for every key. */
+  /**
+   * Every distinct key of one or more inputs, with the number of its rows in a last column, {@code
+   * count}.
+   */
   public SetOperation count(Input... inputs) {
     return count(CountOptions.defaults(), List.of(inputs));
   }
@@ -133,12 +138,14 @@ public final class Overlap {
     return RowsOperation.ofDedupe(request("dedupe", inputs), choice);
   }
 
-  /** The same, keeping each key's first or last row in the order of the inputs. */
+  /**
+   * Each key's first or last row in the order of the inputs, and every row whose key is missing.
+   */
   public RowsOperation dedupe(KeptRow kept, List<Input> inputs) {
     return dedupe(DedupeOptions.keeping(kept), inputs);
   }
 
-  /** The same, keeping each key's first row. */
+  /** Each key's first row in the order of the inputs, and every row whose key is missing. */
   public RowsOperation dedupe(Input... inputs) {
     return dedupe(KeptRow.FIRST, List.of(inputs));
   }
@@ -151,7 +158,10 @@ public final class Overlap {
     return new SetOperation(new DiffJob(request("diff", List.of(old, next)), compared));
   }
 
-  /** The same, exactly and outside the {@code ignoredColumns}. */
+  /**
+   * The rows in which two tables differ, by an exact comparison of all columns but the {@code
+   * ignoredColumns}.
+   */
   public SetOperation diff(Input old, Input next, String... ignoredColumns) {
     return diff(old, next, DiffOptions.defaults().withIgnored(List.of(ignoredColumns)));
   }
@@ -179,7 +189,7 @@ public final class Overlap {
     return new CompareOperation(requestOfSides("compare", inputs), CompareOptions.defaults());
   }
 
-  /** The same as {@link #compare(List)}. */
+  /** How 2 to 32 inputs relate: the exact size of every Venn region, from one shuffle. */
   public CompareOperation compare(Input... inputs) {
     return compare(List.of(inputs));
   }

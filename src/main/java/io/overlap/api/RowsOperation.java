@@ -54,7 +54,12 @@ public final class RowsOperation {
 
   /** Computes the rows, for further work in Spark. The caller must close the result. */
   public DatasetResult toDataset() {
-    var dataset = new DatasetDestination();
+    return toDataset(Output.countOnly());
+  }
+
+  /** Internal: a Dataset that obeys the {@code --sort} and {@code --overwrite} of {@code form}. */
+  public DatasetResult toDataset(Output form) {
+    var dataset = new DatasetDestination(form);
     return new DatasetResult(dataset, job.write(dataset));
   }
 }

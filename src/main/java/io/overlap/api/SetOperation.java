@@ -50,11 +50,16 @@ public final class SetOperation {
    * Spark. The caller must close the result.
    */
   public DatasetResult toDataset() {
-    var dataset = new DatasetDestination();
+    return toDataset(Output.countOnly());
+  }
+
+  /** Internal: a Dataset that obeys the {@code --sort} and {@code --overwrite} of {@code form}. */
+  public DatasetResult toDataset(Output form) {
+    var dataset = new DatasetDestination(form);
     return new DatasetResult(dataset, job.write(dataset));
   }
 
-  /** The same intersect or subtract for whole rows of its first input. It runs nothing yet. */
+  /** Makes an intersect or subtract give whole rows of its first input. It runs nothing yet. */
   public RowsOperation rows() {
     if (!(job instanceof SetJob sets) || !sets.selection().needsFirstSide()) {
       throw new UsageException(job.request().operation() + " gives keys only, not rows.");
@@ -67,8 +72,8 @@ public final class SetOperation {
   }
 
   /**
-   * The same intersect or subtract with each key as often as SQL's {@code INTERSECT ALL} or {@code
-   * EXCEPT ALL} gives it. It runs nothing yet.
+   * Makes an intersect or subtract give each key as often as SQL's {@code INTERSECT ALL} or {@code
+   * EXCEPT ALL} does. It runs nothing yet.
    */
   public SetOperation all() {
     if (!(job instanceof SetJob sets)) {

@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.overlap.cli.commands.RootCommand;
 import io.overlap.cli.console.Console;
 import io.overlap.cli.console.StandardOutput;
+import io.overlap.cli.console.StandardStreams;
+import io.overlap.cli.options.InputOptions;
 import io.overlap.model.GuardException;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.report.ComparisonTable;
 import io.overlap.report.Summary;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -29,9 +29,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    var root = new RootCommand(new StandardOutput(), err);
+    var root = new RootCommand(new StandardOutput(), StandardStreams.err());
     int exitCode = run(root, arguments);
+    StandardStreams.markEnd();
     // A cluster manager treats any System.exit as a failure, and a return as success.
     if (!"cluster".equals(System.getProperty("spark.submit.deployMode"))) {
       System.exit(exitCode);
@@ -46,7 +46,7 @@ public final class Main {
     return run(new RootCommand(out, err), arguments);
   }
 
-  private static int run(RootCommand root, String[] arguments) {
+  static int run(RootCommand root, String[] arguments) {
     try (Console console = root.console()) {
       int exitCode = execute(root, arguments);
       // YARN fails an application whose driver ends without ever starting Spark.
@@ -63,13 +63,17 @@ public final class Main {
         new CommandLine(root)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
+            .setAllowOptionsAsOptionParameters(console.caller().isPresent())
+            .setAllowSubcommandsAsOptionParameters(console.caller().isPresent())
             .setUsageHelpWidth(100)
             .setOut(new PrintWriter(console.out(), true, UTF_8))
             .setErr(new PrintWriter(console.err(), true, UTF_8))
             .setParameterExceptionHandler((mistake, all) -> refuse(mistake, console))
             .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure, console));
     try {
-      return parser.execute(ArgumentFiles.expand(parser, arguments));
+      String[] expanded = ArgumentFiles.expand(parser, arguments);
+      InputOptions.declareNumbered(parser.getCommandSpec(), expanded);
+      return parser.execute(expanded);
     } catch (UsageException unreadable) {
       return fail(unreadable, console);
     }
@@ -88,8 +92,9 @@ public final class Main {
     return WRONG_USAGE;
   }
 
-  private static int fail(Exception failure, Console console) {
+  static int fail(Exception failure, Console console) {
     if (failure instanceof GuardException tripped) {
+      tripped.report().ifPresent(console::keep);
       tripped
           .report()
           .filter(report -> report.regions() != null)

@@ -76,7 +76,8 @@ public record Layout(int tasks, int partitions, int passes, long passBytes, long
     if (stage.reply() != null) {
       blocks = Math.min(blocks, Math.max(FEW_BLOCKS, replyBytes / passes / BLOCK_BYTES));
     }
-    // A task cannot split its range again for the cache, so ranges are the last to grow.
+    // A task cannot split a range of hashes again to fit the cache. So ranges keep their best
+    // number as long as possible, and the map tasks become fewer first.
     long share =
         shuffle.target() == Stage.Target.RANGES
             ? blocks / partitions.best()
@@ -98,7 +99,7 @@ public record Layout(int tasks, int partitions, int passes, long passBytes, long
         Math.min(
             evenShareBytes(bytes, capacity),
             Math.max(MIN_TASK_BYTES, Math.min(BEST_SPLIT_BYTES, capacity.taskMemoryBytes() / 2)));
-    // Each input's last split is a further one.
+    // Leave room under MAX_TASKS for one more split in each input, for its remainder.
     int most = (int) Math.min(MAX_TASKS - Selection.MAX_SIDES, divideUp(bytes, bestBytes));
     var read =
         new Stage.Read(List.of(), bytes, (int) Math.min(most, bytes / MAX_SPLIT_BYTES + 1), most);
@@ -182,7 +183,10 @@ public record Layout(int tasks, int partitions, int passes, long passBytes, long
     return Math.max(0, value - 1) / divisor + 1;
   }
 
-  /** The range of a number of tasks. If {@code least} is above {@code best}, it prevails. */
+  /**
+   * The fewest and the best number of tasks. If {@code least} is above {@code best}, {@code least}
+   * is used.
+   */
   private record Bounds(long least, long best) {
     Bounds raisedTo(long count) {
       return new Bounds(Math.max(least, Math.min(best, count)), best);

@@ -64,8 +64,8 @@ public final class Pass {
   }
 
   /**
-   * Those {@code blocks}, of so many {@code buckets}, that belong to this pass, for slices that
-   * were measured on them.
+   * The {@code blocks} whose bucket, out of so many {@code buckets}, lies in this pass's slices.
+   * The slices must have been measured on these blocks.
    */
   public JavaRDD<Block> own(JavaRDD<Block> blocks, int buckets) {
     int first = from;

@@ -39,7 +39,10 @@ public final class Passes {
     sliceCount = slices.bytes().length;
   }
 
-  /** Whether the largest slice leaves room for a pass's result. */
+  /**
+   * Whether the keys fit in one pass, or the largest slice is small enough to leave room for a
+   * pass's result.
+   */
   public boolean isFineEnough() {
     return single(1).isPresent() || slices.largestFrom(0) < scratch.roomBytes() / 4;
   }

@@ -12,7 +12,7 @@ import org.apache.spark.api.java.JavaRDD;
  * into passes, frees each pass's files, and refuses a stage that cannot fit.
  */
 public record Runner(Run run, Tuning tuning) {
-  // Half of what a plan leaves free.
+  // Half of the tenth of scratch disk that a plan leaves free.
   private static final double TOLERATED_SHARE_OF_ROOM = 0.05;
 
   /** For stages that have no buckets. */
@@ -30,7 +30,7 @@ public record Runner(Run run, Tuning tuning) {
     return new Pass(run, stage, atOnce(stage), null, 0, 0);
   }
 
-  /** For what all passes of {@code stage} have in common: their tasks. */
+  /** A pass that stands for all passes of {@code stage}, to get the tasks that they share. */
   public Pass across(Stage stage) {
     return new Pass(run, stage, layout(stage), null, 0, 0);
   }
@@ -57,8 +57,8 @@ public record Runner(Run run, Tuning tuning) {
   }
 
   /**
-   * Whether so many bytes could go astray without harm to the limit on scratch disk, so that an
-   * estimate will do.
+   * Whether an estimate that is off by {@code errorBytes} is still good enough to keep within the
+   * limit on scratch disk.
    */
   public boolean tolerates(double errorBytes) {
     return errorBytes <= TOLERATED_SHARE_OF_ROOM * run.scratch().roomBytes();

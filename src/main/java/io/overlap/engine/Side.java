@@ -66,7 +66,10 @@ public final class Side {
     return with(copy -> copy.sample = same);
   }
 
-  /** For keys that are the shortest decimals of {@code same}. */
+  /**
+   * This side with its keys also available as integers: {@code same} gives the values whose
+   * shortest decimals they are.
+   */
   public Side withValues(Supplier<JavaRDD<ValueChunk>> same) {
     return with(copy -> copy.values = same);
   }
@@ -81,7 +84,9 @@ public final class Side {
     return withRead(() -> read().withTasks(read().mostTasks(), read().mostTasks()));
   }
 
-  /** Other keys that are made of the same splits, partition by partition. */
+  /**
+   * A side of {@code others}, which are computed from this side's splits, partition by partition.
+   */
   public Side derived(long bytes, Rereading again, Supplier<JavaRDD<KeyBatch>> others) {
     return new Side(bytes, again, others).withRead(read);
   }

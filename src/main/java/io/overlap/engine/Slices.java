@@ -84,7 +84,7 @@ public record Slices(KeyBlocks.Router router, long[] bytes, long[] keys, double 
     return bytesOf(0, bytes.length);
   }
 
-  /** What they take at most, but for bad luck. */
+  /** The total size of the slices, plus a margin for the error of sampling. */
   public long mostBytes() {
     return totalBytes() + (long) errorBytes(Long.MAX_VALUE);
   }

@@ -21,7 +21,8 @@ final class Ambiguities {
   private Ambiguities() {}
 
   /**
-   * Refuses a key of bytes that look like text. Those that meet only each other match either way.
+   * Refuses a binary key column whose bytes look like text. It is accepted if there are several
+   * inputs and it is binary in all, as the keys then match under either reading.
    */
   static void checkBinaryKeys(List<Source> sources) {
     Map<Integer, Boolean> meetsText = new HashMap<>();
@@ -34,7 +35,10 @@ final class Ambiguities {
     }
   }
 
-  /** For each of {@code sources}, what the others need to be checked of its keys. */
+  /**
+   * For each of {@code sources}, the checks to run on its keys, which find out whether another
+   * input was read in a doubtful way that changes the answer.
+   */
   static List<List<KeyCheck>> checks(Run run, List<Source> sources) {
     Map<Integer, byte[]> headers = new TreeMap<>();
     for (int i = 0; i < sources.size() && sources.size() > 1; i++) {

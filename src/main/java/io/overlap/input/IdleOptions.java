@@ -67,7 +67,10 @@ final class IdleOptions {
         other -> other.isReadBySpark() || (isForCsv && other.isCsv()));
   }
 
-  /** Whether an input's {@code value} is that of no input that uses it. */
+  /**
+   * A test that is true for an input if no input that uses the option has the same {@code value} of
+   * it.
+   */
   private static Predicate<Origin> idle(
       List<Origin> origins, Function<Input, Object> value, Predicate<Origin> usesIt) {
     Set<Object> used =

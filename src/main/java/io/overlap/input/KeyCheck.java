@@ -14,8 +14,8 @@ public interface KeyCheck extends Serializable {
   void check(KeyBatch keys);
 
   /**
-   * Refuses the integers that the saved set {@code set} may hold as unsigned, and reads as
-   * negative.
+   * Refuses a key from 2^63 to 2^64 - 1 in the input {@code other}. The saved set {@code set} may
+   * hold such a value, but reads it as negative, so the two would not match.
    */
   static KeyCheck notUnsigned(String set, String other) {
     return keys -> {

@@ -28,8 +28,8 @@ final class RowKeys {
   }
 
   /**
-   * Empty if the ordinary key of all columns serves. It does where an input is text, in which null
-   * equals the empty string.
+   * Empty if the ordinary key is to be used: if a key is named, the keys are bare or read as
+   * integers, or an input is text that cannot tell null from the empty string.
    */
   static Optional<RowKeys> of(List<Origin> origins) {
     List<Input> inputs = origins.stream().map(Origin::input).toList();

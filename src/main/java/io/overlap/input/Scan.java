@@ -86,7 +86,7 @@ public final class Scan {
     scans.stream().map(scan -> scan.run).distinct().forEach(Run::pinReadings);
   }
 
-  /** Lets it guess where records start. The caller must then {@link #checkCuts}. */
+  /** Lets the readers guess where records start. The caller must then call {@link #checkCuts}. */
   public void guessCuts() {
     source.records().guessCuts();
   }
@@ -124,7 +124,10 @@ public final class Scan {
     return read(source.chunkReaders(wantedSplits), counting());
   }
 
-  /** The keys for a sample, which is not counted. They are one split if cutting would read them. */
+  /**
+   * The keys for a sample, whose reading is not counted. They come in one split if dividing the
+   * input into splits would read data.
+   */
   public JavaRDD<KeyBatch> keysToSample() {
     return read(source.keyReaders(splitsToSample()), AtEnd.NOTHING);
   }

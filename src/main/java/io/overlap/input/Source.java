@@ -156,15 +156,15 @@ public final class Source {
     return records.notes();
   }
 
-  /** Its whole rows. For JSON Lines this reads the files once, to learn their columns. */
+  /** The input's whole rows. For JSON Lines this reads the files once, to learn their columns. */
   public Rows rows() {
     return records.rows(query);
   }
 
   /**
-   * Its whole rows in at least the top-level columns whose names are wanted. A source that Spark
-   * reads gives only those, and reads no other unless the key or the SQL uses it. Formats of text
-   * give all their columns, and JSON Lines marks its own with a {@link
+   * The input's rows with at least the top-level columns whose names are wanted. A source that
+   * Spark reads gives only those, and reads no other unless the key or the SQL uses it. Text
+   * formats give all their columns, and JSON Lines marks its own with a {@link
    * io.overlap.spark.values.JsonMark}.
    */
   public Rows rowsToCompare(Predicate<String> isWanted) {
@@ -182,8 +182,9 @@ public final class Source {
   }
 
   /**
-   * Its whole rows by file path and place in the file, where Spark would read the largest files
-   * first. A Dataset keeps its order. From now on, its keys are read in the same partitions.
+   * The input's whole rows in order of file path and place in the file; Spark would read the
+   * largest files first. A Dataset keeps its order. From now on, the keys are read in the same
+   * partitions as these rows.
    */
   public Rows rowsInPathOrder() {
     records.readInPathOrder();
@@ -238,7 +239,10 @@ public final class Source {
     return query;
   }
 
-  /** From now on it is read by {@code ranked}, which has the same key and rows as its query. */
+  /**
+   * Reads this input by {@code ranked} from now on. That query must have the same key and rows as
+   * the current one.
+   */
   void readBy(Query ranked) {
     query = ranked;
     keys = keysOf(records.keys(ranked));

@@ -151,7 +151,10 @@ public final class Sources {
     return origin.isCsv() ? DelimitedSource.open(origin, wanted) : JsonSource.open(origin, wanted);
   }
 
-  /** An input that holds nothing, as no rows with the key that the others need of it. */
+  /**
+   * The source for an input that holds nothing: it has no rows, and the key columns of {@code
+   * leader} if there is one.
+   */
   private static Source empty(Origin origin, @Nullable Source leader) {
     List<String> named = origin.input().key();
     StructType schema =

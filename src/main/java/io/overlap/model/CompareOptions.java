@@ -46,7 +46,9 @@ public final class CompareOptions {
     return new CompareOptions(names, count, pageLocation, overwrite);
   }
 
-  /** Also writes the comparison as one HTML file, on any Hadoop file system. */
+  /**
+   * Writes the comparison as one HTML file, on any Hadoop file system. By default there is none.
+   */
   public CompareOptions withPage(String location) {
     if (location.isEmpty()) {
       throw new UsageException("The page's name is empty. Give --html a file.");

@@ -49,7 +49,7 @@ public final class CountRange {
     return least;
   }
 
-  /** The highest, which is {@link Long#MAX_VALUE} if there is no limit. */
+  /** The highest count in the range, or {@link Long#MAX_VALUE} if there is no limit. */
   public long most() {
     return most;
   }

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param changed pairs of an old and a new row with the same key
  * @param unchanged pairs of equal rows
  * @param columns each column that was compared, in order
+ * @param terms sentences on how the rows were compared, in words that may change; null in a stored
+ *     report that has none
  * @param samples some of the rows that differ, only if {@link DiffOptions#withSamples} asked
  */
 public record DiffFigures(
@@ -19,6 +21,7 @@ public record DiffFigures(
     long changed,
     long unchanged,
     List<Column> columns,
+    @Nullable List<String> terms,
     @Nullable List<Sample> samples) {
   /**
    * One column's part in the changes.

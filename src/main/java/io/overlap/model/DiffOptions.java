@@ -50,7 +50,7 @@ public final class DiffOptions implements Cloneable {
     return with(copy -> copy.ignored = List.copyOf(names));
   }
 
-  /** Also pairs a column of the old table with one of another name in the new. */
+  /** Pairs a column of the old table with one of another name in the new. Earlier renames stay. */
   public DiffOptions withRename(String oldName, String newName) {
     Map<String, String> more = new LinkedHashMap<>(renames);
     if (more.put(oldName, newName) != null) {
@@ -113,7 +113,10 @@ public final class DiffOptions implements Cloneable {
     return with(copy -> copy.samples = count);
   }
 
-  /** Also writes one HTML file, on any Hadoop file system, even if a guard trips. */
+  /**
+   * Writes a page about the changes as one HTML file, on any Hadoop file system, even if a guard
+   * trips.
+   */
   public DiffOptions withPage(String location) {
     if (location.isEmpty()) {
       throw new UsageException("The page's name is empty. Give --html a file.");

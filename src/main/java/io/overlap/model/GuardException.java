@@ -19,7 +19,7 @@ public final class GuardException extends OverlapException {
     report = null;
   }
 
-  /** Internal: the same, once the job has ended. */
+  /** Internal: for a guard that tripped in a job that has ended with {@code report}. */
   public GuardException(String message, Report report) {
     super(message);
     this.warnings = report.warnings().toArray(String[]::new);

@@ -101,7 +101,10 @@ public final class Input implements Serializable, Cloneable {
         });
   }
 
-  /** The same as {@link #withKey(List)}. */
+  /**
+   * Names the key's columns, in place of any key expression. See {@link #withKey(List)} for nested
+   * fields and positions.
+   */
   public Input withKey(String... columns) {
     return withKey(Arrays.asList(columns));
   }
@@ -125,7 +128,7 @@ public final class Input implements Serializable, Cloneable {
     return with(copy -> copy.normalization = steps.toArray(Normalization[]::new));
   }
 
-  /** The same as {@link #withNormalization(List)}. */
+  /** Sets the steps that rewrite each column of the key. By default there are none. */
   public Input withNormalization(Normalization... steps) {
     return withNormalization(Arrays.asList(steps));
   }

@@ -21,7 +21,7 @@ public enum Occurrences {
     this.text = text;
   }
 
-  /** The same as a range. */
+  /** The range of counts that this constant stands for. */
   public CountRange range() {
     return CountRange.parse(text);
   }

@@ -13,7 +13,7 @@ public enum OutputFormat {
   CSV(".csv"),
   /** CSV for spreadsheets: with a BOM, and no cell that can become a formula. */
   CSV_EXCEL(".csv"),
-  /** As CSV, with tabs. */
+  /** Tab-separated values with a header, quoted as CSV is. */
   TSV(".tsv", ".tab"),
   /** A JSON object a line. */
   JSONL(".jsonl", ".ndjson", ".json"),

@@ -18,8 +18,8 @@ public final class ComparisonPage {
     this.comparison = comparison;
   }
 
-  public static String of(Report report, Comparison comparison) throws IOException {
-    return new ComparisonPage(report, comparison).page();
+  public static String of(Report report) throws IOException {
+    return new ComparisonPage(report, report.comparison()).page();
   }
 
   private String page() throws IOException {

@@ -6,12 +6,9 @@ import io.overlap.model.DiffFigures;
 import io.overlap.model.DiffFigures.Cell;
 import io.overlap.model.DiffFigures.Column;
 import io.overlap.model.DiffFigures.Sample;
-import io.overlap.model.DiffOptions;
 import io.overlap.model.Report;
-import io.overlap.model.Tolerance;
 import io.overlap.model.internal.Printable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -31,9 +28,7 @@ public final class DiffPage {
     diff = Objects.requireNonNull(report.diff());
   }
 
-  /** {@code terms} are sentences on how the rows were compared, beyond what {@code options} say. */
-  public static String of(Report report, DiffOptions options, List<String> terms)
-      throws IOException {
+  public static String of(Report report) throws IOException {
     var page = new DiffPage(report);
     long differing = report.count();
     return Page.of(
@@ -47,7 +42,7 @@ public final class DiffPage {
         Page.warnings(report),
         page.columns(),
         page.samples(),
-        terms(options, terms));
+        page.terms());
   }
 
   private Html tables() {
@@ -192,34 +187,12 @@ public final class DiffPage {
     return Html.of("<span>%s</span>", text);
   }
 
-  private static Html terms(DiffOptions options, List<String> given) {
-    List<String> terms = new ArrayList<>(given);
-    add("Only these columns are compared: %s.", options.columns(), terms);
-    add("These columns are ignored: %s.", options.ignored(), terms);
-    options.renames().forEach((old, next) -> terms.add(old + " is compared with " + next + "."));
-    add("Text is normalized: %s.", options.valueNormalization(), terms);
-    if (!options.tolerances().isEmpty()) {
-      terms.add("Numbers may differ by %s.".formatted(either(options.tolerances())));
-    }
-    options
-        .columnTolerances()
-        .forEach(
-            (name, allowed) ->
-                terms.add("Numbers in %s may differ by %s.".formatted(name, either(allowed))));
+  private Html terms() {
     return Html.of(
         "<section id=\"terms\"><h2>How the tables were compared</h2><ul>%s</ul></section>\n",
-        Html.join(terms.stream().map(term -> Html.of("<li>%s</li>", term))));
-  }
-
-  private static void add(String sentence, List<?> values, List<String> terms) {
-    if (!values.isEmpty()) {
-      terms.add(
-          sentence.formatted(
-              values.stream().map(Object::toString).collect(Collectors.joining(", "))));
-    }
-  }
-
-  private static String either(List<Tolerance> allowed) {
-    return allowed.stream().map(Tolerance::toString).collect(Collectors.joining(" or "));
+        Html.join(
+            Stream.ofNullable(diff.terms())
+                .flatMap(List::stream)
+                .map(term -> Html.of("<li>%s</li>", term))));
   }
 }

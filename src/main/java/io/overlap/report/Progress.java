@@ -135,8 +135,8 @@ public final class Progress extends SparkListener implements AutoCloseable {
   }
 
   /**
-   * The time left is of these passes. It goes by those that are done or, in the first, by the tasks
-   * of its running stages.
+   * The current pass, and the time left for all passes. The estimate goes by the finished passes
+   * or, in the first pass, by the finished tasks.
    */
   private String passFigures() {
     long now = nanoTime.getAsLong();

@@ -7,8 +7,10 @@ import io.overlap.model.internal.Printable;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.spark.api.python.PythonException;
 import org.apache.spark.package$;
 
 /** Extracts a message for the user from the exceptions that Spark wraps around a task's failure. */
@@ -20,12 +22,18 @@ public final class Failures {
     return explain(failure, List.of());
   }
 
-  /** The same for a job on {@code inputs}, whose options' values a data source may have quoted. */
+  /**
+   * The exception to give the caller, with the option values of {@code inputs} masked, since a data
+   * source may have quoted them.
+   */
   public static OverlapException explain(Throwable failure, List<Input> inputs) {
     return explain(failure, inputs, List.of());
   }
 
-  /** The same for a job that writes the paths {@code outputs}. */
+  /**
+   * The exception to give the caller of a job that reads {@code inputs} and writes the paths {@code
+   * outputs}. Its message holds no credentials.
+   */
   public static OverlapException explain(
       Throwable failure, List<Input> inputs, List<String> outputs) {
     if (ShutdownHookManager.get().isShutdownInProgress()) {
@@ -39,8 +47,7 @@ public final class Failures {
       }
       root = cause;
     }
-    String reason =
-        root.getMessage() == null ? "" : root.getMessage().lines().findFirst().orElse("");
+    String reason = reasonOf(root);
     String kind =
         root.getClass() == IOException.class ? "" : root.getClass().getSimpleName() + ": ";
     String masked = Printable.withoutSecrets(inputs, reason);
@@ -49,6 +56,15 @@ public final class Failures {
     return new OverlapException(
         "The job failed: " + kind + masked + remedy(root, reason, outputs),
         hasSecrets ? null : failure);
+  }
+
+  /** One line of the message. That of a Python function is a traceback, which ends in the error. */
+  private static String reasonOf(Throwable root) {
+    Stream<String> lines = Objects.toString(root.getMessage(), "").strip().lines();
+    return (root instanceof PythonException
+            ? lines.reduce((line, next) -> next)
+            : lines.findFirst())
+        .orElse("");
   }
 
   private static String remedy(Throwable root, String reason, List<String> outputs) {

@@ -22,7 +22,7 @@ public final class PartitionSum {
     ledger = run.newAccumulator();
   }
 
-  /** The same elements, measured whenever they are computed. */
+  /** Passes the elements of {@code rdd} through, and measures them whenever they are computed. */
   public <T> JavaRDD<T> over(JavaRDD<T> rdd, Measure<T> measure) {
     PartitionAccumulator<Long> sums = ledger;
     return rdd.mapPartitionsWithIndex(

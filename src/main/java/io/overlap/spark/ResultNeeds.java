@@ -13,7 +13,8 @@ public record ResultNeeds(boolean isWritten, int waitingCopies) {
   public static final ResultNeeds FOLDER = new ResultNeeds(true, 0);
 
   /**
-   * A sort persists the result and shuffles it. One file, a stream or a table waits until all is
+   * What writing to {@code output} needs. A sort takes two copies, since it persists the result and
+   * shuffles it. One file, a stream or a table takes one, since it is written only once all is
    * computed.
    */
   public static ResultNeeds of(Output output) {

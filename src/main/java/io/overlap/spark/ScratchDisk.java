@@ -93,8 +93,8 @@ public final class ScratchDisk {
   }
 
   /**
-   * For a job that cannot use passes throughout, and so should rather try than be refused on an
-   * estimate.
+   * Stops treating the free space as a limit. A job that cannot divide all its work into passes
+   * should try to run, and not be refused on an estimate.
    */
   public void ignoreFreeSpace() {
     followsFreeSpace = false;
@@ -129,8 +129,8 @@ public final class ScratchDisk {
   }
 
   /**
-   * The room for a shuffle whose result can be as large. A given limit does not count the output,
-   * and free space does.
+   * The room for a shuffle whose result can be as large as itself. If the limit is the free space,
+   * the result needs room there too. A limit that the user gave does not count the output.
    */
   public long shuffleRoomBytes() {
     int resultCopies = resultNeeds.isWritten() ? Math.max(1, waitingCopies()) : 0;

@@ -1,6 +1,7 @@
 package io.overlap.sql;
 
 import io.overlap.model.internal.Printable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,6 +26,7 @@ import org.apache.spark.util.Utils;
 final class Decisions {
   private static final Logger LOG = LogManager.getLogger("io.overlap.sql");
   private static final TreeNodeTag<Boolean> IS_TAKEN = new TreeNodeTag<>("overlapTaken");
+  private static final ThreadLocal<List<String>> COLLECTED = new ThreadLocal<>();
   private static final int MOST_NAMES = 8;
 
   private Decisions() {}
@@ -53,12 +55,31 @@ final class Decisions {
     return Optional.empty();
   }
 
+  /** The lines of the decisions that this thread makes while {@code planning} runs. */
+  static List<String> during(Runnable planning) {
+    List<String> lines = new ArrayList<>();
+    COLLECTED.set(lines);
+    try {
+      planning.run();
+    } finally {
+      COLLECTED.remove();
+    }
+    return lines;
+  }
+
   private static void log(Supplier<String> line) {
     Level level = Settings.explains() ? Level.WARN : Level.INFO;
-    if (LOG.isEnabled(level)) {
-      String redacted = Utils.redact(SQLConf.get().stringRedactionPattern(), line.get());
-      LOG.log(level, "{}", Printable.escaped(Printable.withoutCredentials(redacted)));
+    List<String> collected = COLLECTED.get();
+    if (collected != null) {
+      collected.add(redacted(line.get()));
+    } else if (LOG.isEnabled(level)) {
+      LOG.log(level, "{}", redacted(line.get()));
     }
+  }
+
+  private static String redacted(String line) {
+    return Printable.escaped(
+        Printable.withoutCredentials(Utils.redact(SQLConf.get().stringRedactionPattern(), line)));
   }
 
   private static String tables(LogicalPlan node) {

@@ -71,8 +71,8 @@ final class Exchanges {
   }
 
   /**
-   * Spark's NOT IN never shuffles its left side. So ours does not start to while the estimate of
-   * the right side may be far too high.
+   * Whether a NOT IN should wait for the real size of its right side before it shuffles the left.
+   * Spark's own NOT IN never shuffles the left side, and the estimate may be far too high.
    */
   private boolean mayTurnOutSmall(SparkPlan right) {
     SQLConf conf = SQLConf.get();

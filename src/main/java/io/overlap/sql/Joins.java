@@ -147,7 +147,8 @@ final class Joins {
     return Match.ofRows(join, operator, left, List.of(right(join, keys)), above);
   }
 
-  // To the engine, null equals null. Under "=", a null finds no match once the right side has none.
+  // The engine takes null as equal to null, and "=" does not. So the right side's rows with a null
+  // in such a column are filtered out, and a null on the left then finds no match.
   private static Match.Child right(Join join, EqualKeys keys) {
     return Match.Child.ofKeys(join.right(), 1, keys.right())
         .where(

@@ -46,8 +46,8 @@ final class Objections {
   }
 
   /**
-   * When adaptive execution plans it again. A right side that has turned out small spares the left
-   * side its shuffle, unless that has begun.
+   * Why to leave a join to Spark when adaptive execution plans it again: the right side has turned
+   * out small enough to broadcast, and the left side's shuffle has not begun.
    */
   Optional<String> later(Match match) {
     return match.node() instanceof Join join

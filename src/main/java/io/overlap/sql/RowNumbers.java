@@ -63,7 +63,7 @@ final class RowNumbers {
             first -> new FilterExec(filter.condition(), Match.selecting(result).apply(first))));
   }
 
-  /** Without the step by which Spark limits the rows of this window's groups. */
+  /** The window's input, without the {@code WindowGroupLimit} that Spark has added for it. */
   private static LogicalPlan input(Window window) {
     return window.child() instanceof WindowGroupLimit limit
             && limit.partitionSpec().equals(window.partitionSpec())

@@ -33,7 +33,10 @@ final class RuntimeFilters {
   private static final int LEAST_RATIO = 8;
   private static final int STORED_BYTES_PER_KEY = 2;
 
-  /** The {@code condition} is for the other side than {@code small}. */
+  /**
+   * A Bloom filter of the side {@code small}, and the {@code condition} by which it filters the
+   * other side.
+   */
   private record Prefilter(Operator operator, Match.Child small, Expression condition) {
     // Spark copies a node's tags to whatever a rule puts in its place.
     boolean isFor(Match match) {

@@ -11,15 +11,19 @@ final class Settings {
   private Settings() {}
 
   static boolean isEnabled() {
-    return isTrue(ENABLED, true);
+    return isEnabledIn(SQLConf.get());
+  }
+
+  static boolean isEnabledIn(SQLConf conf) {
+    return isTrue(conf, ENABLED, true);
   }
 
   static boolean explains() {
-    return isTrue(EXPLAIN, false);
+    return isTrue(SQLConf.get(), EXPLAIN, false);
   }
 
-  private static boolean isTrue(String name, boolean byDefault) {
-    String value = SQLConf.get().getConfString(name, Boolean.toString(byDefault)).trim();
+  private static boolean isTrue(SQLConf conf, String name, boolean byDefault) {
+    String value = conf.getConfString(name, Boolean.toString(byDefault)).trim();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new UsageException("%s is '%s'. Set it to true or false.".formatted(name, value));
     }

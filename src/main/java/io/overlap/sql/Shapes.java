@@ -106,7 +106,10 @@ final class Shapes {
     Seqs.stream(plan.subqueries()).filter(any -> isMarked).forEach(inner -> mark(inner, true));
   }
 
-  /** Of a node in a query that was {@link #mark}ed. */
+  /**
+   * Whether a sample or a nondeterministic expression is at or above this node. Its query must have
+   * been {@link #mark}ed.
+   */
   static boolean isUnderNondeterministic(LogicalPlan plan) {
     return plan.getTagValue(UNDER_NONDETERMINISTIC).isDefined();
   }

@@ -48,7 +48,10 @@ final class Stages {
     return packed(plan).map(stage -> unpacked(stage, plan).isPresent()).orElse(true);
   }
 
-  /** The rows of an input that was planned for one of our joins, if it is that. */
+  /**
+   * A plan that gives {@code input} as rows, if it was planned as blocks for one of Overlap's
+   * joins; else empty.
+   */
   static Optional<SparkPlan> toRows(LogicalQueryStage input) {
     if (input.physicalPlan() instanceof BlockExchangeExec notStarted) {
       SparkPlan rows = notStarted.packs().get(0).child();

@@ -145,17 +145,17 @@ public final class BloomFilter {
     return mightContain(key.getBytes(UTF_8));
   }
 
-  /** As {@link #mightContain(String)}, for a number. */
+  /** False if the number is certainly not a member. It is the same key as its decimal string. */
   public boolean mightContain(long key) {
     return mightContain(Long.toString(key));
   }
 
-  /** As {@link #mightContain(String)}, for UTF-8 or raw bytes. */
+  /** False if the key, given as UTF-8 or raw bytes, is certainly not a member. */
   public boolean mightContain(byte[] key) {
     return holds(KeyForms.bytes(terms.keyForm(), key));
   }
 
-  /** As {@link #mightContain(String)}, for a key given as the text of each of its columns. */
+  /** False if the key, given as the text of each of its columns, is certainly not a member. */
   public boolean mightContain(List<String> columns) {
     return holds(KeyForms.bytes(terms.keyForm(), columns));
   }
@@ -170,17 +170,23 @@ public final class BloomFilter {
     return add(key.getBytes(UTF_8));
   }
 
-  /** As {@link #add(String)}, for a number. */
+  /** Adds a number, and returns true if it was certainly absent. See {@link #add(String)}. */
   public boolean add(long key) {
     return add(Long.toString(key));
   }
 
-  /** As {@link #add(String)}, for UTF-8 or raw bytes. */
+  /**
+   * Adds a key of UTF-8 or raw bytes, and returns true if it was certainly absent. See {@link
+   * #add(String)}.
+   */
   public boolean add(byte[] key) {
     return insert(KeyForms.bytes(terms.keyForm(), key));
   }
 
-  /** As {@link #add(String)}, for a key given as the text of each of its columns. */
+  /**
+   * Adds a key that is given as the text of each of its columns, and returns true if it was
+   * certainly absent. See {@link #add(String)}.
+   */
   public boolean add(List<String> columns) {
     return insert(KeyForms.bytes(terms.keyForm(), columns));
   }
@@ -196,17 +202,23 @@ public final class BloomFilter {
     return remove(key.getBytes(UTF_8));
   }
 
-  /** As {@link #remove(String)}, for a number. */
+  /** Undoes one addition of a number. This can lose members: see {@link #remove(String)}. */
   public boolean remove(long key) {
     return remove(Long.toString(key));
   }
 
-  /** As {@link #remove(String)}, for UTF-8 or raw bytes. */
+  /**
+   * Undoes one addition of a key of UTF-8 or raw bytes. This can lose members: see {@link
+   * #remove(String)}.
+   */
   public boolean remove(byte[] key) {
     return delete(KeyForms.bytes(terms.keyForm(), key));
   }
 
-  /** As {@link #remove(String)}, for a key given as the text of each of its columns. */
+  /**
+   * Undoes one addition of a key that is given as the text of each of its columns. This can lose
+   * members: see {@link #remove(String)}.
+   */
   public boolean remove(List<String> columns) {
     return delete(KeyForms.bytes(terms.keyForm(), columns));
   }

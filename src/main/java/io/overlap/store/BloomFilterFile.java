@@ -39,7 +39,7 @@ public final class BloomFilterFile {
     return new BloomFilterFile(saved, saved.header().terms().keyForm());
   }
 
-  /** The same filter, for keys that need these steps in place of the recorded ones. */
+  /** A view of this filter that normalizes keys by {@code steps}, in place of the recorded ones. */
   public BloomFilterFile withNormalization(List<Normalization> steps) {
     return new BloomFilterFile(saved, new KeyForm(keyForm.columns(), keyForm.integer(), steps));
   }
@@ -59,7 +59,7 @@ public final class BloomFilterFile {
     return mightContain(List.of(key));
   }
 
-  /** As {@link #mightContain(String)}, for a key given as the text of each of its columns. */
+  /** False if the key, given as the text of each of its columns, is certainly not a member. */
   public boolean mightContain(List<String> columns) throws IOException {
     return saved.mightContain(KeyForms.bytes(keyForm, columns));
   }

@@ -24,7 +24,7 @@ final class Replacement {
 
   static void write(Path target, Content content) throws IOException {
     new LocalOwners().check(target, Set.of());
-    // A temporary folder is private to the user.
+    // Files.createTempDirectory makes a folder that only this user can read.
     Path work = Files.createTempDirectory(target.toAbsolutePath().resolveSibling(""), ".overlap-");
     Path staged = work.resolve("new");
     try {

@@ -19,6 +19,8 @@ import io.overlap.model.Options;
 import io.overlap.model.Output;
 import io.overlap.model.Report;
 import io.overlap.model.Tolerance;
+import io.overlap.store.BloomFilter;
+import io.overlap.store.BloomFilterFile;
 import io.overlap.testing.Cli;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
@@ -118,6 +120,18 @@ class DocumentedExamplesTest {
         .containsExactlyInAnyOrder("[2,bo@x.org]", "[3,null]");
     assertThat(missingAddresses).isEqualTo(1);
     assertThat(certainlyMailable).isEqualTo(2);
+  }
+
+  @Test
+  void aFilterWithNoSpark() throws IOException {
+    Path path = folder.resolve("taken.bloom");
+
+    BloomFilter taken = BloomFilter.create(1_000_000, 0.01);
+    taken.add("ann");
+    taken.save(path);
+    boolean mayBeTaken = BloomFilterFile.open(path).mightContain("ann");
+
+    assertThat(mayBeTaken).isTrue();
   }
 
   @Test

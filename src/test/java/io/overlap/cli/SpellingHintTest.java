@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.overlap.testing.Cli;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,17 +59,6 @@ class SpellingHintTest {
     assertThat(Cli.ok("intersect", left, Cli.file(folder, "b", "cy\ndee\n")).err())
         .contains("Warning: No key matched")
         .doesNotContain("suggests");
-    assertThat(
-            Cli.ok(
-                    "subtract",
-                    left,
-                    Cli.file(folder, "d", DIGEST),
-                    "--rows",
-                    "--left-normalize",
-                    "sha256")
-                .err())
-        .contains("Warning: No key matched")
-        .doesNotContain("suggests");
     assertThat(Cli.ok("intersect", left, Cli.file(folder, "c", "ann\nbob\n")).err())
         .doesNotContain("Warning");
   }
@@ -80,6 +70,40 @@ class SpellingHintTest {
     assertThat(Cli.ok("compare", first, Cli.file(folder, "b", "bob\n"), "--with", odd).err())
         .containsOnlyOnce("Warning")
         .contains("A sample of " + first + " and " + odd, "--normalize lower");
+  }
+
+  @Test
+  void amongThreeInputsTheHintNamesTheHashedOneAndItsFlag() {
+    Path first = Cli.file(folder, "a", DIGEST.toLowerCase(Locale.ROOT) + "\n");
+    Path plain = Cli.file(folder, "c", "ann@example.com\n");
+    List<Object> command = List.of("compare", first, first, "--with", plain, "--names", "a,b,c");
+
+    assertThat(Cli.ok(command).err())
+        .contains("%s gives hashes and %s plain keys.".formatted(first, plain))
+        .contains("Try --input3-normalize md5.\n");
+    assertThat(Cli.ok(command, "--input3-normalize", "md5").err()).doesNotContain("Warning");
+  }
+
+  @Test
+  void aListThatRemovesNothingIsNoticedBesideOneThatDoes() {
+    Path people = Cli.file(folder, "a", "ann@example.com\nbo@example.com\n");
+    Path plain = Cli.file(folder, "b", "bo@example.com\n");
+    Path hashed = Cli.file(folder, "c", DIGEST);
+
+    assertThat(Cli.ok("subtract", people, plain, "--with", hashed).err())
+        .containsOnlyOnce("Warning")
+        .contains("may have matched no key. A sample of %s and %s".formatted(people, hashed))
+        .contains("Try --input1-normalize md5 --input3-normalize lower. Any other input");
+    assertThat(Cli.ok("subtract", people, plain, "--with", Cli.file(folder, "d", "cy\n")).err())
+        .doesNotContain("Warning");
+  }
+
+  @Test
+  void hashesOfTwoKindsAreSaidNeverToMatch() {
+    Path people = Cli.file(folder, "a", "ann@example.com\n");
+    Path md5 = Cli.file(folder, "b", DIGEST);
+    assertThat(Cli.ok("subtract", people, md5, "--rows", "--left-normalize", "sha256").err())
+        .contains("hashes of two kinds, which are never equal");
   }
 
   @Test

@@ -58,7 +58,7 @@ class FileTableTest {
   @Test
   void aWriteThatFailsLeavesTheOldRows() {
     spark.sql("select 'old' as k, 'row' as v").write().parquet(location.toString());
-    // Its tasks cannot load this codec.
+    // The tasks that write this table cannot load the lzo codec.
     spark.sql(
         "create table depot.t using parquet options (compression 'lzo') location '%s'"
             .formatted(location));

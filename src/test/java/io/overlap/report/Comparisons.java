@@ -48,7 +48,7 @@ final class Comparisons {
   }
 
   static String page(Comparison comparison) throws IOException {
-    return ComparisonPage.of(report(comparison), comparison);
+    return ComparisonPage.of(report(comparison));
   }
 
   private static Report report(Comparison comparison) {
@@ -62,7 +62,20 @@ final class Comparisons {
     return new ObjectMapper()
         .convertValue(
             Map.of(
-                "method", "buckets", "inputs", inputs, "warnings", List.of(), "notes", List.of()),
+                "method",
+                "buckets",
+                "inputs",
+                inputs,
+                "warnings",
+                List.of(),
+                "notes",
+                List.of(),
+                "sets",
+                comparison.sets(),
+                "regions",
+                comparison.regions(),
+                "pairs",
+                comparison.pairs()),
             Report.class);
   }
 

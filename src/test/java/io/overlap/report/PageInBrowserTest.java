@@ -80,7 +80,7 @@ class PageInBrowserTest {
     assertThat(page.get("text").asText()).contains(names);
   }
 
-  /** Also checks what holds for every page. */
+  /** Measures the page in a browser, and asserts that nothing in it runs, loads or overflows. */
   private JsonNode measure(String name, Comparison comparison) throws Exception {
     String html = Comparisons.page(comparison);
     Files.writeString(

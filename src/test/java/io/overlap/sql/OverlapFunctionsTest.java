@@ -216,7 +216,7 @@ class OverlapFunctionsTest {
     return String.valueOf(catchThrowable(() -> rows(query, values)));
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // Its annotation is not on the class path.
+  @SuppressWarnings("AnnotateFormatMethod") // @FormatMethod is not on the class path.
   private List<String> rows(String query, Object... values) {
     return rows(spark.sql(query.formatted(values)));
   }

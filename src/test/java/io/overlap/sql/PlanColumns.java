@@ -33,7 +33,9 @@ final class PlanColumns {
     usualKey = choose.of(KEYS);
   }
 
-  /** Mostly the same, so that an operator can use the partitioning of the one below it. */
+  /**
+   * Usually one and the same key, so that an operator can use the partitioning of the one below it.
+   */
   List<String> key() {
     return choose.percent(70) ? usualKey : choose.of(KEYS);
   }

@@ -76,7 +76,7 @@ record PlanOutcome(
         executed);
   }
 
-  /** That of the innermost cause which has one, since Spark wraps the error of a stage. */
+  /** The error class of the innermost cause that has one, since Spark wraps a stage's error. */
   @SuppressWarnings("deprecation") // Spark 3.5 has no getCondition.
   private static String errorClass(Throwable failure) {
     String name = ExceptionUtils.getRootCause(failure).getClass().getName();

@@ -42,7 +42,9 @@ final class PlanSources {
     };
   }
 
-  /** Its columns are mostly not nullable, and Spark knows its number of rows. */
+  /**
+   * A query of {@code range}: its columns are mostly not nullable, and Spark knows its row count.
+   */
   private String range() {
     int first = choose.below(9);
     String rows = choose.of("0", "1", "3", "4", "6", "7", "12", "25", "25", "50");
@@ -88,7 +90,7 @@ final class PlanSources {
                 " l ANTI JOIN range(9) r ON l.id = r.id"));
   }
 
-  /** Its rows depend on how the scan is divided into tasks. */
+  /** A query whose rows depend on how the scan is divided into tasks. */
   private String positional() {
     return choose
         .of(

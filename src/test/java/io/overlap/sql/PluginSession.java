@@ -56,7 +56,10 @@ public final class PluginSession {
     return nodes(frame, ReduceExec.class).stream().map(ReduceExec::operator).toList();
   }
 
-  /** Those in its latest plan and subqueries, except in cached plans and reused exchanges. */
+  /**
+   * The nodes of a type in the frame's latest plan and subqueries, except in cached plans and
+   * reused exchanges.
+   */
   public static <T> List<T> nodes(Dataset<?> frame, Class<T> type) {
     return nodes(frame.queryExecution().executedPlan())
         .filter(type::isInstance)

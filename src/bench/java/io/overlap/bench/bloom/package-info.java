@@ -1,4 +1,4 @@
-/** The accuracy, speed and scale of Bloom filters. Results: docs/filter-measurements.md. */
+/** The accuracy, speed and scale of Bloom filters. */
 @NullMarked
 package io.overlap.bench.bloom;
 

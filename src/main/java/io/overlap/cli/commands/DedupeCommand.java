@@ -1,5 +1,6 @@
 package io.overlap.cli.commands;
 
+import io.overlap.api.DatasetResult;
 import io.overlap.api.Overlap;
 import io.overlap.api.RowsOperation;
 import io.overlap.cli.options.WrittenPathConverter;
@@ -48,6 +49,11 @@ final class DedupeCommand extends ResultCommand {
   @Override
   Report write(Overlap overlap, Output output) {
     return RowsCommand.write(operation(overlap), output, rest);
+  }
+
+  @Override
+  DatasetResult toDataset(Overlap overlap, Output form) {
+    return operation(overlap).toDataset(form);
   }
 
   private RowsOperation operation(Overlap overlap) {

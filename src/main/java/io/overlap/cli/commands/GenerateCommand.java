@@ -1,6 +1,5 @@
 package io.overlap.cli.commands;
 
-import io.overlap.cli.console.CommandSpark;
 import io.overlap.cli.options.CountConverter;
 import io.overlap.cli.options.WrittenPathConverter;
 import io.overlap.generator.DatasetWriter;
@@ -11,7 +10,6 @@ import io.overlap.generator.Preset;
 import io.overlap.generator.Workload;
 import io.overlap.output.publish.Publication.Existing;
 import io.overlap.report.Json;
-import io.overlap.spark.LazySession;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,13 +88,9 @@ final class GenerateCommand extends Subcommand {
   @Override
   public void run() {
     var generator = new Generator(workload());
-    CommandSpark spark = console().spark();
     new DatasetWriter(
             generator, format, parts == null ? OptionalInt.empty() : OptionalInt.of(parts))
-        .write(
-            LazySession.onDemand(spark.conf(), spark::session),
-            location,
-            overwrite ? Existing.REPLACE : Existing.REFUSE);
+        .write(console().session(), location, overwrite ? Existing.REPLACE : Existing.REFUSE);
     console().print(Json.of(generator.manifest()));
   }
 

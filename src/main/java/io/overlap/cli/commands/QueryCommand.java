@@ -43,6 +43,7 @@ abstract class QueryCommand extends RowsCommand {
       }
     }
     List<String> kept = keptValues();
+    console().caller().ifPresent(caller -> caller.take(kept));
     List<String> lines = outputOptions.count ? List.of(String.valueOf(kept.size())) : kept;
     console().print(lines.stream().map(line -> line + "\n").collect(Collectors.joining()));
   }

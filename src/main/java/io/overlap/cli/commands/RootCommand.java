@@ -61,7 +61,7 @@ public final class RootCommand implements Console.Holder {
     console.addSparkSettings(settings);
   }
 
-  // The launcher takes this option out, since the jars must be known before the JVM starts.
+  // A launcher takes these options out, since the jars must be known before the JVM starts.
   @Option(
       names = "--jars",
       paramLabel = "A.jar,B.jar",
@@ -73,6 +73,20 @@ public final class RootCommand implements Console.Holder {
     throw new UsageException(
         "--jars is read before Overlap starts. Give it to spark-submit before Overlap's jar, or to the"
             + " launcher on the command line and not in an @FILE.");
+  }
+
+  @Option(
+      names = {"--packages", "--repositories"},
+      paramLabel = "LIST",
+      scope = ScopeType.INHERIT,
+      description =
+          "As for spark-submit. Only the Python package's overlap command takes them here.")
+  @SuppressWarnings("DoNotCallSuggester") // Only picocli calls it.
+  void refusePackages(String packages) {
+    throw new UsageException(
+        "Packages are fetched before Overlap starts. Give --packages and --repositories to"
+            + " spark-submit before Overlap's jar, or to the Python package's overlap command outside"
+            + " an @FILE. Other launchers take local jars with --jars.");
   }
 
   @Option(

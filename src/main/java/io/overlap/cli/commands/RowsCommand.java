@@ -1,5 +1,6 @@
 package io.overlap.cli.commands;
 
+import io.overlap.api.DatasetResult;
 import io.overlap.api.Overlap;
 import io.overlap.api.RowsOperation;
 import io.overlap.cli.options.WrittenPathConverter;
@@ -35,6 +36,11 @@ abstract class RowsCommand extends SetCommand {
       throw new UsageException("--rest takes the rows that --rows leaves out. Add --rows.");
     }
     return rows ? write(operation(overlap).rows(), output, rest) : super.write(overlap, output);
+  }
+
+  @Override
+  DatasetResult toDataset(Overlap overlap, Output form) {
+    return rows ? operation(overlap).rows().toDataset(form) : super.toDataset(overlap, form);
   }
 
   static Report write(RowsOperation operation, Output output, @Nullable String rest) {

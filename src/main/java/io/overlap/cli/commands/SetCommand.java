@@ -1,5 +1,6 @@
 package io.overlap.cli.commands;
 
+import io.overlap.api.DatasetResult;
 import io.overlap.api.Overlap;
 import io.overlap.api.SetOperation;
 import io.overlap.model.Output;
@@ -18,5 +19,10 @@ abstract class SetCommand extends ResultCommand {
   @Override
   Report write(Overlap overlap, Output output) {
     return operation(overlap).writeTo(output);
+  }
+
+  @Override
+  DatasetResult toDataset(Overlap overlap, Output form) {
+    return operation(overlap).toDataset(form);
   }
 }

@@ -8,17 +8,22 @@ import io.overlap.model.Report;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
 import io.overlap.report.Summary;
+import io.overlap.spark.LazySession;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -34,10 +39,30 @@ public final class Console implements AutoCloseable {
   private boolean verbose;
   private @Nullable CommandSpark spark;
   private @Nullable OutputStream pipe;
+  private @Nullable Caller caller;
+  private @Nullable Report report;
 
   public Console(OutputStream out, PrintStream err) {
     this.out = out;
     this.err = err;
+  }
+
+  public void setCaller(Caller program) {
+    caller = program;
+  }
+
+  /** The program that runs this command, if no shell does. */
+  public Optional<Caller> caller() {
+    return Optional.ofNullable(caller);
+  }
+
+  /** The job's report, once the job has ended well or a guard has tripped. */
+  public Optional<Report> report() {
+    return Optional.ofNullable(report);
+  }
+
+  public void keep(Report ended) {
+    report = ended;
   }
 
   public void addSparkSettings(Map<String, String> settings) {
@@ -46,7 +71,8 @@ public final class Console implements AutoCloseable {
 
   /** Whether nothing could send the path to another file system. Loading Hadoop takes a second. */
   public boolean isPlainlyLocal(String location) {
-    return !location.isEmpty()
+    return caller == null
+        && !location.isEmpty()
         && !location.contains(":/")
         && sparkSettings.isEmpty()
         && System.getProperties().stringPropertyNames().stream()
@@ -88,7 +114,29 @@ public final class Console implements AutoCloseable {
 
   /** The API. Spark starts when an operation first needs it. */
   public Overlap overlap() {
-    return Overlap.onDemand(spark().conf(), spark()::session);
+    return caller == null
+        ? Overlap.onDemand(spark().conf(), spark()::session)
+        : Overlap.on(caller.session());
+  }
+
+  /** The session that {@link #overlap} runs on, for work that is no part of the API. */
+  public LazySession session() {
+    return caller == null
+        ? LazySession.onDemand(spark().conf(), spark()::session)
+        : LazySession.of(caller.session());
+  }
+
+  /** The settings that the session has, or will have once it starts. */
+  public Map<String, String> sessionSettings() {
+    Map<String, String> settings = new HashMap<>();
+    if (caller == null) {
+      Stream.of(spark().conf().getAll()).forEach(each -> settings.put(each._1(), each._2()));
+    } else {
+      SQLConf conf = caller.session().sessionState().conf();
+      settings.putAll(conf.settings());
+      settings.put(SQLConf.SESSION_LOCAL_TIMEZONE().key(), conf.sessionLocalTimeZone());
+    }
+    return settings;
   }
 
   public CommandSpark spark() {
@@ -148,8 +196,9 @@ public final class Console implements AutoCloseable {
     err.println(Printable.escaped(line));
   }
 
-  public void summarize(Report report) {
-    Summary.lines(report).forEach(this::tell);
+  public void summarize(Report ended) {
+    keep(ended);
+    Summary.lines(ended).forEach(this::tell);
   }
 
   public void complain(String message) {

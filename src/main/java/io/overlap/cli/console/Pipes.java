@@ -60,7 +60,14 @@ public final class Pipes {
    */
   public List<Input> inputs(List<String> locations) {
     locations.forEach(this::claim);
-    return locations.stream().map(this::input).toList();
+    return locations.stream()
+        .map(
+            location ->
+                console
+                    .caller()
+                    .flatMap(caller -> caller.dataset(location))
+                    .orElseGet(() -> input(location)))
+        .toList();
   }
 
   private static String nameOf(String location) {

@@ -1,13 +1,11 @@
 package io.overlap.cli.console;
 
 import io.overlap.model.OverlapException;
-import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** The process's output, which unlike {@code System.out} does not hide a full disk. */
 public final class StandardOutput extends OutputStream {
@@ -15,7 +13,7 @@ public final class StandardOutput extends OutputStream {
   private static final int PIPE = 0x1000;
   private static final int SOCKET = 0xC000;
 
-  private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+  private final OutputStream out = new FileOutputStream(StandardStreams.out());
 
   @Override
   public void write(int value) throws IOException {
@@ -37,7 +35,7 @@ public final class StandardOutput extends OutputStream {
   }
 
   private static boolean isPipe() throws IOException {
-    int type = (int) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE_MASK;
+    int type = (int) Files.getAttribute(StandardStreams.outPath(), "unix:mode") & FILE_TYPE_MASK;
     return type == PIPE || type == SOCKET;
   }
 }

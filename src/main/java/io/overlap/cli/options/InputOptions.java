@@ -11,17 +11,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
 
-/** The flags that say how inputs are read, each also in a form for either side. */
+/** The flags that say how inputs are read. Each also has forms for a side and for one input. */
 public final class InputOptions {
   private static final String BOTH = "--";
   private static final String LEFT = "--left-";
   private static final String RIGHT = "--right-";
+  private static final Pattern NUMBERED = Pattern.compile("--input([1-9]\\d{0,5})-");
 
   private static final Map<Flag, Flag> OPPOSITES =
       Map.of(
@@ -107,7 +110,8 @@ public final class InputOptions {
         Times.REPEATED,
         InputOptions::withOption,
         "For Spark's data source. Repeatable. Each flag from --format to here also has the forms"
-            + " --left-X, for the first input, and --right-X, for the others.");
+            + " --left-X for the first input, --right-X for the others, and --input1-X, --input2-X"
+            + " and so on for one input.");
 
     private final String label;
     private final Times times;
@@ -149,44 +153,74 @@ public final class InputOptions {
     }
   }
 
+  /**
+   * Declares the forms such as {@code --input3-key} for each number that the arguments use, in
+   * {@code command} and below it. There is no highest number, so they cannot be declared earlier.
+   */
+  public static void declareNumbered(CommandSpec command, String[] arguments) {
+    command.subcommands().values().forEach(sub -> declareNumbered(sub.getCommandSpec(), arguments));
+    if (command.findOption(Flag.KEY.named(LEFT)) != null) {
+      Stream.of(arguments)
+          .map(NUMBERED::matcher)
+          .filter(Matcher::lookingAt)
+          .map(Matcher::group)
+          .distinct()
+          .flatMap(prefix -> Stream.of(Flag.values()).map(flag -> flag.option(prefix)))
+          .forEach(command::addOption);
+    }
+  }
+
   /** An input for each location; the first is the left side. */
   public List<Input> inputs(List<String> locations) {
-    for (Flag flag : Flag.values()) {
-      if (locations.size() < 2 && isGiven(flag, RIGHT)) {
-        throw new UsageException(
-            "%s is for the inputs after the first, and there is none. Use %s."
-                .formatted(flag.named(RIGHT), flag.named(BOTH)));
-      }
-    }
+    checkEachFlagHasAnInput(locations.size());
     Console console = Console.of(command);
     List<Input> plain = console.pipes().inputs(locations);
     List<Input> inputs =
-        IntStream.range(0, locations.size())
-            .mapToObj(i -> withFlags(plain.get(i), i == 0 ? LEFT : RIGHT))
-            .toList();
+        IntStream.range(0, locations.size()).mapToObj(i -> withFlags(plain.get(i), i)).toList();
     console.addInputs(inputs);
     return inputs;
   }
 
-  private Input withFlags(Input plain, String side) {
-    Input input = plain;
+  private void checkEachFlagHasAnInput(int inputs) {
+    for (OptionSpec option : command.commandLine().getParseResult().matchedOptions()) {
+      String name = option.longestName();
+      Matcher numbered = NUMBERED.matcher(name);
+      if (name.startsWith(RIGHT) && inputs < 2) {
+        throw new UsageException(
+            "%s is for the inputs after the first, and there is none. Use %s."
+                .formatted(name, name.replace(RIGHT, BOTH)));
+      }
+      if (numbered.lookingAt() && Integer.parseInt(numbered.group(1)) > inputs) {
+        throw new UsageException(
+            "%s is for input %s, and the command has %s. A folder or a quoted glob counts as one."
+                .formatted(name, numbered.group(1), Printable.counted(inputs, "input")));
+      }
+    }
+  }
 
+  private Input withFlags(Input plain, int index) {
+    List<String> prefixes = List.of("--input%s-".formatted(index + 1), index == 0 ? LEFT : RIGHT);
+    Input input = plain;
     for (Flag flag : Flag.values()) {
-      for (String value : values(flag, prefixInForce(flag, side))) {
+      for (String value : values(flag, prefixInForce(flag, prefixes))) {
         input = flag.change.apply(input, value);
       }
     }
     return input;
   }
 
-  /** A side's own flag replaces the plain one, and also the plain flag that says the opposite. */
-  private String prefixInForce(Flag flag, String side) {
-    Flag opposite = OPPOSITES.get(flag);
-    if (opposite == null) {
-      return isGiven(flag, side) ? side : BOTH;
-    }
-    String prefix = isGiven(flag, side) || isGiven(opposite, side) ? side : BOTH;
-    if (isGiven(flag, prefix) && isGiven(opposite, prefix)) {
+  /**
+   * The first of {@code prefixes} under which the flag or its opposite is given, or else the plain
+   * one. So an input's own form replaces its side's, and that replaces the plain form.
+   */
+  private String prefixInForce(Flag flag, List<String> prefixes) {
+    Flag opposite = OPPOSITES.getOrDefault(flag, flag);
+    String prefix =
+        prefixes.stream()
+            .filter(each -> isGiven(flag, each) || isGiven(opposite, each))
+            .findFirst()
+            .orElse(BOTH);
+    if (opposite != flag && isGiven(flag, prefix) && isGiven(opposite, prefix)) {
       throw new UsageException(
           "%s and %s %s. Keep one."
               .formatted(
@@ -202,7 +236,8 @@ public final class InputOptions {
   }
 
   private List<String> values(Flag flag, String prefix) {
-    Object value = command.findOption(flag.named(prefix)).getValue();
+    OptionSpec option = command.findOption(flag.named(prefix));
+    Object value = option == null ? null : option.getValue();
     if (value instanceof List<?> several) {
       return several.stream().map(String::valueOf).toList();
     }

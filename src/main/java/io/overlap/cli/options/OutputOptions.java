@@ -44,6 +44,11 @@ public final class OutputOptions {
     return form.overwrite;
   }
 
+  /** Whether the keys or rows go to stdout, or to a caller in its place. */
+  public boolean isPrinted() {
+    return table == null && !count && (location == null || Pipes.isStdout(location));
+  }
+
   public Output output(Console console) {
     Output output;
     if (table != null) {

@@ -11,8 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.spark.SparkConf;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
@@ -36,9 +34,9 @@ public final class RerunOption {
           "--split-size",
           "--max-scratch",
           "--prefilter");
-  private static final String TIME_ZONE = "spark.sql.session.timeZone";
   private static final Pattern OF_SQL =
-      Pattern.compile("spark\\.sql\\.(ansi\\..*|legacy\\..*|caseSensitive|timestampType)");
+      Pattern.compile(
+          "spark\\.sql\\.(ansi\\..*|legacy\\..*|caseSensitive|timestampType|session\\.timeZone)");
 
   @Spec CommandSpec spec;
 
@@ -77,12 +75,15 @@ public final class RerunOption {
 
   /** The settings that decide what an expression gives. */
   private Map<String, List<String>> sqlSettings() {
-    SparkConf conf = Console.of(spec).spark().conf();
     Map<String, List<String>> settings = new HashMap<>();
-    settings.put(TIME_ZONE, List.of(conf.get(TIME_ZONE)));
-    Stream.of(conf.getAll())
-        .filter(setting -> OF_SQL.matcher(setting._1()).matches())
-        .forEach(setting -> settings.put(setting._1(), List.of(setting._2())));
+    Console.of(spec)
+        .sessionSettings()
+        .forEach(
+            (name, value) -> {
+              if (OF_SQL.matcher(name).matches()) {
+                settings.put(name, List.of(value));
+              }
+            });
     return settings;
   }
 }

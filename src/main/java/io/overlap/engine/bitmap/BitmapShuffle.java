@@ -40,7 +40,10 @@ public final class BitmapShuffle {
 
   private BitmapShuffle() {}
 
-  /** The stage for {@code sides}, which is that for dense values if a sample calls for it. */
+  /**
+   * The stage that shuffles {@code sides}. It is sized for dense values if a sample shows that they
+   * are dense.
+   */
   public static Stage stage(Runner runner, List<Side> sides, Selection selection) {
     long bytes = Side.bytesOf(sides);
     Stage.Read read = Stage.Read.of(sides);

@@ -24,7 +24,10 @@ public final class BitmapStages {
   private final Selection selection;
   private final PartitionAccumulator<BucketOutcome> outcomes;
 
-  /** For the buckets of {@code all}, which later passes divide among them. */
+  /**
+   * The stages have the buckets of the layout of {@code all}. Later passes each take some of those
+   * buckets.
+   */
   public BitmapStages(Pass all, Selection selection) {
     this.all = all;
     this.selection = selection;

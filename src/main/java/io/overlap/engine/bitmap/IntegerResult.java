@@ -60,12 +60,14 @@ public final class IntegerResult implements Result {
     return states == States.NEEDED;
   }
 
-  /** The same values in order. This runs Spark jobs. */
+  /** This result with its values sorted, and without their states. This runs Spark jobs. */
   public IntegerResult sorted(Run run, ValueSort.Order order) {
     return new IntegerResult(ValueSort.sort(run, this, order), States.UNDEFINED);
   }
 
-  /** The values as blocks, without their states. Bits stay bits. */
+  /**
+   * The values as blocks, without their states. A container that is held as bits is packed as bits.
+   */
   public JavaRDD<Block> pack(Run run) {
     return Packing.packValues(
         run, values, (bufferBytes, out) -> new ValueBlockWriter(0, 1, key -> 0, bufferBytes, out));

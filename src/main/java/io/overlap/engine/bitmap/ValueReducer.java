@@ -69,7 +69,10 @@ final class ValueReducer {
     return new BucketOutcome(loose.deepestOnDisk(), memory.peakBytes());
   }
 
-  /** Only a bucket that is all lists, and fits, is sifted: a value's match may be in any block. */
+  /**
+   * Drops the values that cannot match, if all of the bucket's blocks are lists and fit in memory.
+   * Otherwise it drops none, since a value's match may be in any block.
+   */
   private void siftWhileSparse(Iterator<Block> blocks) {
     var sieve = new ValuePrefilter(selection, sides, memory);
     while (blocks.hasNext()) {

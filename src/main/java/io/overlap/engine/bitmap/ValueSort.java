@@ -47,7 +47,10 @@ public final class ValueSort {
       this.flip = flip;
     }
 
-    /** A number whose signed order is this order of the values. The rank of a rank is the value. */
+    /**
+     * Maps a value to a number that sorts, as a signed long, in this order. Applying it twice gives
+     * the value back.
+     */
     long rank(long value) {
       return value ^ flip;
     }

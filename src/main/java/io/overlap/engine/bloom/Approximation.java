@@ -28,7 +28,10 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
   /** Covers the error of an estimate from a sample, a fill or a tally. */
   private static final double HEADROOM = 1.02;
 
-  /** Counting is spared where it would take this many rows a key to fit a broadcast. */
+  /**
+   * If the filter could be broadcast only with more rows per key than this, the distinct keys are
+   * not counted.
+   */
   private static final int UNLIKELY_ROWS_PER_KEY = 8;
 
   private static final String BUILDING = "Build a Bloom filter of other inputs";
@@ -48,7 +51,8 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
       return 0;
     }
     FilterShape shape = FilterSizing.shape(options, keys);
-    // Rows overstate the keys, so only a given number or size is sure to be refused.
+    // The estimate counts rows, and so may be too high. Refuse now only if the user gave the number
+    // of keys or the size.
     if (options.expectedKeys() != null || FilterSizing.isFixed(options)) {
       FilterSizing.requireWithinLimit(shape, options, keys);
     }
@@ -152,7 +156,10 @@ public record Approximation(FilterOptions options, KeyForm keyForm) {
             .estimatedRows((long) (members.estimatedBytes() * headroom));
   }
 
-  /** Keys are counted where their number sets the hashes, or may allow a broadcast after all. */
+  /**
+   * Whether to count the distinct keys first: if the filter's size is fixed, so that their number
+   * sets the hashes, or if a filter for fewer keys might be small enough to broadcast.
+   */
   private boolean countsFirst(Run run, long rows, FilterRoom room) {
     return options.expectedKeys() == null
         && (FilterSizing.isFixed(options)

@@ -62,7 +62,7 @@ final class FingerprintFilter implements DistributedFilter {
     return fingerprints(both).stage(both);
   }
 
-  /** Its figures, once it has been probed. */
+  /** The filter's figures, which are known only once it has been probed. */
   FilterInfo info() {
     return Objects.requireNonNull(info);
   }

@@ -64,7 +64,7 @@ public final class KeySample implements Serializable {
         .orElseGet(() -> orEmpty(run, side).estimatedRows(side.estimatedBytes()));
   }
 
-  /** {@code side} with that estimate, for a plan. */
+  /** {@code side} with an estimate of its number of rows, for a plan. */
   static HashedSide hashed(Run run, Side side) {
     return new HashedSide(side, rowsOf(run, side));
   }

@@ -60,7 +60,10 @@ public final class PartialFilters implements Tasks.Producer<Block> {
     words = copy.words();
   }
 
-  /** Counters are not built this way: their keys come from tasks that need their memory. */
+  /**
+   * Whether the filter is one shard that fits a task's memory, and is not a counting filter. The
+   * keys of a counting filter come from tasks that need their memory for themselves.
+   */
   static boolean canBuild(FilterShape shape, FilterRoom room) {
     return shape.shards() == 1
         && shape.kind() != FilterKind.COUNTING

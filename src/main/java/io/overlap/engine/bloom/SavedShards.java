@@ -18,7 +18,7 @@ public interface SavedShards extends Serializable {
 
   FilterShard readShard(int index) throws IOException;
 
-  /** Its shards, each read by a task. */
+  /** The saved filter as a {@link ShardedFilter}, in which a task reads each shard. */
   default ShardedFilter shards(Run run) {
     FilterRoom.of(run).requireShardsFit(shape(), 1);
     return ShardedFilter.of(run, shape(), info().exceptions() > 0, this::readShard);

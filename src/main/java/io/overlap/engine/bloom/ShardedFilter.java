@@ -229,7 +229,8 @@ public final class ShardedFilter implements DistributedFilter.Stored {
         : Optional.empty();
   }
 
-  // Only its key tells an exception from a member with the same hash.
+  // A filter with exceptions needs whole keys, since an exception can have the same hash as a
+  // member.
   private boolean takesHashesOf(Side side) {
     return side.isInOrder() && !mayHaveExceptions;
   }

@@ -68,7 +68,10 @@ public final class Combiner {
     memory.reserve((long) recent.length * Integer.BYTES + tableBytes());
   }
 
-  /** The keys of one side with counts, whose totals are the same in every attempt. */
+  /**
+   * One side's keys with counts, frequent keys merged. A key's counts have the same sum in every
+   * attempt.
+   */
   static JavaRDD<KeyBatch> over(JavaRDD<KeyBatch> keys, Selection selection) {
     return keys.mapPartitions(
         batches -> {
@@ -227,7 +230,8 @@ public final class Combiner {
     int entry = slots[slot] - HEADER_BYTES;
     int rank = entry + entryBytes(keys.length(index));
     if (selection.hasRanks() && !selection.isOfDigests()) {
-      // An entry that is replaced is still drained, and loses again in its bucket.
+      // If the new rank wins and does not fit, it gets a new entry. The old entry is still drained,
+      // and the bucket's reducer discards it.
       boolean isTaken =
           HeldRank.merge(selection, entries, entry, rank, keys, index) || insert(slot, keys, index);
       repeats += isTaken ? 0 : 1;
@@ -315,7 +319,7 @@ public final class Combiner {
         || merges >= (long) size * size / (2 * MOST_DISTINCT_KEYS);
   }
 
-  // An empty key has a word too.
+  // A key takes whole 8-byte words, and at least one even if it is empty.
   private static int entryBytes(int length) {
     return HEADER_BYTES + (Math.max(1, length) + Long.BYTES - 1) / Long.BYTES * Long.BYTES;
   }

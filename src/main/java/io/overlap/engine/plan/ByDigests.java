@@ -111,7 +111,8 @@ record ByDigests(Planner planner, List<EntrySide> tables)
     return planner.keysAsBytes(Selection.differenceOfDigests(), shuffled);
   }
 
-  // Its tasks are not coalesced, as a scan of Spark's that is left early stays open to their end.
+  // This stage's tasks are not coalesced: a Spark scan that is not read to its end stays open until
+  // its task ends.
   private Stage pairing(List<Side> sides, int splits) {
     long bytes = Side.bytesOf(sides);
     return ByCancelling.pairing(

@@ -114,7 +114,8 @@ record ByFilters(Planner planner, Keep keep, Side first, Filters filters)
         : null;
   }
 
-  // A key that passed may still be absent, so only a query for hits can drop any before the check.
+  // Checks the keys against the real members. A query for present keys first drops those that fail
+  // the filter. A query for absent keys checks all, since a key that passes may still be absent.
   private Outcome<Result> verify(Approximation.Built saved, Side members) {
     KeyTally lacking = KeyTally.open(planner.run(), members.read().mostTasks());
     Side held = saved.filter().select(members, members.estimatedBytes(), Keep.POSSIBLE, lacking);

@@ -19,8 +19,8 @@ import org.apache.spark.api.java.JavaRDD;
 /** Chooses how to compute an operation on some sides. It is the engine's entry point. */
 public record Planner(Run run, Tuning tuning) {
   /**
-   * Finding the matches as integers first pays if the other sides are this many times the rows'
-   * side.
+   * Finding the matching keys by bitmaps first is faster if the other sides are this many times as
+   * large as the side whose rows are wanted.
    */
   private static final int BITMAP_RATIO = 4;
 

@@ -108,7 +108,10 @@ record RowsByLookup(
     return between(original, stages);
   }
 
-  /** {@code stages} after persisting {@code rows} if need be, and before choosing among them. */
+  /**
+   * {@code stages}, preceded by one that persists {@code rows} if they cannot be read twice, and
+   * followed by the one that chooses among them.
+   */
   static List<Stage> between(RowSide rows, List<Stage> stages) {
     Side side = rows.side();
     List<Stage> all = new ArrayList<>(stages);

@@ -58,8 +58,8 @@ public final class Prefilter {
   }
 
   /**
-   * Compares fingerprints, or builds a filter and broadcasts it unless most of the sample passes
-   * it, if the plan wants either.
+   * Carries out {@code plan}: it compares fingerprints, builds a Bloom filter, or does neither. The
+   * filter is broadcast unless most of the sample passes it.
    */
   public static Prefilter build(Run run, PrefilterPlan plan) {
     if (plan.persistsMembers()) {

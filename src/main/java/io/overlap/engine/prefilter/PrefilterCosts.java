@@ -33,7 +33,10 @@ record PrefilterCosts(Selection.Kind kind, Side members, List<Side> probed) {
   private static final double MOST_BITS_PER_ROW = 24;
   static final long LEAST_FILTER_BYTES = 64 << 10;
 
-  /** The size of a filter of {@code rows} keys: the more is probed, the more bits a key pay. */
+  /**
+   * The size of a filter of {@code rows} keys. The larger the probed sides are compared with the
+   * members, the more bits each key gets.
+   */
   static long filterBytes(long rows, long memberBytes, long probedBytes) {
     double doublings =
         Math.log(Math.max(1, (double) probedBytes / (memberBytes + 1))) / Math.log(2);

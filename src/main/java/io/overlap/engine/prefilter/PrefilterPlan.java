@@ -48,7 +48,10 @@ public record PrefilterPlan(
   /** Buckets are planned for at least this share of the probed keys, since a sample can mislead. */
   static final double LEAST_SHARE = 0.1;
 
-  /** So about one in this many keys that match nothing passes, or fewer if keys repeat. */
+  /**
+   * With this many possible fingerprints for each row, about one in this many non-matching keys
+   * passes, or fewer if keys repeat.
+   */
   private static final int FINGERPRINTS_PER_ROW = 48;
 
   /**
@@ -146,7 +149,10 @@ public record PrefilterPlan(
         .toList();
   }
 
-  /** Where their ranges would be too many for a stage, more keys pass instead. */
+  /**
+   * The fingerprints for {@code hashed}. Their number is capped at what one stage's ranges can
+   * hold; past that, more non-matching keys pass.
+   */
   Fingerprints fingerprints(Run run, List<HashedSide> hashed) {
     long rows =
         kind == Selection.Kind.SUBTRACT
@@ -320,7 +326,7 @@ public record PrefilterPlan(
   private PrefilterPlan judgedBy(Run run, KeySample ofMembers, Optional<KeySample> ofLargest) {
     long rows = ofMembers.estimatedRows(members().estimatedBytes());
     if (mode == PrefilterMode.AUTO && !members().hasSample() && persistsMembers()) {
-      // It is decided anew once they are persisted.
+      // The members give no sample yet, so the plan is made again once they are persisted.
       return withRows(Math.min(rows, room.wholeBytes()), ofLargest);
     }
     PrefilterPlan wanted = withRows(rows, ofLargest);

@@ -43,8 +43,8 @@ public final class Fingerprints implements HashRouting {
   private final long seed;
 
   /**
-   * For an intersect, every side is asked about: whether every other side has the fingerprint. For
-   * a subtract, all but the first are: whether the first has it.
+   * In an intersect, each row of every side learns whether all other sides have its fingerprint. In
+   * a subtract, each row of the later sides learns whether the first side has it.
    */
   Fingerprints(Selection.Kind kind, int ranges, int bits, long seed) {
     this.kind = kind;

@@ -11,7 +11,10 @@ import java.util.List;
  * @param rows about how many keys it has, repeats included
  */
 public record HashedSide(Side side, long rows) {
-  /** The rows are counted now if their number is a wild guess, or any guess under a given limit. */
+  /**
+   * Counts the rows now if the side cannot be read twice, or if the user has limited scratch disk
+   * and the side's size is only a guess. Otherwise it takes {@code estimatedRows}.
+   */
   public static HashedSide of(Run run, Side side, long estimatedRows) {
     return counted(run, side, side, estimatedRows);
   }

@@ -73,7 +73,10 @@ public final class RoundTrip {
     sizes = new AnswerSizes(run, routing, firstPartitions);
   }
 
-  /** The stage of a trip whose hashes have so many {@code bits}, within bounds on its ranges. */
+  /**
+   * The stage that shuffles hashes of so many {@code bits} to at least {@code least} ranges, and
+   * ideally to {@code best}.
+   */
   static Stage stage(
       String name, List<HashedSide> sides, int firstAnswered, int bits, int least, int best) {
     long bytes = (long) (HashedSide.rowsOf(sides) / 8.0 * bits) + 1;

@@ -36,7 +36,7 @@ public final class RowMarks {
   private final Readings orders;
   private final Readings rowCounts;
 
-  /** Which rows were marked, as those that match are. Each method reads the rows anew. */
+  /** The rows, with a mark on each whose key matched. Each method reads the rows anew. */
   public final class Marked {
     private final JavaRDD<Block> returned;
 
@@ -62,8 +62,8 @@ public final class RowMarks {
     }
 
     /**
-     * Those of {@code rows} that matched, or else the others. They are the side's rows in another
-     * form. Only their number is checked, not their order.
+     * The {@code rows} that matched or, if not {@code matching}, the others. {@code rows} must be
+     * the side's rows in another form. Only their number is checked, not their order.
      */
     public <T> JavaRDD<T> each(JavaRDD<T> rows, boolean matching) {
       Readings counts = rowCounts;

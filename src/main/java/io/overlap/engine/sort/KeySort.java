@@ -23,7 +23,7 @@ import org.apache.spark.api.java.JavaRDD;
  * at once, to be sampled.
  */
 public record KeySort(Run run, Tuning tuning, KeyOrder order) {
-  /** The same keys, with their states. */
+  /** The keys of {@code result} in order, with their states. */
   public Result sort(Result result) {
     if (result.isSorted()) {
       return result;
@@ -46,7 +46,7 @@ public record KeySort(Run run, Tuning tuning, KeyOrder order) {
     return () -> sorted;
   }
 
-  /** The same keys, with their counts. */
+  /** The {@code keys} in order, with their counts. */
   public JavaRDD<KeyBatch> sortCounted(JavaRDD<KeyBatch> keys) {
     KeyOrder shipped = order;
     return byBytes(keys.mapPartitions(all -> Tasks.map(all, new SortEntries(shipped)::ofCounted)))

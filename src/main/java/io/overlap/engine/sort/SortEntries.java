@@ -63,7 +63,10 @@ final class SortEntries {
         });
   }
 
-  /** The keys or rows in {@code entries}, in their place. */
+  /**
+   * Cuts each of {@code entries} down to its payload, which is a key or a row. It changes the batch
+   * in place.
+   */
   static KeyBatch payloads(KeyBatch entries) {
     int count = entries.size();
     entries.truncate(0);
@@ -75,7 +78,9 @@ final class SortEntries {
     return entries;
   }
 
-  /** The same with each key's count, which stands just before it. */
+  /**
+   * Turns {@code entries} into their keys with counts. An entry has its count just before its key.
+   */
   static KeyBatch counted(KeyBatch entries) {
     KeyBatch keys = payloads(entries);
     long[] counts = keys.withCounts();

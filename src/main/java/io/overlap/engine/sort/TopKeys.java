@@ -112,7 +112,10 @@ public final class TopKeys {
       return out.size() == 0 ? null : out;
     }
 
-    /** Spares most keys the making of an entry. */
+    /**
+     * Drops the keys that certainly rank below the worst one held, so that no entry is made for
+     * them.
+     */
     private KeyBatch notPlainlyWorse(KeyBatch keys) {
       worst.borrow(held.element());
       worst.addSlice(0, held.element().length);

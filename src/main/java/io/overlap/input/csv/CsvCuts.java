@@ -53,7 +53,10 @@ final class CsvCuts implements Serializable {
     this.states = states;
   }
 
-  /** Whether quotes, separators and line ends can be told without decoding. */
+  /**
+   * A file can be cut anywhere if quotes, separators and line ends can be found without decoding
+   * it, and otherwise nowhere.
+   */
   static Splits.Cut cut(String encoding) {
     if (PieceStream.isUnconverted(encoding)) {
       return Splits.Cut.ANYWHERE;

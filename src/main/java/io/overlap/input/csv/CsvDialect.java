@@ -45,7 +45,7 @@ final class CsvDialect implements Serializable {
   private final boolean escapesEverywhere;
   private final byte escape;
   private final byte[] nullText;
-  // CR, or LF again if CR ends no record.
+  // The line end other than LF, which is CR. Where CR ends no record, this is LF too.
   private final byte otherLineEnd;
 
   CsvDialect(char delimiter, Quoting quoting) {

@@ -115,7 +115,10 @@ final class CsvHead {
     return text.bytes()[at] == '\n' && (at == 0 || text.bytes()[at - 1] != '\r');
   }
 
-  /** Says whether the stream ended. */
+  /**
+   * Reads lines until there are enough, or {@code maxBytes} are read. Returns true if the stream
+   * ended first.
+   */
   private boolean readLines(InputStream in, int maxBytes) throws IOException {
     int start = 0;
     long line = 0;
@@ -160,7 +163,10 @@ final class CsvHead {
     }
   }
 
-  /** With no header, a line of empty strings is the first record. */
+  /**
+   * Whether a line of only such characters counts as blank. None does with no header and a null
+   * text, since a line of empty strings is then a record.
+   */
   private boolean isFiller(int character) {
     return (input.hasHeader() || input.nullText().orElse("").isEmpty())
         && (character == ' '

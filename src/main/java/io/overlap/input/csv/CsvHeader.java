@@ -34,7 +34,7 @@ final class CsvHeader implements Serializable {
   /** The blank lines above it that the user did not skip. */
   final long blankLines;
 
-  /** Its first line, as it is written. */
+  /** The header's first line, as it is written. */
   final String line;
 
   /** Whether a cell near the top doubles a quote, which shows that quotes enclose cells. */

@@ -43,7 +43,9 @@ final class CsvLine {
     row.update(0, UTF8String.fromBytes(rewritten.bytes(), 0, rewritten.length()));
   }
 
-  /** Copied as it is, such a record would seem to end in CRLF. */
+  /**
+   * Whether the record ends in a CR that is data. Copied unchanged, it would seem to end in CRLF.
+   */
   private boolean endsInCarriageReturn(CsvRecords record) {
     return dialect.escapesEverywhere()
         && record.length() > 0

@@ -282,7 +282,10 @@ final class CsvRows implements BatchReader<InternalRow> {
     }
   }
 
-  /** A row that {@code --where} leaves out may have any key. */
+  /**
+   * Refuses an unquoted {@code \N} in the key. Under {@code --where} it only records the doubt,
+   * since the row may be left out.
+   */
   private void checkKey() {
     if (DoubtfulCells.hasExportedNull(records, keyCells)) {
       doubt = DoubtfulCells.NULL_KEY;

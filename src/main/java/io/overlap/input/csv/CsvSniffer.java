@@ -86,7 +86,10 @@ final class CsvSniffer {
         : Optional.of(header(found, found.width()));
   }
 
-  /** A further way out, for a message, if a line holds {@code wanted} and could be a record. */
+  /**
+   * A sentence of advice for an error message: to use {@code --skip-lines} if a line holds {@code
+   * wanted}, or else about malformed quotes. It may be empty.
+   */
   String otherHeader(List<String> wanted) {
     return firstHolding(wanted)
         .map(guess -> head.linesBefore(guess.start))
@@ -105,7 +108,8 @@ final class CsvSniffer {
       if (widest.isEmpty()) {
         continue;
       }
-      // A title can be the very name of the key, so a line of one cell yields to a table under it.
+      // A title can be just the key's name, so prefer a header of several cells to a line of one
+      // cell above it.
       Guess guess = widest.get();
       if (guess.width() > 1
           && (lone == null
@@ -271,13 +275,17 @@ final class CsvSniffer {
     if (fitting.size() == 1) {
       return fitting.get(0);
     }
-    // Data may hold another separator by chance. A header hardly does.
+    // A record may hold another separator by chance, but a header rarely does. So with no header
+    // the usual separator wins if it fits, and otherwise the one that gives the most cells.
     return !input.hasHeader() && fitsSample(usual)
         ? usual
         : Collections.max(guesses, Comparator.comparingInt(Guess::width));
   }
 
-  /** Under the usual separator a table with another would pass for one column. */
+  /**
+   * Refuses a first line of one cell if later lines split at another separator. It may be a title,
+   * and the table under it would be read as one column.
+   */
   private void checkNotTitle(Guess guess) {
     List<Integer> starts = head.lineStarts();
     int last = starts.get(Math.max(0, starts.size() - LINES_AT_END_OF_SAMPLE));
@@ -376,7 +384,7 @@ final class CsvSniffer {
     return below;
   }
 
-  /** Moves on in records that are all in memory. */
+  /** Calls {@link CsvRecords#next} on records that are all in memory, where no I/O can fail. */
   static boolean advance(CsvRecords records) {
     try {
       return records.next();

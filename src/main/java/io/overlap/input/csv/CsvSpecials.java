@@ -13,7 +13,7 @@ final class CsvSpecials {
   static final int STRIDE_BYTES = Long.SIZE;
 
   private final byte delimiter;
-  // The delimiter again if a backslash is text.
+  // The backslash or, where a backslash is plain text, a second copy of the delimiter.
   private final byte escape;
   // With bit 1 flipped, a quote is the first byte after the control characters.
   private final byte quoteFlip;
@@ -31,8 +31,8 @@ final class CsvSpecials {
   private int textTo;
 
   /**
-   * It lists steps of {@code stepBytes}, which are whole strides, until it has more special bytes
-   * than half a step has bytes.
+   * The buffer is scanned in steps of {@code stepBytes}, a multiple of the stride, until more than
+   * {@code stepBytes / 2} special bytes are listed.
    */
   CsvSpecials(CsvDialect dialect, int stepBytes) {
     boolean isPresumed = dialect.quoting().isPresumed();

@@ -240,7 +240,7 @@ public final class DelimitedSource implements RecordSource {
   public Optional<Rows> rowsAsWritten(Query query, List<String> beside) {
     List<String> stored =
         Stream.concat(Stream.of(Query.LINE), header.names().stream().filter(query.uses())).toList();
-    // A star in the SQL would take in the line.
+    // A * in the SQL would also expand to the hidden field that holds the whole line.
     if (!beside.isEmpty() || !partitions.names().isEmpty() || query.mentions().test(Query.LINE)) {
       return Optional.empty();
     }

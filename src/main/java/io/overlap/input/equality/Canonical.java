@@ -35,7 +35,10 @@ record Canonical(Written written, boolean dropsNullEntries) implements Serializa
     TEXT,
     /** Strings are read only as the types that JSON lacks. */
     JSON,
-    /** As {@link #JSON}, but a number is exact, and not a spelling of a float or a double. */
+    /**
+     * Strings are read only as the types that JSON lacks. A number is exact, and not a spelling of
+     * a float or a double.
+     */
     TYPED
   }
 
@@ -189,7 +192,8 @@ record Canonical(Written written, boolean dropsNullEntries) implements Serializa
     if (isTyped ? error.signum() == 0 : error.compareTo(number.ulp()) < 0) {
       return shortest.stripTrailingZeros();
     }
-    // The fraction sets an integer apart from a double that only prints like it.
+    // Adding ".0" keeps a typed integer unequal to a double that prints the same but has another
+    // value.
     return isTyped && number.scale() <= 0 ? number.setScale(1) : number;
   }
 

@@ -14,7 +14,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Columns or a struct's fields, each in its {@link CommonType}, and each table's way there. */
+/**
+ * The columns of two tables, or the fields of two structs, each in its {@link CommonType}, with the
+ * conversion of each table's rows to those types.
+ */
 public record CommonFields(
     StructType schema,
     RowConversion ofOld,

@@ -33,9 +33,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The type in which a column of two tables is compared, and each table's way there. Values with
- * equal bytes are then equal, and others only if the {@code match} says so. Where no type of Spark
- * holds both tables' values, it is their {@link Canonical} text.
+ * The type in which a column of two tables is compared, and the conversion of each table's values
+ * to it. Converted values with equal bytes are equal, and others only if the {@code match} says so.
+ * Where no type of Spark holds both tables' values, their {@link Canonical} text is compared.
  *
  * @param marks the metadata of a field of this type
  */
@@ -85,8 +85,9 @@ public record CommonType(
   }
 
   /**
-   * From the text of a key's column of the type {@code own} to text that is equal wherever the
-   * column's values are. {@code isNormalized} says whether {@code --normalize} has changed it.
+   * A conversion of the text of a key column of type {@code own}, so that equal values of the two
+   * tables get equal text. {@code isNormalized} says whether {@code --normalize} has changed the
+   * text.
    */
   public static Change ofKey(
       ValueType own, ValueType other, ValueRules rules, boolean isNormalized) {

@@ -40,7 +40,7 @@ public record FieldPair(int old, int next) {
     return pairs;
   }
 
-  /** Its names, of which the first is that of the result. */
+  /** The field's name in each table that has it, the old one first. The result uses the first. */
   public List<String> names(List<String> oldNames, List<String> newNames) {
     if (old < 0 || next < 0) {
       return List.of(old < 0 ? newNames.get(next) : oldNames.get(old));

@@ -26,7 +26,10 @@ interface Match extends Serializable {
   /** Both values are in their common type, as a row holds them. */
   boolean test(Object old, Object next);
 
-  /** As {@link #test}, for one place of two rows or arrays. No {@code match} means equal bytes. */
+  /**
+   * Whether element {@code i} of two rows or arrays counts as equal. With no {@code match}, the
+   * values must have equal bytes.
+   */
   static boolean at(
       @Nullable Match match,
       SpecializedGetters old,

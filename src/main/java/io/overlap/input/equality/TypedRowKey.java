@@ -60,7 +60,8 @@ public record TypedRowKey(
       return KeyColumn.of(field.name(), KeyColumn.Type.STRING);
     }
     KeyColumn column = KeyTypes.column(field.name(), field);
-    // The key of one integer would be read as a number, which null is not.
+    // A key of one integer column would be parsed as a number, which fails for null. So the column
+    // is declared as a decimal.
     return KeySchema.of(List.of(column)).isInteger()
         ? KeyColumn.decimal(field.name(), LONG_DIGITS, 0)
         : column;

@@ -79,7 +79,7 @@ public final class FilePiece implements Serializable {
         return;
       }
     } catch (FileNotFoundException removed) {
-      // That is a change too.
+      // A file that was removed counts as changed.
     }
     throw changed(Storage.display(path));
   }

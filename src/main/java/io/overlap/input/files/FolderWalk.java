@@ -152,7 +152,10 @@ final class FolderWalk {
         : TableFormat.ofLogIn(listing, folder);
   }
 
-  /** A table's hidden folders, such as its log, are no part of its rows. */
+  /**
+   * Refuses a path inside a table with a log. A path in one of the table's hidden folders, such as
+   * the log itself, is allowed.
+   */
   private void checkOutsideTables(Path path) throws IOException {
     for (Path inner = path;
         !inner.isRoot() && !Markers.isSkipped(inner.getName());

@@ -115,7 +115,10 @@ public final class Globs {
     return matches;
   }
 
-  /** A name that a folder's reader skips is matched only where the glob spells out why. */
+  /**
+   * Matches names against one segment of a glob. A name that is normally skipped, such as a hidden
+   * file's, matches only if the segment lists names or itself looks like a skipped name.
+   */
   private static Predicate<String> matcher(String segment) {
     GlobPattern glob = compile(segment);
     boolean listsNames = segment.matches("\\{[^*?\\[]*");

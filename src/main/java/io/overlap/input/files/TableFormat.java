@@ -75,7 +75,8 @@ public enum TableFormat {
 
   private String command(String table, String coordinates, boolean isSpark3) {
     return ("Read it through its own source, and choose rows with --where. On Spark %s:"
-            + " spark-submit --packages %s %s COMMAND %s --format %s (or --left-format, --right-format).")
+            + " spark-submit --packages %s %s COMMAND %s --format %s (or --left-format, --right-format)."
+            + " The Python package's overlap command takes --packages too.")
         .formatted(
             isSpark3 ? "3.5" : "4.1",
             coordinates,

@@ -166,7 +166,10 @@ final class JsonSkimmer {
     return GIVE_UP;
   }
 
-  /** The end of the line if it is no escape. */
+  /**
+   * The offset after the escape that starts at {@code backslash}, or the line's end if the escape
+   * is invalid.
+   */
   private int afterEscape(int backslash) {
     int kind = peek(backslash + 1);
     if (kind != 'u') {
@@ -204,7 +207,7 @@ final class JsonSkimmer {
     return peek(from) > ' ' ? from : afterBlanks(bytes, from, end);
   }
 
-  /** 0 past the end of the line. */
+  /** The byte at {@code at}, or 0 past the end of the line. */
   private int peek(int at) {
     return at < end ? bytes[at] & 0xFF : 0;
   }

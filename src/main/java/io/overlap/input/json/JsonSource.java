@@ -104,7 +104,10 @@ public final class JsonSource implements RecordSource {
             .toArray(StructField[]::new));
   }
 
-  /** A line is untouched, but gains the partition columns that are not {@code beside} it. */
+  /**
+   * Each line as it is written, with any partition columns that are not in {@code beside} added to
+   * it as fields.
+   */
   @Override
   public Optional<Rows> rowsAsWritten(Query query, List<String> beside) {
     List<String> names =
@@ -215,7 +218,7 @@ public final class JsonSource implements RecordSource {
     return fields;
   }
 
-  /** With no key named, a field that some files lack is simply one more column. */
+  /** The check that each file has the key's fields. If no key is named, no field is required. */
   private JsonKeyPresence presence(Query query) {
     List<List<List<String>>> required =
         query.takesAllColumns()

@@ -38,7 +38,7 @@ final class ChunkPages {
   private byte[] page = new byte[0];
   private boolean wasDictionary;
 
-  /** {@code checksums} gets that of each page, whether or not its writer stored one. */
+  /** {@code checksums} is given a checksum of each page, whether or not the file stores one. */
   ChunkPages(FSDataInputStream file, LongConsumer checksums) {
     this.checksums = checksums;
     this.file = file;

@@ -15,7 +15,7 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /** Decodes one flat column, a batch at a time. Its strings stay in their page or dictionary. */
 final class ColumnDecoder {
-  /** The last two are for levels. */
+  /** The encodings that can be decoded. RLE and BIT_PACKED are for levels, not for values. */
   static final Set<String> ENCODINGS =
       Set.of("PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED");
 
@@ -63,7 +63,10 @@ final class ColumnDecoder {
     return leftInPage;
   }
 
-  /** Makes the next {@code count} values, which are {@link #available}, those of the batch. */
+  /**
+   * Decodes the next {@code count} values into the batch. At least so many must be {@link
+   * #available}.
+   */
   void decode(int count) throws IOException {
     leftInPage -= count;
     int present = isOptional ? decodeNulls(count) : count;

@@ -43,7 +43,10 @@ public final class PagedFiles {
     splits = new Splits(origin.run(), origin.dataFiles(), edges);
   }
 
-  /** Whether nothing but its files could stand in the way of reading an input's pages. */
+  /**
+   * Whether the input's format and options allow reading its pages directly. Its files may still
+   * rule that out.
+   */
   public static boolean maySuit(Origin origin) {
     return origin.format().equals(Formats.PARQUET)
         && origin.input().options().isEmpty()

@@ -89,7 +89,10 @@ final class KeyCursor {
     return rows;
   }
 
-  /** As {@link #borrowRows(KeyBatch)}, for the {@code values} that are not missing. */
+  /**
+   * Takes some of the next rows at once, and adds their integer keys to {@code values}, except
+   * missing ones. Returns false if the key is not an integer field, or the reader cannot lend rows.
+   */
   boolean borrowValues(ValueBatch values) throws IOException {
     ColumnRows rows = isIntegerField ? borrowRows() : null;
     if (rows == null) {

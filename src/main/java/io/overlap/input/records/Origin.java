@@ -55,12 +55,12 @@ public record Origin(
     return new Origin(run, settings, input, format, Optional.of(files));
   }
 
-  /** The same files, to be read with other options. */
+  /** A copy that reads these files with the options of {@code other}. */
   public Origin withInput(Input other) {
     return new Origin(run, settings, other, format, files);
   }
 
-  /** Its data files; none if it is not made of files. */
+  /** The input's data files, or none if it is not made of files. */
   public List<FileStatus> dataFiles() {
     return files.map(InputFiles::files).orElse(List.of());
   }
@@ -98,7 +98,7 @@ public record Origin(
     if (format.equals(Formats.AVRO)) {
       return new UsageException(
           ("--format avro needs Spark's Avro source, org.apache.spark:spark-avro_%s:%s. Give its jar"
-                  + " to --jars, or its name to spark-submit --packages.")
+                  + " to --jars, or its name to --packages.")
               .formatted(
                   scala.util.Properties.versionNumberString().substring(0, 4),
                   org.apache.spark.package$.MODULE$.SPARK_VERSION()));

@@ -224,7 +224,7 @@ public record Query(
 
   private static Predicate<String> mentionedIn(String sql) {
     String text = sql.toLowerCase(Locale.ROOT).replace("``", "`");
-    // A star that is not a product stands for all columns.
+    // A * after "(", "," or "." is not a multiplication, and may stand for all columns.
     if (Pattern.compile("[(,.]\\s*\\*").matcher(text).find()) {
       return name -> true;
     }

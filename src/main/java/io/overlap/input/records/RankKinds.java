@@ -15,7 +15,7 @@ public final class RankKinds implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Kind[] KINDS = Kind.values();
 
-  // Its indexes are no partitions: each value has one for each kind.
+  // Indexed by value and kind, in place of a partition number.
   private final PartitionAccumulator<String> examples;
 
   /** Values of two kinds have no order. */

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 
 /** The records of one input, in some format. Opening one reads no more than its columns need. */
 public interface RecordSource {
-  /** Its columns: at least those that were asked for when it was opened, if it has them. */
+  /** The input's columns: at least those that were asked for when it was opened, if it has them. */
   Columns columns();
 
   /**
@@ -18,23 +18,25 @@ public interface RecordSource {
    */
   RecordScan keys(Query query);
 
-  /** Its whole rows in their columns, each with its key. */
+  /** The input's whole rows in their columns, each with its key. */
   Rows rows(Query query);
 
-  /** As {@link #rows(Query)}, but the columns that are not wanted may be left out and unread. */
+  /**
+   * The input's rows, each with its key. Columns that are not wanted may be left out and unread.
+   */
   default Rows rows(Query query, Predicate<String> isWanted) {
     return rows(query);
   }
 
   /**
-   * Its records as they are written, if they can be copied to a file of the same format. With any
-   * columns {@code beside}, each row is the record followed by those.
+   * The input's records as they are written, if they can be copied to a file of the same format.
+   * With any columns {@code beside}, each row is the record followed by those columns.
    */
   default Optional<Rows> rowsAsWritten(Query query, List<String> beside) {
     return Optional.empty();
   }
 
-  /** Itself, if its records are nothing but keys. */
+  /** This source as a {@link KeySource}, if its records are nothing but keys. */
   default Optional<KeySource> asKeys() {
     return Optional.empty();
   }
@@ -42,7 +44,10 @@ public interface RecordSource {
   /** Makes all its scans follow the paths of its files from now on, if they do not already. */
   default void readInPathOrder() {}
 
-  /** Empty unless making its readers reads data; then about how many there would be. */
+  /**
+   * About how many splits there would be, if making the readers would itself read data; otherwise
+   * empty.
+   */
   default OptionalInt splitsIfCuttingReads(int wanted) {
     return OptionalInt.empty();
   }

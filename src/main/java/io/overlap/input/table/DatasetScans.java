@@ -59,7 +59,10 @@ final class DatasetScans {
     isProgramsDataset = origin.format().equals(Formats.DATASET);
   }
 
-  /** A program's Dataset keeps its own order. */
+  /**
+   * Makes later scans follow the files' paths, unless the input is a program's Dataset, which keeps
+   * its order.
+   */
   void readInPathOrder() {
     isInPathOrder = !isProgramsDataset;
   }

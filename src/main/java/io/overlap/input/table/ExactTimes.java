@@ -57,7 +57,9 @@ final class ExactTimes implements Serializable {
         split -> Uncheck.get(() -> reader.read(split, shared.value().value()));
   }
 
-  /** Those that a scan of {@code read} takes values of such a {@code type} from. */
+  /**
+   * Only those of these columns that are in {@code read} and hold a type that {@code type} accepts.
+   */
   ExactTimes within(StructType read, Predicate<DataType> type) {
     return new ExactTimes(
         Stream.of(read.fields())

@@ -44,7 +44,10 @@ public final class FieldMarks {
         : Optional.empty();
   }
 
-  /** Whether they say nothing that bears on a column's values, as Spark's mark of a CHAR does. */
+  /**
+   * Whether {@code marks} have no bearing on the column's values. Spark's mark of a CHAR, for
+   * example, has.
+   */
   static boolean areIdle(Metadata marks) {
     return marks.equals(UNANNOTATED) || marks.map().keys().forall("comment"::equals);
   }

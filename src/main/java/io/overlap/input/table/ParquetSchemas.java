@@ -119,7 +119,7 @@ final class ParquetSchemas {
     if (annotation.equals(LogicalTypeAnnotation.uuidType())) {
       return TextType.UUID.metadata();
     }
-    // Its class is newer than Spark 3.5's copy of the library.
+    // Compared by name, because Spark 3.5's Parquet library has no class for this annotation.
     if (annotation.toString().equals("UNKNOWN")) {
       return FieldMarks.UNTYPED;
     }
@@ -143,7 +143,8 @@ final class ParquetSchemas {
           .flatMap(json -> Stream.of(((StructType) DataType.fromJson(json)).fields()))
           .forEach(field -> fields.put(field.name(), field));
     } catch (Exception ofAnotherSpark) {
-      // Parquet's own types serve, as they do in Spark.
+      // This Spark cannot parse the stored schema, so Parquet's own types are used, as Spark would
+      // do.
     }
     return fields;
   }

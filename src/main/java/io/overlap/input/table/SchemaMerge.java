@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param isCaseSensitive whether names that differ in letter case are different columns
  */
 record SchemaMerge(boolean isCaseSensitive) {
-  /** The columns of {@code earlier}, then those that {@code later} adds. It is {@code file}'s. */
+  /**
+   * The columns of {@code earlier}, then those that {@code later}, the schema of {@code file},
+   * adds.
+   */
   StructType merge(StructType earlier, StructType later, String file) {
     Map<String, StructField> fields = byName(earlier);
     for (StructField field : later.fields()) {
@@ -152,7 +155,10 @@ record SchemaMerge(boolean isCaseSensitive) {
         .equals(NestedTypes.with(other.dataType(), DataTypes.NullType));
   }
 
-  /** Old writers store text as plain binary. */
+  /**
+   * A type that holds the values of both. String and binary give string, since old writers store
+   * text as binary.
+   */
   private static Optional<DataType> wider(DataType one, DataType other) {
     return List.of(one, other).containsAll(List.of(DataTypes.StringType, DataTypes.BinaryType))
         ? Optional.of(DataTypes.StringType)

@@ -70,7 +70,10 @@ record StoredFooter(FileMetaData content, long start, int length) {
     return problems;
   }
 
-  /** Its bytes without the logical types that the library does not know, padded to its length. */
+  /**
+   * The footer's bytes without the logical types that the library does not know, padded to the
+   * original length.
+   */
   byte[] withKnownTypes() throws IOException {
     content.getSchema().stream()
         .filter(StoredFooter::hasUnknownType)

@@ -55,11 +55,7 @@ public final class CompareJob {
   private Work plan(Job job, InputNames names, Optional<RegionFolders> folders) throws IOException {
     if (options.page().isPresent()) {
       PageDestination.claim(
-          job,
-          options.page().get(),
-          options.pageOverwrites(),
-          false,
-          report -> ComparisonPage.of(report, report.comparison()));
+          job, options.page().get(), options.pageOverwrites(), false, ComparisonPage::of);
     }
     ExecutionPlan<Result> plan = new SetPlanner(job, Selection.regions()).planKeys(false);
     return Work.of(

@@ -46,7 +46,7 @@ record ChangeSamples(CommonFields columns, int keyParts, int rowsOfAKind) implem
   private static final int MAX_CELLS = 100;
   private static final int MAX_CODE_POINTS = 200;
   private static final int SHOWN_BEFORE_DIFFERENCE = 20;
-  // Integers come in their order.
+  // Shorter keys first, so that non-negative integers sort by value.
   private static final Comparator<String> KEY_ORDER =
       Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
 

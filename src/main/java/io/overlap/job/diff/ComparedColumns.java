@@ -91,7 +91,7 @@ final class ComparedColumns {
         .toList();
   }
 
-  /** The columns of the result. {@code adjust} has the last word on the type of each. */
+  /** The columns of the result. {@code adjust} is applied to the common type of each. */
   CommonFields fields(boolean lacksNulls, UnaryOperator<CommonType> adjust) {
     Map<Named, List<Tolerance>> tolerances = new HashMap<>();
     options.columnTolerances().forEach((name, allowed) -> tolerances.put(tolerated(name), allowed));
@@ -198,7 +198,10 @@ final class ComparedColumns {
     return named;
   }
 
-  /** The ways from {@code column} to those of the {@code named} that are it or lie inside it. */
+  /**
+   * The path within {@code column} of each of {@code named} that is this column, whose path is
+   * empty, or a field inside it.
+   */
   private List<List<String>> paths(List<Named> named, FieldPair column) {
     List<List<String>> paths = new ArrayList<>();
     for (Named one : named) {

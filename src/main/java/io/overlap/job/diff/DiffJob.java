@@ -25,6 +25,7 @@ import io.overlap.model.Input;
 import io.overlap.model.Output;
 import io.overlap.model.Plan;
 import io.overlap.model.Report.ResultFigures;
+import io.overlap.model.Tolerance;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Formats;
 import io.overlap.output.format.ResultRows;
@@ -38,6 +39,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -109,11 +111,7 @@ public final class DiffJob implements PlannedJob {
     destination.checkHolds(columns);
     if (options.page().isPresent()) {
       PageDestination.claim(
-          job,
-          options.page().get(),
-          options.pageOverwrites(),
-          true,
-          report -> DiffPage.of(report, options, terms(job, tables)));
+          job, options.page().get(), options.pageOverwrites(), true, DiffPage::of);
     }
     var oldRows = new PartitionSum(job.run());
     Side uncounted = tables.old().side();
@@ -175,6 +173,7 @@ public final class DiffJob implements PlannedJob {
         changed,
         oldRows - removed - changed,
         List.copyOf(columns),
+        terms(job, tables),
         options.samples() == 0
             ? null
             : Stream.of(Change.AFTER, Change.ADDED, Change.REMOVED)
@@ -182,7 +181,7 @@ public final class DiffJob implements PlannedJob {
                 .toList());
   }
 
-  /** Sentences for the page. SQL is not quoted, since it may hold values. */
+  /** Sentences for the report and the page. SQL is not quoted, since it may hold values. */
   private List<String> terms(Job job, ComparedRows tables) {
     List<String> terms = new ArrayList<>();
     if (!isKeyed) {
@@ -198,7 +197,29 @@ public final class DiffJob implements PlannedJob {
     if (tables.tookEmptyAsNull().getAsBoolean()) {
       terms.add(EMPTY_AS_NULL);
     }
-    return terms;
+    addListing("Only these columns are compared: %s.", options.columns(), terms);
+    addListing("These columns are ignored: %s.", options.ignored(), terms);
+    options.renames().forEach((old, next) -> terms.add(old + " is compared with " + next + "."));
+    addListing("Text is normalized: %s.", options.valueNormalization(), terms);
+    if (!options.tolerances().isEmpty()) {
+      terms.add("Numbers may differ by %s.".formatted(either(options.tolerances())));
+    }
+    options
+        .columnTolerances()
+        .forEach(
+            (name, allowed) ->
+                terms.add("Numbers in %s may differ by %s.".formatted(name, either(allowed))));
+    return List.copyOf(terms);
+  }
+
+  private static void addListing(String sentence, List<?> values, List<String> terms) {
+    if (!values.isEmpty()) {
+      terms.add(sentence.formatted(StringUtils.join(values, ", ")));
+    }
+  }
+
+  private static String either(List<Tolerance> allowed) {
+    return StringUtils.join(allowed, " or ");
   }
 
   private void checkKeyFor(boolean isAsked, String reason) {

@@ -55,7 +55,10 @@ record PairingKeys(boolean isKeyed, List<Change> parts) implements Serializable 
             .toList());
   }
 
-  /** Gives the rows of a batch, which are entries of {@link RowChanges}, with such keys. */
+  /**
+   * A function that gives a batch's rows, which are entries of {@link RowChanges}, with their keys
+   * respelled or, if there is no key, left out.
+   */
   Function<RowBatch, KeyBatch> newSpeller() {
     if (isKeyed && parts.stream().allMatch(RowConversion.NONE::equals)) {
       return RowBatch::rows;

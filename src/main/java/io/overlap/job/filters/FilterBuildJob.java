@@ -92,7 +92,8 @@ public final class FilterBuildJob {
       return built;
     }
     long keys = countKeys();
-    // Chance alone leaves a small filter off its rate, and a size that was planned should stand.
+    // A small filter can miss its rate by chance. So keep the size that --expected-keys gave, if
+    // that number was about right and the filter is not overfilled.
     if (expected != null && keys <= expected + expected / 50 && !info.overfilled()) {
       return built;
     }

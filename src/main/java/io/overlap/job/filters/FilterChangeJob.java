@@ -101,7 +101,10 @@ public final class FilterChangeJob {
     return run(reading, output, (job, destination) -> combine(job, destination, how, others));
   }
 
-  /** What to add for {@code keys}. Counters count, so they are given each distinct key once. */
+  /**
+   * The keys to add. A counting filter counts every addition, so it gets each distinct key only
+   * once.
+   */
   static Outcome<Result> additions(Job job, Side keys, FilterShape shape) {
     return shape.kind() == FilterKind.COUNTING
         ? distinct(job, keys)
@@ -170,7 +173,7 @@ public final class FilterChangeJob {
   }
 
   /**
-   * Refuses a removal that takes along a member which is to stay. That happens if the list of
+   * Refuses a removal that would also remove a member which is to stay. That happens if the list of
    * members is out of date, as when the same removal is run twice.
    */
   private static void checkNoneLost(

@@ -108,7 +108,10 @@ record BatchRecord(
     return with(new LoneKey(keyColumn, keyExpression), keys - removedKeys);
   }
 
-  /** As far as it can be told of a batch that does not record it. */
+  /**
+   * Where the batch's key came from. If the batch does not record that, it is inferred from the
+   * columns where possible.
+   */
   LoneKey loneKey() {
     if (keyColumn != null || keyExpression != null) {
       return new LoneKey(keyColumn, keyExpression);

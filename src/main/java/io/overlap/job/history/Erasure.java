@@ -71,8 +71,8 @@ record Erasure(History history, @Nullable Run run, SortedMap<String, BatchRecord
   }
 
   /**
-   * The report without what names the input, as the file of a request may be named for its key. Its
-   * note tells this run's batches from any that replace them.
+   * The report for a rewritten batch. It leaves out the input's name, which may contain a key to
+   * forget. A note with a random ID tells this run's batches from any that replace them.
    */
   private static String batchReport(String jobReport) throws IOException {
     ObjectNode report =

@@ -96,7 +96,9 @@ final class ForgetRun {
     }
   }
 
-  /** It does all its work once the guards have passed. */
+  /**
+   * A destination that changes the history only when it is published, after the guards have passed.
+   */
   private Destination destination(Job job, Erasure erasure, KeyRemoval.Found found) {
     return new Destination() {
       private String report = "";
@@ -124,7 +126,8 @@ final class ForgetRun {
     return new KeyRemoval(job, history, records, key.formFor(job, this::otherKey));
   }
 
-  // Quoted text is redacted. The input's column names may be its first key, and the history's not.
+  // Quoted text is redacted later. The input's column names stay quoted, since a header may really
+  // be a key. The history's lose their quotes, so that they are shown.
   private UsageException otherKey(String recorded, String own) {
     return new UsageException(
         "The history %s holds keys of another form, so nothing was forgotten. It has %s, and this run %s. Read the key in the same way."

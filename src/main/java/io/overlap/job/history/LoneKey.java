@@ -47,9 +47,9 @@ record LoneKey(@Nullable String column, @Nullable String expression) {
   }
 
   /**
-   * The one of a history's {@code earlier} keys that shows this key of {@code source} to be
-   * another. A column of a new name is the same key renamed, unless the input has an earlier one
-   * too.
+   * One of the history's {@code earlier} keys that conflicts with this key of {@code source}, if
+   * any. A column with a new name counts as the old one renamed, unless the input also has the old
+   * one.
    */
   Optional<LoneKey> conflictAmong(Collection<LoneKey> earlier, Source source) {
     if (equals(UNKNOWN) || earlier.stream().anyMatch(this::isSameAs)) {

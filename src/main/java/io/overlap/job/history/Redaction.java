@@ -28,7 +28,7 @@ final class Redaction {
         : new OverlapException(message);
   }
 
-  /** The same side, with failures redacted in its tasks, before Spark logs them. */
+  /** {@code side} with its failures redacted in the tasks, before Spark logs them. */
   static Side of(Side side) {
     Side keys = side.derived(side.estimatedBytes(), side.rereading(), () -> of(side.keys()));
     return side.hasSample() ? keys.withSample(() -> of(side.sample())) : keys;

@@ -44,7 +44,7 @@ public record UnseenJob(Request request, String history, String batch) implement
 
   @Override
   public Report write(DatasetDestination dataset) {
-    return run(request, false, job -> () -> dataset.claim(job));
+    return run(request, dataset.overwrites(), job -> () -> dataset.claim(job));
   }
 
   @Override

@@ -100,7 +100,10 @@ final class Clashes {
     }
   }
 
-  /** The owners that may be the one through which Spark writes {@code table}. */
+  /**
+   * The kinds of {@link Owner} as which Spark may write {@code table}, so that their folder is not
+   * refused.
+   */
   private static Set<Owner> writersOf(Job job, OutputTable table) {
     if (table.columns().isEmpty()) {
       // Iceberg leaves the files of a dropped table, and makes the next of that name among them.

@@ -118,7 +118,10 @@ public final class Lifecycle {
     }
   }
 
-  /** A split that starts inside a record can fail in any way before the one before it notices. */
+  /**
+   * Whether the job failed after a split was cut inside a record. That split's task can fail in any
+   * way before the previous split's task finds the wrong cut, so the cuts are checked here.
+   */
   private static boolean isMiscut(Job job, Exception failure) {
     // Spark gives no cause for a job that was cancelled, and no further job should follow that.
     boolean isStopped =

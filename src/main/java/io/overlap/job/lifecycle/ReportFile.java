@@ -61,7 +61,8 @@ public final class ReportFile {
     }
   }
 
-  // It is replaced without --overwrite, and before the files of the inputs are known.
+  // Refuses a file that is not an earlier report. The report replaces it without --overwrite, and
+  // before the inputs are listed, so it could be one of their files.
   private void checkHoldsNothingElse() throws IOException {
     String start = storage.startOf(path, START_BYTES);
     if (!start.isBlank() && !REPORT_START.matcher(start).lookingAt()) {

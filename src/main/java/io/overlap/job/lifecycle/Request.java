@@ -95,7 +95,10 @@ public record Request(
         .needing(ResultNeeds.of(output));
   }
 
-  /** For a table's folder that its own source writes, or for a batch of a history. */
+  /**
+   * This request with one more written path, which {@code owner} writes: a table's folder, or a
+   * batch of a history.
+   */
   public Request writing(String location, Owner owner) {
     Map<String, Owner> more = new HashMap<>(owners);
     more.put(location, owner);

@@ -4,6 +4,7 @@ import io.overlap.engine.Result;
 import io.overlap.job.lifecycle.Job;
 import io.overlap.kernel.keys.Block;
 import io.overlap.kernel.keys.KeyBatch;
+import io.overlap.model.Output;
 import io.overlap.model.internal.KeySchema;
 import io.overlap.output.format.ResultRows;
 import io.overlap.spark.Run;
@@ -21,9 +22,24 @@ import org.jspecify.annotations.Nullable;
  * #release}.
  */
 public final class DatasetDestination implements ResultDestination {
-  private @Nullable Run run;
+  private final Output form;
+  private @Nullable Job job;
   private @Nullable Dataset<Row> dataset;
   private boolean isDelivered;
+
+  /** Only the order of {@code form} applies, and whether it may replace a history's batch. */
+  public DatasetDestination(Output form) {
+    this.form = form;
+  }
+
+  @Override
+  public boolean sorts() {
+    return form.isSorted();
+  }
+
+  public boolean overwrites() {
+    return form.overwrites();
+  }
 
   public Dataset<Row> dataset() {
     return Objects.requireNonNull(dataset);
@@ -31,25 +47,28 @@ public final class DatasetDestination implements ResultDestination {
 
   /** Releases all that the job persisted, broadcast and shuffled. */
   public void release() {
-    Objects.requireNonNull(run).close();
+    Objects.requireNonNull(job).run().close();
   }
 
   /** Makes this the destination of {@code job}. */
   public DatasetDestination claim(Job job) {
-    run = job.run();
+    this.job = job;
     return job.add(this);
   }
 
   @Override
   public long stageKeys(Result result, KeySchema key) {
+    Result whole = result.whole(1);
     return stageEntries(
-        result.whole(1).keys(), KeyTypes.sparkSchema(key), ResultRows.keyDecoder(key));
+        (sorts() ? Objects.requireNonNull(job).sortBy(key).sort(whole) : whole).keys(),
+        KeyTypes.sparkSchema(key),
+        ResultRows.keyDecoder(key));
   }
 
   @Override
   public long stageEntries(
       JavaRDD<KeyBatch> entries, StructType columns, ResultRows.Decoder decoder) {
-    Run of = Objects.requireNonNull(run);
+    Run of = Objects.requireNonNull(job).run();
     JavaRDD<KeyBatch> kept =
         KeyBlocks.unpack(
             of.scratch().persistResult(KeyBlocks.pack(of, entries), Block::streamBytes));

@@ -41,7 +41,9 @@ public final class Explanation {
     return ofKeys(request, selection, OptionalLong.empty(), output);
   }
 
-  /** Of only the {@code top} most frequent keys, if that is given. */
+  /**
+   * The plan of a job whose result is keys: only the {@code top} most frequent, if that is given.
+   */
   static Plan ofKeys(Request request, Selection selection, OptionalLong top, Output output) {
     return of(
         request,

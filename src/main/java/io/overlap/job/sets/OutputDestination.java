@@ -206,8 +206,7 @@ public final class OutputDestination implements ResultDestination {
     Optional<String> source = output.dataSource();
     if (source.isPresent() && !InternalRows.hasSource(run.session(), source.get())) {
       throw Formats.unknownOutput(
-          source.get(),
-          "Give that source's jar to --jars, or its name to spark-submit --packages.");
+          source.get(), "Give that source's jar to --jars, or its name to --packages.");
     }
     if (output.table().isPresent() || source.isEmpty()) {
       return output.table().isPresent();

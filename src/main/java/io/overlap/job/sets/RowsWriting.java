@@ -58,10 +58,10 @@ final class RowsWriting {
     Staging staging =
         (marked, matching) ->
             dataset.stageEntries(
-                marked.batches(matching).map(RowBatch::rows),
+                ordered(marked.batches(matching), dataset.sorts()),
                 columns,
                 ResultRows.packedDecoder(columns));
-    return plan(rows, List.of(staging), false);
+    return plan(rows, List.of(staging), dataset.sorts());
   }
 
   Work plan(List<Output> outputs) throws IOException {
@@ -86,7 +86,8 @@ final class RowsWriting {
       stagings.add(
           (marked, matching) ->
               first.areLines()
-                  ? destination.stageLines(ordered(marked.batches(matching), output), layout)
+                  ? destination.stageLines(
+                      ordered(marked.batches(matching), destination.sorts()), layout)
                   : destination.stageRows(typed(marked, matching, rows, output), layout));
     }
 
@@ -142,13 +143,14 @@ final class RowsWriting {
             .flatMap(input -> job.scans().get(input).unpackedRows(rows.get(input)).stream())
             .toList();
     // Rows that are sorted or gathered into one file outlive their reader's batch.
-    return unpacked.size() < rows.size() || OutputDestination.sorts(output) || output.isOneFile()
-        ? ResultRows.ofPacked(ordered(marked.batches(matching), output), columns)
+    boolean sorts = OutputDestination.sorts(output);
+    return unpacked.size() < rows.size() || sorts || output.isOneFile()
+        ? ResultRows.ofPacked(ordered(marked.batches(matching), sorts), columns)
         : new ResultRows(marked.each(Partitions.concat(unpacked), matching), columns);
   }
 
-  private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, Output output) {
-    return OutputDestination.sorts(output)
+  private JavaRDD<KeyBatch> ordered(JavaRDD<RowBatch> rows, boolean sorts) {
+    return sorts
         ? job.sortBy(KeySchema.common(sources.stream().map(Source::key).toList())).sortRows(rows)
         : rows.map(RowBatch::rows);
   }

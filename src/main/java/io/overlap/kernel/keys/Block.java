@@ -20,7 +20,7 @@ public final class Block implements Serializable {
   private final int detail;
   private final byte[] bytes;
 
-  /** A block whose bytes say all. */
+  /** A block that needs no detail number beside its bytes. */
   public Block(int bucket, byte[] bytes) {
     this(bucket, 0, bytes);
   }
@@ -35,7 +35,7 @@ public final class Block implements Serializable {
     this.bytes = bytes;
   }
 
-  /** The same bytes, with this as their {@link #rowPartition}. */
+  /** A block that shares these bytes, and has {@code partition} as its {@link #rowPartition}. */
   public Block withRowPartition(int partition) {
     return new Block(bucket, partition, bytes);
   }

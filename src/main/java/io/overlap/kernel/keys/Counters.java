@@ -22,7 +22,7 @@ final class Counters implements Serializable {
     DIFFERENCE,
     /** The lowest count that any occurrence brought. */
     LOWEST,
-    /** The highest. */
+    /** The highest count that any occurrence brought. */
     HIGHEST
   }
 

@@ -116,7 +116,10 @@ public final class CsvCells implements Serializable {
     }
   }
 
-  /** A backslash before a character that is no escape's letter changes only the spelling. */
+  /**
+   * Appends a value that is spelled like the null text, with a backslash before a character that
+   * forms no escape. It then reads back as the value, and not as null.
+   */
   private void appendUnlikeNull(byte[] bytes, int start, int end, KeyBuffer out) {
     int at = start;
     while (at < end && LETTERS.indexOf(bytes[at]) >= 0) {

@@ -21,7 +21,7 @@ public final class HeldRank {
     return Math.max(LEAST_BYTES, Math.addExact(HEADER_BYTES + length, length / 4));
   }
 
-  /** What the one that starts at {@code at} takes. */
+  /** The size in bytes of the held rank that starts at {@code at}. */
   public static int bytesAt(byte[] entries, int at) {
     return Words.getInt(entries, at + Integer.BYTES);
   }
@@ -31,7 +31,10 @@ public final class HeldRank {
     write(entries, at, bytesFor(keys, index), keys, index);
   }
 
-  /** Makes the one at {@code at} the rank of a key of a batch that borrows {@code entries}. */
+  /**
+   * Points the rank of key {@code index} to the held rank at {@code at}. The batch must have
+   * borrowed {@code entries}.
+   */
   public static void lend(byte[] entries, int at, KeyBatch keys, int index) {
     keys.setRank(index, at + HEADER_BYTES, lengthAt(entries, at));
   }
@@ -59,7 +62,8 @@ public final class HeldRank {
   }
 
   /**
-   * Replaces the one at {@code at} by a key's, if that is lower. Any entry must have room for it.
+   * Replaces the held rank at {@code at} by the rank of key {@code index}, if that is lower. The
+   * entry must have room for it.
    */
   public static void keepLowest(byte[] entries, int at, KeyBatch keys, int index) {
     if (compare(keys, index, entries, at) < 0) {

@@ -78,7 +78,10 @@ public final class KeySet implements AutoCloseable {
     }
   }
 
-  /** As {@link #markAll}, and says for each key whether it is here. */
+  /**
+   * Merges the states of the keys that are already in the set, and says in {@code found} which keys
+   * those are.
+   */
   public void findAll(KeyBatch keys, boolean[] found) {
     hashAndPrefetch(keys);
     for (int i = 0; i < keys.size(); i++) {

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  *
  * @param cause what differs
  * @param leftSteps the further normalization that the first input needs
- * @param rightSteps the same for the second
+ * @param rightSteps the further normalization that the second input needs
  */
 public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normalization> rightSteps) {
   private static final List<List<Normalization>> CLEANINGS =
@@ -54,6 +54,8 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
     SPELLING,
     /** One side holds digests of what the other holds. */
     DIGESTS,
+    /** The sides hold digests of two kinds, such as MD5 and SHA-256. No step makes them equal. */
+    KINDS_OF_DIGEST,
     /** Leading zeros or signs. */
     NUMERALS,
     /** The dashes in a UUID. */
@@ -79,6 +81,7 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
         .or(() -> rewriting(Cause.DASHES, UUID, Mismatch::undashed, left, right))
         .or(() -> digests(left, right))
         .or(() -> digests(right, left).map(Mismatch::mirrored))
+        .or(() -> kindsOfDigest(left, right))
         .or(() -> rewriting(Cause.NUMERALS, INTEGER, Mismatch::shortestDecimal, left, right))
         .or(() -> rewriting(Cause.FOLDERS, PATH, Mismatch::fileName, left, right))
         .or(() -> left.digest().equals(right.digest()) ? traits(left, right) : Optional.empty());
@@ -96,6 +99,12 @@ public record Mismatch(Cause cause, List<Normalization> leftSteps, List<Normaliz
         .filter(steps -> plain.after(steps).sharesKeyWith(tidy))
         .findFirst()
         .map(hashing -> new Mismatch(Cause.DIGESTS, hashing, tidying));
+  }
+
+  private static Optional<Mismatch> kindsOfDigest(Sample left, Sample right) {
+    return left.digest()
+        .flatMap(ofLeft -> right.digest().filter(ofRight -> ofRight != ofLeft))
+        .map(other -> new Mismatch(Cause.KINDS_OF_DIGEST, List.of(), List.of()));
   }
 
   private static Optional<Mismatch> rewriting(

@@ -16,7 +16,8 @@ public final class PlainTimes {
   private static final int NANOS_OF_FIRST_DIGIT = 100_000_000;
   private static final int MAX_OFFSET_HOURS = 17;
 
-  // Any sum that holds it is far below every true value.
+  // Stands for an invalid field. It is so low that any sum that includes it is far below every
+  // valid time.
   private static final long INVALID = -1L << 44;
 
   private PlainTimes() {}
@@ -30,7 +31,7 @@ public final class PlainTimes {
     return read(text, start, end, out, Ranks::appendTime);
   }
 
-  /** The time of the same spellings, or null. */
+  /** The time in {@code text}, or null if it is not spelled as {@link #appendRank} accepts. */
   public static @Nullable Instant instant(byte[] text) {
     var time = new Instant[1];
     read(

@@ -11,7 +11,7 @@ public final class Selection implements Serializable {
   /** A state has a bit per side. */
   public static final int MAX_SIDES = Integer.SIZE;
 
-  /** Occurrence counts stick here. */
+  /** The count of occurrences in a state stops rising at this number. */
   public static final int MANY = 3;
 
   private static final long serialVersionUID = 1L;
@@ -68,7 +68,8 @@ public final class Selection implements Serializable {
   }
 
   /**
-   * Keys that occur from {@code least} to {@code most} times. It counts only if states cannot tell.
+   * Keys that occur from {@code least} to {@code most} times. It uses counters only if counting up
+   * to {@link #MANY} is not enough.
    */
   public static Selection occurs(long least, long most) {
     return least <= MANY && (most < MANY || most == Long.MAX_VALUE)
@@ -76,7 +77,9 @@ public final class Selection implements Serializable {
         : count(least, most);
   }
 
-  /** The same keys, each with the number of its occurrences as its count. */
+  /**
+   * Keys that occur from {@code least} to {@code most} times, each with that number as its count.
+   */
   public static Selection count(long least, long most) {
     return new Selection(Kind.OCCURS, new Counters(Counters.Rule.SUM, 1, least, most), false);
   }
@@ -120,7 +123,7 @@ public final class Selection implements Serializable {
         Kind.UNION, new Counters(Counters.Rule.LOWEST, 1, 1, Long.MAX_VALUE), false);
   }
 
-  /** The same with the highest. */
+  /** Every key, with the highest of the positive counts that it is given. */
   public static Selection highest() {
     return new Selection(
         Kind.UNION, new Counters(Counters.Rule.HIGHEST, 1, 1, Long.MAX_VALUE), false);

@@ -8,7 +8,7 @@ public final class Varints {
 
   private Varints() {}
 
-  /** Returns where it ends. */
+  /** Writes {@code value} at {@code position}, and returns the offset after it. */
   public static int put(long value, byte[] target, int position) {
     long rest = value;
     for (; rest >>> 7 != 0; rest >>>= 7) {
@@ -33,7 +33,7 @@ public final class Varints {
     return value;
   }
 
-  /** Where the one that starts at {@code position} ends. */
+  /** The offset after the varint that starts at {@code position}. */
   public static int endOf(byte[] bytes, int position) {
     while (bytes[position] < 0) {
       position++;

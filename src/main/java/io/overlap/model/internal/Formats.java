@@ -18,7 +18,7 @@ public final class Formats {
   /** RFC 4180, with commas, semicolons, tabs or bars. */
   public static final String CSV = "csv";
 
-  /** As {@link #CSV}, with tabs wherever the delimiter is ambiguous. */
+  /** Read like CSV, but the tab is preferred wherever the delimiter is ambiguous. */
   public static final String TSV = "tsv";
 
   /** A JSON object a line. */

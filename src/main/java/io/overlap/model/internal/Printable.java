@@ -106,7 +106,7 @@ public final class Printable {
     return String.format(Locale.ROOT, "%.2f%%", 100 * share);
   }
 
-  /** As {@link #tablePercent(Double)}, with a dash if {@code whole} is 0. */
+  /** {@code part} as a percentage of {@code whole} for a table; a dash if {@code whole} is 0. */
   public static String tablePercent(long part, long whole) {
     return tablePercent(whole == 0 ? null : (double) part / whole);
   }

@@ -62,7 +62,9 @@ public record Quoting(Style style, String nullText, boolean isPresumed) implemen
     return style == Style.DOUBLED || style == Style.BACKSLASH;
   }
 
-  /** What makes text of the byte after it: a backslash, or else a quote. */
+  /**
+   * The escape character: a backslash in the styles that have backslash escapes, and else a quote.
+   */
   public byte escape() {
     return (byte) (style == Style.BACKSLASH || style == Style.ESCAPED ? '\\' : '"');
   }
@@ -72,7 +74,7 @@ public record Quoting(Style style, String nullText, boolean isPresumed) implemen
     return !nullText.isEmpty();
   }
 
-  /** The unquoted cell that is null or, where only an empty one is, that is refused in a key. */
+  /** The null text or, if that is empty, {@link #EXPORTED_NULL}, which is then refused in a key. */
   public String reservedText() {
     return nullText.isEmpty() ? EXPORTED_NULL : nullText;
   }

@@ -20,7 +20,7 @@ public final class Chunk implements Serializable {
     this.folder = folder;
   }
 
-  /** Its partition folder, such as {@code day=2026-01-31}; empty if there is none. */
+  /** The records' partition folder, such as {@code day=2026-01-31}; empty if there is none. */
   String folder() {
     return folder;
   }

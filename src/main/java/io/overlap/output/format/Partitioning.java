@@ -83,7 +83,10 @@ public record Partitioning(List<String> fileColumns, List<String> folderColumns)
         .select(columns(Stream.concat(fileColumns.stream(), folderColumns.stream())));
   }
 
-  /** As {@link #group}, without a Dataset where there are no folders. */
+  /**
+   * The rows {@linkplain #group grouped} by folder. With no folder columns, it returns {@code
+   * result} and makes no Dataset.
+   */
   ResultRows groupRows(SparkSession spark, ResultRows result) {
     if (folderColumns.isEmpty()) {
       return result;

@@ -66,8 +66,8 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
   }
 
   /**
-   * {@code columns}, of which one that is called {@code taken} gets {@code prefix}, to leave that
-   * name free.
+   * {@code columns} with the name {@code taken} made free: a column of that name gets {@code
+   * prefix} until its name is unique.
    */
   public static StructType freeing(String taken, String prefix, StructType columns) {
     Set<String> names =
@@ -86,19 +86,19 @@ public record ResultRows(JavaRDD<InternalRow> rows, StructType schema) {
     return renamed;
   }
 
-  /** The same rows, persisted on the executors' disks once computed. */
+  /** These rows, persisted on the executors' disks once computed. */
   public ResultRows persisted(Run run) {
     return ofPacked(
         KeyBlocks.unpack(run.scratch().persistResult(packed(run), Block::streamBytes)), schema);
   }
 
-  /** The same rows, computed now and in parallel, for one task to read. */
+  /** These rows in one partition, for one task to read. They are computed now, in parallel. */
   ResultRows inOnePartition(Run run) {
     return ofPacked(
         KeyBlocks.unpack(PartFiles.asOnePartition(run, packed(run), Block::streamBytes)), schema);
   }
 
-  /** The same rows in as many partitions as a folder has parts. */
+  /** These rows in one partition for each part file that an output folder gets. */
   public ResultRows inParts(Run run) {
     return new ResultRows(PartFiles.asParts(run, rows), schema);
   }

@@ -28,12 +28,15 @@ public final class TextLines implements LineFormat {
     return new EncodedResult(keys.map(TextLines::lines), new byte[0], OutputFormat.TEXT.suffix());
   }
 
-  /** The same keys, or a failure at the first that holds a line break. */
+  /** Passes the keys through, and fails at the first that holds a line break. */
   public static JavaRDD<KeyBatch> checked(JavaRDD<KeyBatch> batches) {
     return checked(batches, OTHER_FORMATS);
   }
 
-  /** The same, where the failure advises {@code wayOut}. */
+  /**
+   * Passes the keys through, and fails at the first that holds a line break, with {@code wayOut} as
+   * the advice.
+   */
   public static JavaRDD<KeyBatch> checked(JavaRDD<KeyBatch> batches, String wayOut) {
     return batches.map(
         keys -> {

@@ -47,7 +47,10 @@ final class OtherRuns {
     }
   }
 
-  /** For a run that has begun a swap elsewhere, which must not go on beside one here. */
+  /**
+   * Stops any run that is swapping {@code target}, or throws if that cannot be done. The caller has
+   * begun a swap elsewhere, and the two must not run at once.
+   */
   static void excludeSwaps(Target target) throws IOException {
     for (WorkFolder other : WorkFolder.all(target)) {
       yieldIfCopying(target, other);

@@ -172,7 +172,8 @@ final class WorkFolder {
     return false;
   }
 
-  // Other runs cannot see uploads, and take a swap in which no file appears for a dead run's.
+  // Creates a file to show that this run is alive. Other runs cannot see uploads, and take a run
+  // for dead if no file appears during its swap.
   private void checkIn() throws IOException {
     if (!isClaimed()) {
       throw new IOException("Another run has taken over " + folder);

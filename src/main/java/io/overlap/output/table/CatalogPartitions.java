@@ -61,7 +61,10 @@ final class CatalogPartitions {
     return listed;
   }
 
-  /** A folder that is named as a partition and is none holds files that the table never reads. */
+  /**
+   * Refuses a folder that is named like a partition but is not in the catalog. The table never
+   * reads its files, and replacing the table would delete them.
+   */
   private void checkNoOtherFolders(Run run, String name) throws IOException {
     FileSystem fileSystem = run.storage().fileSystem(folder);
     int depth = table.partitionColumnNames().size();
@@ -86,7 +89,10 @@ final class CatalogPartitions {
         batch -> catalog.createPartitions(table.identifier(), Seqs.toScala(batch), true));
   }
 
-  /** Drops all but {@code paths}, and the statistics of those. */
+  /**
+   * Drops every partition that is not in {@code paths}, and clears the statistics of those that
+   * stay.
+   */
   void retain(List<String> paths) {
     Set<String> kept = Set.copyOf(paths);
     inBatches(

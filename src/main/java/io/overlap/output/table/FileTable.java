@@ -77,7 +77,10 @@ abstract class FileTable implements TableWriter {
     publication.close();
   }
 
-  /** As Spark does after an INSERT: it measures the table if it is set to, or else drops them. */
+  /**
+   * Updates the table's statistics as Spark does after an INSERT: it measures the size if the
+   * session is set to, and otherwise drops them.
+   */
   void updateStatistics(CatalogTable table) {
     if (run.session().sessionState().conf().autoSizeUpdateEnabled()) {
       run.session()

@@ -211,7 +211,10 @@ final class JdbcTable implements TableWriter {
             .select(compared.stream().map(Partitioning::column).toArray(Column[]::new)));
   }
 
-  /** Two runs that both deleted before either committed would leave the rows of both. */
+  /**
+   * Deletes the table's rows and inserts the staged ones. It locks the table first, since two runs
+   * that both deleted before either committed would leave the rows of both.
+   */
   private void replace(Connection connection) throws SQLException {
     try {
       database.execute(connection, "LOCK TABLE %s IN EXCLUSIVE MODE".formatted(database.table()));
@@ -227,7 +230,10 @@ final class JdbcTable implements TableWriter {
     fill(connection, database.table());
   }
 
-  /** Where creating a table commits, it is filled under another name first. */
+  /**
+   * Creates and fills the table. If the database cannot do both in one transaction, it fills a
+   * table of another name and then renames it.
+   */
   private void create(Connection connection) throws SQLException {
     boolean isInTransaction =
         connection.getMetaData().supportsDataDefinitionAndDataManipulationTransactions();

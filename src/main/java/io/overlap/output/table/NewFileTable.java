@@ -116,7 +116,10 @@ final class NewFileTable extends FileTable {
     }
   }
 
-  /** The folder may be another table's, unless a run left it that could not create this one. */
+  /**
+   * Refuses a folder that holds files, which may be another table's. It accepts one that an earlier
+   * run left when it failed to add this table to the catalog.
+   */
   private static void checkUnused(Run run, String name, Path folder) throws IOException {
     FileSystem fileSystem = run.storage().fileSystem(folder);
     if (fileSystem.exists(folder)

@@ -11,7 +11,7 @@ public interface OutputTable {
   /** For messages, as the subject of a sentence. */
   String name();
 
-  /** Its columns, if it exists. */
+  /** The table's columns; empty if the table does not exist. */
   Optional<StructType> columns();
 
   /** What a job that writes it may not read, other than the path that the user gave. */

@@ -33,7 +33,9 @@ final class ReadBack {
     written = new Totals(new PartitionSum(run), new PartitionSum(run));
   }
 
-  /** The same rows, which are to be written. */
+  /**
+   * Passes through the {@code rows} that are to be written, and counts and hashes them on the way.
+   */
   ResultRows written(JavaRDD<InternalRow> rows) {
     return new ResultRows(measured(rows, columns, written), columns);
   }

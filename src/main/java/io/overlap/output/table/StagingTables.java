@@ -93,7 +93,10 @@ final class StagingTables {
     drop(own);
   }
 
-  /** Also drops those of killed runs. A live run fails when it has lost its table. */
+  /**
+   * Drops the target's staging tables of all runs, killed or live. A live run whose table is
+   * dropped fails.
+   */
   void dropAll() {
     drop(prefix);
   }

@@ -90,7 +90,10 @@ public record TableColumns(String table, StructType columns) {
     return new ResultRows(fitted, wanted);
   }
 
-  /** The same rows. Computing them fails with {@code message} at one that {@code isRefused}. */
+  /**
+   * Passes {@code rows} through, and fails with {@code message} at one for which {@code isRefused}
+   * is true.
+   */
   static Dataset<Row> refusing(Dataset<Row> rows, Column isRefused, String message) {
     UDF0<Boolean> refuse =
         () -> {

@@ -52,7 +52,9 @@ public final class ColumnValues {
         words, value instanceof Number number ? number.longValue() : slice(0, bytes.length));
   }
 
-  /** Moves the first {@code present} words to those of {@code count} places that are not null. */
+  /**
+   * Spreads the first {@code present} words over the non-null places among the first {@code count}.
+   */
   public void spread(int present, int count) {
     for (int i = count - 1; i >= present; i--) {
       words[i] = nulls[i] ? 0 : words[--present];

@@ -21,7 +21,8 @@ public final class KeyTypes {
   private KeyTypes() {}
 
   /**
-   * As {@link #column(String, DataType)}, for a field whose metadata may refine a string's type.
+   * The key column for a Spark field, whose metadata may refine a string's type. Throws if its type
+   * cannot be a key.
    */
   public static KeyColumn column(String name, StructField field) {
     KeyColumn plain = column(name, field.dataType());

@@ -43,8 +43,8 @@ public final class PathOrder {
   public record Range(Path file, long start, long endExclusive) {}
 
   /**
-   * {@code rdd} computed over such partitions; or itself, unless it only maps file scans and their
-   * unions.
+   * {@code rdd} with partitions in the order of its files' paths. It is returned unchanged if it
+   * does more than map file scans and their unions.
    */
   public static <T> JavaRDD<T> of(JavaRDD<T> rdd) {
     List<Piece> pieces = piecesOf(rdd);
@@ -81,7 +81,8 @@ public final class PathOrder {
           "A plug-in has replaced Spark's scan of %s, which Overlap must cut itself. Turn the plug-in off, or add --where true."
               .formatted(range.file));
     }
-    // Its start and length are its third and fourth fields. Spark 4 has more of them than Spark 3.
+    // A PartitionedFile has its start and length as its third and fourth fields. It is copied by
+    // reflection, because it has more fields in Spark 4 than in Spark 3.
     Object[] fields =
         IntStream.range(0, file.productArity()).mapToObj(file::productElement).toArray();
     fields[2] = range.start;

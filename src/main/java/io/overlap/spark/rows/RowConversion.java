@@ -98,7 +98,10 @@ public final class RowConversion implements Serializable {
     return changes[field].apply(getters.get(index).apply(row, index));
   }
 
-  /** Where the source has a field whose change is none, or only to the standard form; else -1. */
+  /**
+   * The index of {@code field} in the source, if its value needs no change other than to the {@link
+   * Standard} form; else -1.
+   */
   int placeIfUnconverted(int field) {
     int index = indexes[field];
     boolean isUnconverted =

@@ -34,7 +34,7 @@ public final class Uploads {
 
   private Uploads() {}
 
-  /** False also where files have permissions, which a copy would lose. */
+  /** Whether the store has multipart uploads, and no file permissions, which a copy would lose. */
   public static boolean areSupported(FileSystem fileSystem, Path path) throws IOException {
     return fileSystem.hasPathCapability(path, CommonPathCapabilities.FS_MULTIPART_UPLOADER)
         && !fileSystem.hasPathCapability(path, CommonPathCapabilities.FS_PERMISSIONS);

@@ -16,7 +16,8 @@ public final class Readings implements Serializable {
   private final String input;
   private final PartitionAccumulator<Long> checksums;
   private transient Supplier<OverlapException> failure;
-  // Spark serializes a stage each time it submits it, so later tasks get this. Zero is unknown.
+  // Each partition's expected checksum, or 0 if unknown. Spark serializes a stage each time it
+  // submits it, so later tasks see the current array.
   private volatile long[] pinned = new long[0];
 
   /** An input gave other rows, or another order, when it was read again. */

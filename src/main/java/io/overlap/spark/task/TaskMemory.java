@@ -32,8 +32,8 @@ public final class TaskMemory implements MemoryBudget, AutoCloseable {
   }
 
   /**
-   * The same in a task that also runs Spark's operators. They fail if they get no page, and cannot
-   * make this budget spill, so it leaves a few pages free.
+   * A budget of at most {@code limitBytes} in a task that also runs Spark's operators. They fail if
+   * they get no page, and cannot make this budget spill, so it leaves a few pages free.
    */
   public static TaskMemory openBesideSpark(long limitBytes) {
     long pageBytes = TaskContext.get().taskMemoryManager().pageSizeBytes();

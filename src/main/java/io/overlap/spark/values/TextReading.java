@@ -66,7 +66,10 @@ public final class TextReading {
 
   private TextReading() {}
 
-  /** A number would lose a leading zero or plus, so {@code 007} and {@code +5} are not numbers. */
+  /**
+   * The number in {@code text}. {@code 007} and {@code +5} give null, since reading them as numbers
+   * would lose the zeros or the plus.
+   */
   public static @Nullable BigDecimal number(String text) {
     int first = text.startsWith("-") ? 1 : 0;
     if (text.length() <= first
@@ -115,7 +118,7 @@ public final class TextReading {
     if (usual != null) {
       return usual;
     }
-    // A shorter year may be the day of another notation.
+    // A year of fewer than four digits may really be the day, as in 17-03-24, so it is not parsed.
     TemporalAccessor parsed =
         text.indexOf('-', 1) < YEAR_DIGITS ? null : parse(DATE_AND_TIME, text);
     LocalDate day = parsed == null ? null : parsed.query(TemporalQueries.localDate());

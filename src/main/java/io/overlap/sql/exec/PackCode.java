@@ -33,7 +33,10 @@ final class PackCode {
   private final String packer;
   private final String emit;
 
-  /** The function gives the code that passes on the row in a variable. */
+  /**
+   * {@code passOn} takes the name of a variable that holds a row, and gives the code that passes
+   * that row on.
+   */
   PackCode(CodegenContext context, RowPacker.Settings settings, UnaryOperator<String> passOn) {
     this.context = context;
     this.settings = settings;
@@ -123,7 +126,8 @@ final class PackCode {
     return code.toString();
   }
 
-  // A key that is not absorbed is computed again, which no user's code may notice.
+  // A short key that is not absorbed is evaluated a second time, so it must not call the user's
+  // code.
   private static boolean isWord(Expression column) {
     return AS_WORD.containsKey(typeOf(column))
         && !column.exists(part -> part instanceof NonSQLExpression);

@@ -58,7 +58,7 @@ final class BoundMembership implements ScalarFunction<Boolean> {
     return opened.test.apply(arguments);
   }
 
-  /** Something that differs from query to query, or null if this thread has nothing such. */
+  /** An object that identifies the running query, or null if this thread has none. */
   private @Nullable Object currentQuery() {
     if (driver == null) {
       return "this task";

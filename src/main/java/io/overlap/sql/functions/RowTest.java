@@ -36,7 +36,7 @@ final class RowTest {
     unpadded = new KeyEncoder(KeySchema.of(asChars.toList()), ordinals, members.form().normalize());
   }
 
-  /** Null if every column of the key is. */
+  /** Whether the key is a member; null if every column of the key is null. */
   @Nullable Boolean apply(InternalRow arguments) {
     // Spark passes a CHAR column as a padded string, and saved keys of such columns have no
     // padding.

@@ -37,7 +37,7 @@ public final class BlockRows {
     return row.getInt(1);
   }
 
-  /** Its bucket is the route. */
+  /** The block in {@code row}, with the row's route as its bucket. */
   static Block toBlock(InternalRow row, int state) {
     return new Block(row.getInt(0), state, row.getBinary(2));
   }

@@ -6,7 +6,7 @@ import io.overlap.kernel.keys.Selection;
 public enum Contents {
   /** Each key at least once. */
   KEYS,
-  /** The same, and whether there is any row and any null, which {@code NOT IN} must know. */
+  /** Each key at least once, and whether there is any row and any null, for {@code NOT IN}. */
   KEYS_AND_NULLS,
   /** Each key with counts that add up to the number of its rows. */
   COUNTS,

@@ -25,12 +25,12 @@ public enum Operator {
     this.sql = sql;
   }
 
-  /** Its name in plans and in the Spark UI. */
+  /** The operator's name in plans and in the Spark UI. */
   public String nodeName() {
     return nodeName;
   }
 
-  /** Its name in the log. */
+  /** The operator's name in the log. */
   public String sql() {
     return sql;
   }
@@ -56,7 +56,7 @@ public enum Operator {
     };
   }
 
-  /** That of its hash set. */
+  /** How the operator's hash set merges the occurrences of a key, and which keys it keeps. */
   Selection selection() {
     return switch (this) {
       case INTERSECT -> Selection.intersect(2);

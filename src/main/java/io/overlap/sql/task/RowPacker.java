@@ -104,8 +104,8 @@ public final class RowPacker {
   }
 
   /**
-   * As {@link #absorbsKey}, for a {@linkplain Settings#hasShortKeys short} key that is not written
-   * yet. The words are its bytes after the null bits.
+   * Returns true if nothing more is needed of the row with this {@linkplain Settings#hasShortKeys
+   * short} key, which is not written yet. The two words are the key's bytes after the null bits.
    */
   public boolean absorbsShortKey(long first, long second) {
     return shortKeys != null
@@ -135,7 +135,7 @@ public final class RowPacker {
     settings.order.append(row, buffer);
   }
 
-  /** Call it once for a row. */
+  /** The writer of the row's values. Call it exactly once for each row. */
   public ColumnWriter values() {
     if (contents == Contents.FIRST_ROWS) {
       SortKey.append(position++, buffer);

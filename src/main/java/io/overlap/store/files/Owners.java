@@ -40,10 +40,10 @@ public abstract class Owners<P> {
   /** Up to {@link #PAGE} names. A file or a missing folder has none. */
   protected abstract Page list(P folder) throws IOException;
 
-  /** False also if the user may not know. */
+  /** Whether {@code path} is a folder; false if the user is not allowed to find out. */
   protected abstract boolean isFolder(P path) throws IOException;
 
-  /** False also if the user may not know. */
+  /** Whether {@code path} is a file; false if the user is not allowed to find out. */
   protected abstract boolean isFile(P path) throws IOException;
 
   protected abstract P child(P folder, String name);

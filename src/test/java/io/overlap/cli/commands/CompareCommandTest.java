@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.overlap.testing.Cli;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -49,7 +48,6 @@ class CompareCommandTest {
                  2   40.00%    50.00%     66.67%  march.txt, april.txt
             """);
     assertThat(ran.err()).contains("compare: 3 keys absent from some input, from 9 rows");
-    assertThat(Files.readString(Path.of("docs/compare.md"))).contains(ran.out());
   }
 
   @Test

@@ -17,7 +17,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The same rows from pyarrow 25, Polars 1.44, DuckDB 1.5 and fastparquet 2025.12. */
+/**
+ * Reads one set of rows as written by pyarrow 25, Polars 1.44, DuckDB 1.5 and fastparquet 2025.12.
+ */
 class OtherWritersTest {
   private static final String FOLDER = "src/test/resources/writers/";
   private static final Map<String, IntFunction<Object>> COLUMNS =

@@ -9,34 +9,12 @@ import io.overlap.model.Output;
 import io.overlap.testing.Cli;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The examples of docs/filters.md. */
-class FilterExamplesTest {
+class FilterHandleTest {
   @TempDir Path folder;
-
-  @Test
-  void theFirstCommandsPrintWhatThePageShows() throws IOException {
-    String page = Files.readString(Path.of("docs/filters.md"));
-    var commands =
-        Pattern.compile("(?m)^\\$ overlap (.*)\n([^$`]*)").matcher(page).results().toList();
-
-    assertThat(commands).hasSize(3);
-    for (var command : commands) {
-      List<String> words =
-          Pattern.compile("'[^']*'|\\S+")
-              .matcher(command.group(1))
-              .results()
-              .map(word -> word.group().replace("'", "").replace("a.bloom", folder + "/a.bloom"))
-              .toList();
-      assertThat(Cli.ok(words).out()).isEqualTo(command.group(2));
-    }
-  }
 
   @Test
   void aSavedFilterIsQueriedAndGrows() throws IOException {
