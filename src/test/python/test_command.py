@@ -30,8 +30,8 @@ def test_exit_codes_and_messages_are_the_launchers(folder):
     assert [line[:30] for line in without_progress(ran.stderr)] == [
         "overlap: The guard --max-resul"
     ]
-    ran = run("overlap", "union", "a.txt", "--jars")
-    assert (ran.returncode, ran.stderr[:21]) == (2, "overlap: --jars takes")
+    ran = run("overlap", "union", "a.txt", "--jars=no.jar")
+    assert (ran.returncode, ran.stderr) == (2, "overlap: --jars: 'no.jar' does not exist.\n")
 
 
 @pytest.mark.spark4
@@ -39,6 +39,12 @@ def test_a_failure_before_overlap_starts_is_shown(folder):
     ran = run("overlap", "union", "a.txt", "--packages", "nonsense")
     assert (ran.returncode, ran.stdout) == (1, "")
     assert "groupId:artifactId:version" in ran.stderr
+    assert "at org.apache" not in ran.stderr
+
+
+@pytest.mark.spark4
+def test_the_result_is_printed_with_stderr_closed(folder):
+    assert output_of("sh", "-c", f"overlap union {file('a.txt', 'x')} 2>&-") == "x\n"
 
 
 @pytest.mark.spark4

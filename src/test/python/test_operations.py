@@ -1,10 +1,14 @@
 import html
 import json
+import os
 import random
+import signal
+import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from py4j.protocol import Py4JError
 from pyspark.sql import functions as f
 
 import overlap
@@ -79,6 +83,50 @@ def test_files_and_counts(people):
         written.df  # noqa: B018
     with pytest.raises(overlap.UsageError, match="--rest is for a result that is written"):
         overlap.dedupe(people, key="email", rest="rest2.csv")
+
+
+def test_a_cached_folder_is_read_anew_once_it_is_replaced(spark):
+    job = {"output": "cached", "output_format": "parquet", "overwrite": True}
+    overlap.union(spark.range(3), **job)
+    assert spark.read.parquet("cached").cache().count() == 3
+    overlap.union(spark.range(5), **job)
+    assert spark.read.parquet("cached").count() == 5
+
+    overlap.unseen(spark.range(3), history="history", batch="one", count=True)
+    assert spark.read.text("history").cache().count() == 3
+    overlap.forget(spark.range(1), history="history")
+    assert spark.read.text("history").count() == 2
+    spark.catalog.clearCache()
+
+
+def test_a_relative_path_is_refused_once_python_is_in_another_folder(spark, folder, monkeypatch):
+    spark.range(2).createOrReplaceTempView("ids")
+    file("a.txt", "1\n")
+    (folder / "below").mkdir()
+    monkeypatch.chdir("below")
+
+    for inputs, keywords in [(["a.txt"], {}), ([spark.range(1)], {"output": Path("out")})]:
+        with pytest.raises(overlap.UsageError, match="Give an absolute path"):
+            overlap.union(*inputs, **keywords)
+    assert overlap.subtract("ids", folder / "a.txt", left_format="table", count=True).count == 1
+
+
+def test_a_call_that_is_interrupted_publishes_nothing(spark, folder):
+    """A task signals this process, and then waits until the call has ended."""
+    process, ended = os.getpid(), str(folder / "ended")
+
+    def interrupt(value):
+        os.kill(process, signal.SIGINT)
+        while not os.path.exists(ended):
+            time.sleep(0.05)
+        return value
+
+    slow = spark.range(0, 1, 1, 1).select(f.udf(interrupt)("id"))
+    with pytest.raises((KeyboardInterrupt, Py4JError)):
+        overlap.union(slow, output="out.txt", report="report.json")
+    file(ended, "")
+    assert json.loads(Path("report.json").read_text())["status"] == "failed"
+    assert not Path("out.txt").exists()
 
 
 def test_skip_existing_skips_files_and_never_a_dataframe(spark):

@@ -29,6 +29,16 @@ def test_a_filter_is_built_queried_and_changed(spark):
     assert asked.where("overlap.might_contain('b.bloom', name)").count() == 2
 
 
+def test_a_char_column_matches_its_own_filter(spark):
+    spark.sql("create table codes (code char(5)) using parquet")
+    spark.sql("insert into codes values 'a'")
+    codes = spark.table("codes")
+    bloom.build(codes, output="codes.bloom")
+    with bloom.broadcast("codes.bloom") as saved:
+        assert codes.where(saved.matches("code")).count() == 1
+    spark.sql("drop table codes")
+
+
 def test_filters_are_combined(spark):
     bloom.build(spark.range(3), output="a.bloom", kind="counting", expected_keys=1000)
     bloom.build(spark.range(2, 4), output="b.bloom", like="a.bloom", exclude=spark.range(9))

@@ -39,10 +39,12 @@ def checked(function: F) -> F:
             if keyword in allowed:
                 if value is not None and isinstance(value, bool) != (allowed[keyword] is bool):
                     wanted = "True or False" if allowed[keyword] is bool else "a value"
-                    raise TypeError(f"{keyword} takes {wanted}, not {type(value).__name__}.")
+                    raise TypeError(f"{keyword} takes {wanted}, not {type_name(value)}.")
             elif keyword not in signature.parameters or keyword == "keywords":
                 near = difflib.get_close_matches(keyword, allowed, 1)
                 advice = f" Did you mean {near[0]!r}?" if near else ""
+                if keyword.startswith("input"):
+                    advice = " Give that input as overlap.Input(source, ...)."
                 raise TypeError(f"{function.__qualname__}() has no keyword {keyword!r}.{advice}")
         return function(*arguments, **keywords)
 
@@ -97,7 +99,11 @@ def text(what: str, value: object) -> str:
         return os.fsdecode(value)
     if isinstance(value, numbers.Number):
         return str(value).lower()
-    raise TypeError(f"{what} takes text, a number or a path, not {type(value).__name__}.")
+    raise TypeError(f"{what} takes text, a number or a path, not {type_name(value)}.")
+
+
+def type_name(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
 
 
 def _values(keyword: str, value: object) -> list[str]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,10 +12,12 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession
 
 from overlap import _session
-from overlap._arguments import Input, Source, flags, text
+from overlap._arguments import Input, Source, flags, text, type_name
 from overlap._errors import GuardError, OverlapError, OverlapWarning, UsageError
 
 _WARNING = "Warning: "
+_PATHS = ("output", "rest", "report", "html", "history", "like")
+_BY_NAME = ("table", "jdbc")
 _USERS_FRAME = 4  # Above run() are the public function and its check of keywords.
 
 
@@ -23,6 +27,16 @@ class Call:
     def __init__(self, spark: SparkSession | None) -> None:
         self.spark = spark or _session.active()
         self.java: Any = _session.call_class(self.spark)(self.spark._jsparkSession)
+
+    def check_folder(self, paths: Sequence[str]) -> None:
+        """Refuses a relative path that Python and the JVM would take for different files."""
+        relative = [path for path in paths if not os.path.isabs(path) and ":/" not in path]
+        folder = self.java.localWorkingFolder() if relative else None
+        if folder is not None and os.path.realpath(folder) != os.path.realpath(os.getcwd()):
+            raise UsageError(
+                f"Spark would look for {relative[0]} in {folder}, where it started, and Python is"
+                f" now in {os.getcwd()}. Give an absolute path."
+            )
 
     def raise_failure(self) -> None:
         exit_code, message = self.java.exitCode(), self.java.message()
@@ -54,8 +68,11 @@ def run(
 
     options = flags({name: value for name, value in keywords.items() if name != "spark"})
     positional = [text("A saved file", each) for each in saved]
+    paths = positional + [text(name, keywords[name]) for name in _PATHS if keywords.get(name)]
     for number, (flag, each) in enumerate(named, 1):
         argument = _argument(call, number, each)
+        if not _is_frame(sources[number - 1]) and _format(number, each, keywords) not in _BY_NAME:
+            paths.append(argument)
         if flag:
             options.append(f"--{flag}={argument}")
         else:
@@ -63,7 +80,14 @@ def run(
         if isinstance(each, Input):
             options += flags(each.keywords, f"input{number}-")
 
-    call.java.run([*command.split(), *options, "--", *positional])
+    call.check_folder(paths)
+    try:
+        call.java.run([*command.split(), *options, "--", *positional])
+    except BaseException:
+        # After Ctrl-C the JVM would go on, and could publish the result.
+        with contextlib.suppress(Exception):
+            call.java.cancel()
+        raise
     for line in call.java.summary().split("\n"):
         if line.startswith(_WARNING):
             warnings.warn(line.removeprefix(_WARNING), OverlapWarning, stacklevel=_USERS_FRAME)
@@ -79,11 +103,16 @@ def _argument(call: Call, number: int, given: Any) -> str:
         return str(call.java.attach(name or f"DataFrame {number}", source._jdf))
     if isinstance(source, str) or hasattr(source, "__fspath__"):
         return text("An input", source)
-    kind = f"{type(source).__module__}.{type(source).__name__}".removeprefix("builtins.")
     raise TypeError(
-        f"Input {number} is a {kind}. Give a Spark DataFrame, a path or an overlap.Input, each as"
-        " an argument of its own."
+        f"Input {number} is a {type_name(source)}. Give a Spark DataFrame, a path or an"
+        " overlap.Input, each as an argument of its own."
     )
+
+
+def _format(number: int, given: Source, keywords: Mapping[str, Any]) -> str:
+    own = given.keywords.get("format") if isinstance(given, Input) else None
+    of_side = keywords.get("left_format" if number == 1 else "right_format")
+    return str(own or of_side or keywords.get("format")).lower()
 
 
 def _is_frame(source: object) -> bool:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
+import glob
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -23,6 +26,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> int:
+    _fill_closed_streams()
     try:
         home = Path(_find_spark_home())  # type: ignore[no-untyped-call]
         jar = jar_for(_spark_version(home))
@@ -34,6 +38,14 @@ def main() -> int:
     command = [str(home / "bin" / "spark-submit"), "--deploy-mode", "client", *submit_options]
     is_verbose = not {"-v", "--verbose"}.isdisjoint(arguments)
     return _run([*command, str(jar), *arguments], home, is_verbose=is_verbose)
+
+
+def _fill_closed_streams() -> None:
+    """Other files would take their numbers. Each is opened the wrong way, so using it fails."""
+    for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr)):
+        if stream is None:
+            os.dup2(os.open(os.devnull, os.O_RDONLY if number else os.O_WRONLY), number)
+            os.set_inheritable(number, True)
 
 
 def _spark_version(home: Path) -> str:
@@ -69,6 +81,10 @@ def _split(given: list[str]) -> tuple[list[str], list[str]]:
                 raise UsageError(f"{flag} takes a list, with commas between its items.")
         else:
             arguments.append(word)
+    for jar in ",".join(lists.get("--jars", [])).split(","):
+        # spark-submit would pass over it with a warning, which is hidden.
+        if jar and ":" not in jar and not glob.glob(jar) and not os.path.exists(jar):
+            raise UsageError(f"--jars: '{jar}' does not exist.")
     for flag, values in lists.items():
         options += [flag, ",".join(values)]
     return options, arguments
@@ -98,7 +114,8 @@ def _run(command: list[str], home: Path, *, is_verbose: bool) -> int:
         return exit_code
     if exit_code < 0 or exit_code > 128:
         return exit_code if exit_code > 0 else 128 - exit_code
-    sys.stderr.buffer.write(logged)
+    with contextlib.suppress(OSError):
+        os.write(err, re.sub(rb"(?m)^\t(at |\.\.\. ).*\n", b"", logged))  # Less any Java stack.
     return 1  # Spark's own codes would read as those for wrong usage and for a guard.
 
 

@@ -39,8 +39,8 @@ class Result:
         """The keys or rows, which are computed already and kept on the executors' disks."""
         if self._dataset is None:
             raise UsageError(
-                "This result has no DataFrame. An operation that finds keys or rows gives one,"
-                " unless it is called with output, output_table, count or explain."
+                "This result has no DataFrame. compare, forget and the calls that save a filter or"
+                " a bitmap give none, nor does a call with output, output_table, count or explain."
             )
         if self._is_closed:
             raise UsageError("This result is closed. Use its DataFrame inside the with block.")

@@ -43,6 +43,7 @@ def query_values(
 def broadcast(saved: Location, /, **keywords: Unpack[k.BitmapFile]) -> Membership:
     """Sends the set to every executor, to be tested as a column."""
     call = Call(keywords.get("spark"))
+    call.check_folder([text("A saved file", saved)])
     members = call.java.broadcastBitmap(text("A saved file", saved), keywords.get("set_format"))
     call.raise_failure()
     return Membership(call.spark, members)

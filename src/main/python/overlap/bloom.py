@@ -64,6 +64,7 @@ def query_values(
 def broadcast(saved: Location, /, **keywords: Unpack[k.OnSession]) -> Membership:
     """Sends the filter to every executor, to be tested as a column."""
     call = Call(keywords.get("spark"))
+    call.check_folder([text("A saved file", saved)])
     members = call.java.broadcastFilter(text("A saved file", saved))
     call.raise_failure()
     return Membership(call.spark, members)

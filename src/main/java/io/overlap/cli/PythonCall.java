@@ -18,6 +18,7 @@ import io.overlap.sql.QueryExplanation;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,8 @@ public final class PythonCall {
   private final RootCommand root = new RootCommand(out, new PrintStream(err, true, UTF_8));
   private final Map<String, Input> datasets = new HashMap<>();
   private final Caller caller;
-  private int exitCode;
+  private volatile @Nullable Thread runner;
+  private volatile int exitCode;
 
   public PythonCall(SparkSession session) {
     caller = new Caller(session, datasets);
@@ -54,8 +56,24 @@ public final class PythonCall {
     return argument;
   }
 
-  public void run(List<String> arguments) {
-    exitCode = Main.run(root, arguments.toArray(String[]::new));
+  public synchronized void run(List<String> arguments) {
+    runner = Thread.currentThread();
+    try {
+      exitCode = Main.run(root, arguments.toArray(String[]::new));
+    } finally {
+      runner = null;
+    }
+  }
+
+  /** Interrupts {@link #run} and waits for its end, so that it publishes nothing afterwards. */
+  public void cancel() {
+    Thread running = runner;
+    if (running != null) {
+      running.interrupt();
+    }
+    synchronized (this) {
+      exitCode = 1;
+    }
   }
 
   public @Nullable Membership broadcastFilter(String location) {
@@ -82,6 +100,12 @@ public final class PythonCall {
 
   public @Nullable String explain(Dataset<?> query) {
     return attempt(() -> QueryExplanation.of(query));
+  }
+
+  /** The folder in which relative paths start, or null if it is not on the local file system. */
+  public @Nullable String localWorkingFolder() {
+    URI folder = root.console().session().driverStorage().resolve(".").toUri();
+    return "file".equals(folder.getScheme()) ? folder.getPath() : null;
   }
 
   public int exitCode() {

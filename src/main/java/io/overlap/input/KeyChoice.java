@@ -29,7 +29,7 @@ record KeyChoice(Origin origin, Columns columns) {
       return named(
           input.key(),
           columns.areNamed()
-              ? "If the inputs name it differently, use --left-key and --right-key."
+              ? "If the inputs name it differently, use --left-key and --right-key, or a form such as --input3-key."
               : "With --no-header, give positions, as in --key 1.");
     }
     return leader == null ? allColumns() : supplying(leader).following(leader.query());

@@ -47,7 +47,7 @@ public final class Failures {
       }
       root = cause;
     }
-    String reason = reasonOf(root);
+    String reason = messageOf(root).lines().findFirst().orElse("");
     String kind =
         root.getClass() == IOException.class ? "" : root.getClass().getSimpleName() + ": ";
     String masked = Printable.withoutSecrets(inputs, reason);
@@ -58,13 +58,12 @@ public final class Failures {
         hasSecrets ? null : failure);
   }
 
-  /** One line of the message. That of a Python function is a traceback, which ends in the error. */
-  private static String reasonOf(Throwable root) {
-    Stream<String> lines = Objects.toString(root.getMessage(), "").strip().lines();
-    return (root instanceof PythonException
-            ? lines.reduce((line, next) -> next)
-            : lines.findFirst())
-        .orElse("");
+  /** The failure's message. Of a Python function's traceback, only the last line is the error. */
+  public static String messageOf(Throwable failure) {
+    String message = Objects.toString(failure.getMessage(), "");
+    return failure instanceof PythonException
+        ? message.strip().lines().reduce("", (line, next) -> next)
+        : message;
   }
 
   private static String remedy(Throwable root, String reason, List<String> outputs) {

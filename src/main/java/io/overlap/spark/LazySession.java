@@ -60,6 +60,16 @@ public final class LazySession {
     return Storage.onDriver(hadoopConfiguration.get());
   }
 
+  /**
+   * Has the session read {@code location} anew where it has cached it, as it does after a write of
+   * its own. An untouched session has cached nothing.
+   */
+  public void refresh(String location) {
+    if (!session().sparkContext().conf().contains(UNTOUCHED_SESSION)) {
+      session().catalog().refreshByPath(driverStorage().resolve(location).toString());
+    }
+  }
+
   public SparkSession session() {
     return session.get();
   }

@@ -15,6 +15,7 @@ import io.overlap.model.Output;
 import io.overlap.model.PrefilterMode;
 import io.overlap.model.Report;
 import io.overlap.store.BloomFilter;
+import io.overlap.testing.Cli;
 import io.overlap.testing.RemoteFiles;
 import io.overlap.testing.TestSpark;
 import java.io.IOException;
@@ -33,6 +34,8 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What must hold with no option given: nothing is lost, and exact figures are exact. */
 class SafeDefaultsTest {
@@ -159,17 +162,24 @@ class SafeDefaultsTest {
     assertThat(report.count()).isEqualTo(91);
   }
 
-  @Test
-  void aJobWithSqlIsNotSkippedUnderAnotherTimeZone() {
-    List<Object> union =
+  @ParameterizedTest
+  @ValueSource(strings = {"--where=true", "--input1-where=true", "--order-by=length(key)"})
+  void aJobWithSqlIsNotSkippedUnderAnotherTimeZone(String sql) {
+    List<Object> job =
         List.of(
-            "union", numbers(0, 9), "--where=true", "-o", folder.resolve("out"), "--skip-existing");
+            "dedupe",
+            Cli.file(folder, "a.csv", "key,n\nx,1\n"),
+            "--key=key",
+            sql,
+            "-o",
+            folder.resolve("out"),
+            "--skip-existing");
     String zone = "--conf=spark.sql.session.timeZone=";
-    ok(union, zone + "Asia/Tokyo");
+    ok(job, zone + "Asia/Tokyo");
 
-    assertThat(ok(union, zone + "Asia/Tokyo", "--conf=spark.speculation=true").err())
+    assertThat(ok(job, zone + "Asia/Tokyo", "--conf=spark.speculation=true").err())
         .contains("Skipped");
-    assertThat(fails(2, union, zone + "Europe/Paris")).contains("already exists");
+    assertThat(fails(2, job, zone + "Europe/Paris")).contains("already exists");
   }
 
   @Test

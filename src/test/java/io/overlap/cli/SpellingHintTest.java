@@ -42,7 +42,8 @@ class SpellingHintTest {
     Path left = Cli.file(folder, "a", " ANN\n");
     Path right = Cli.file(folder, "b", "ann\n");
     assertThat(Cli.ok("intersect", left, right, "--normalize", "trim").err())
-        .contains("they differ in letter case. Try --normalize trim,lower.");
+        .contains(
+            "they differ in letter case. Try --normalize trim,lower. That replaces the options");
   }
 
   @Test
@@ -96,6 +97,13 @@ class SpellingHintTest {
         .contains("Try --input1-normalize md5 --input3-normalize lower. Any other input");
     assertThat(Cli.ok("subtract", people, plain, "--with", Cli.file(folder, "d", "cy\n")).err())
         .doesNotContain("Warning");
+  }
+
+  @Test
+  void duplicatesDoNotHideThatASubtractionRemovedNothing() {
+    Path first = Cli.file(folder, "a", "ann\nbo\nbo\n");
+    assertThat(Cli.ok("subtract", first, Cli.file(folder, "b", "ANN\n")).err())
+        .contains("may have matched no key", "Try --normalize lower.");
   }
 
   @Test

@@ -67,7 +67,7 @@ public final class RerunOption {
         .matchedOptions()
         .forEach(each -> given.put(each.longestName(), each.originalStringValues()));
     given.keySet().removeAll(WITHOUT_EFFECT_ON_OUTPUT);
-    if (given.keySet().stream().anyMatch(name -> name.matches(".*-(where|key-expr)"))) {
+    if (given.keySet().stream().anyMatch(name -> name.matches(".*-(where|key-expr|order-by)"))) {
       given.putAll(sqlSettings());
     }
     return Json.of(given);

@@ -6,6 +6,7 @@ import io.overlap.model.Input;
 import io.overlap.model.OverlapException;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.Printable;
+import io.overlap.spark.Failures;
 import io.overlap.spark.Run;
 import java.sql.SQLException;
 import java.util.List;
@@ -101,7 +102,9 @@ public final class SparkErrors {
     while (cause.getCause() != null && !isExplained(cause)) {
       cause = cause.getCause();
     }
-    return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+    return cause.getMessage() == null
+        ? cause.getClass().getSimpleName()
+        : Failures.messageOf(cause);
   }
 
   private static boolean isExplained(Throwable failure) {

@@ -6,28 +6,31 @@ import static org.apache.spark.sql.functions.udf;
 import io.overlap.engine.bloom.BroadcastFilter;
 import io.overlap.engine.bloom.FilterRoom;
 import io.overlap.job.lifecycle.HadoopFilter;
-import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.RoaringFormat;
 import io.overlap.model.UsageException;
+import io.overlap.model.internal.KeySchema;
 import io.overlap.model.internal.Sizes;
 import io.overlap.spark.LazySession;
 import io.overlap.spark.Run;
-import io.overlap.spark.rows.StructKeys;
+import io.overlap.spark.rows.KeyTypes;
 import io.overlap.spark.storage.Storage;
 import io.overlap.store.IntegerSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
+import scala.Function1;
 
 /** Membership in a broadcast filter or bitmap, as a Spark SQL function of a key's columns. */
 public final class KeyPredicate implements AutoCloseable {
@@ -136,8 +139,8 @@ public final class KeyPredicate implements AutoCloseable {
     private static final long serialVersionUID = 1L;
 
     private final Members members;
-    private transient @Nullable StructKeys keys;
-    private transient @Nullable Predicate<KeyBuffer> test;
+    private transient @Nullable Function1<Object, Object> toInternal;
+    private transient @Nullable RowTest test;
 
     Function(Members members) {
       this.members = members;
@@ -145,12 +148,14 @@ public final class KeyPredicate implements AutoCloseable {
 
     @Override
     public synchronized Boolean call(Row struct) {
-      if (keys == null || test == null) {
-        keys = new StructKeys(members.form().normalize());
-        test = members.newTest();
+      // A user-defined function learns the types of its columns from its first row.
+      if (toInternal == null || test == null) {
+        var columns =
+            Stream.of(struct.schema().fields()).map(each -> KeyTypes.column(each.name(), each));
+        test = new RowTest(members, KeySchema.of(columns.toList()), 0);
+        toInternal = CatalystTypeConverters.createToCatalystConverter(struct.schema());
       }
-      KeyBuffer key = keys.keyOf(struct);
-      return key.length() > 0 && test.test(key);
+      return Boolean.TRUE.equals(test.apply((InternalRow) toInternal.apply(struct)));
     }
   }
 }

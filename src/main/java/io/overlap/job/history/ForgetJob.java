@@ -15,6 +15,7 @@ import io.overlap.spark.Failures;
 import io.overlap.spark.storage.Storage;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The job of {@code forget}: removes the keys of an input from every batch of a history. */
@@ -37,6 +38,11 @@ public record ForgetJob(Request request, String history) {
           public Request complete(Request given) throws IOException {
             run = new ForgetRun(History.recoverAndList(storage, storage.resolve(history)));
             return run.inherit(given);
+          }
+
+          @Override
+          public Optional<String> history() {
+            return Optional.of(history);
           }
 
           @Override

@@ -19,6 +19,7 @@ import io.overlap.spark.storage.Storage;
 import io.overlap.store.files.Owner;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,11 @@ public record UnseenJob(Request request, String history, String batch) implement
           public Request complete(Request given) throws IOException {
             run = new UnseenRun(History.recoverAndList(storage, folder), batch);
             return run.inherit(given);
+          }
+
+          @Override
+          public Optional<String> history() {
+            return Optional.of(history);
           }
 
           @Override

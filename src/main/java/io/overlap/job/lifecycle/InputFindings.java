@@ -61,7 +61,7 @@ public final class InputFindings {
     String name = scan.source().name();
     ReadCounts counts = scan.counts();
     if (keyedRows(scan) == 0) {
-      run.warn(name + " is empty: it holds no key.");
+      run.warn(name + (keylessRows(scan) == 0 ? " is empty: it holds no key." : " holds no key."));
     }
     if (counts.badRecords > 0) {
       run.warn("Skipped %s in %s.".formatted(counted(counts.badRecords, "bad record"), name));

@@ -15,6 +15,7 @@ import io.overlap.spark.storage.Storage;
 import io.overlap.spark.task.Readings;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FSError;
 import org.apache.spark.SparkException;
@@ -38,6 +39,11 @@ public final class Lifecycle {
     /** The request with all that must be read from storage before its inputs are opened. */
     default Request complete(Request request) throws IOException {
       return request;
+    }
+
+    /** The folder of the history that the job changes, if it changes one. */
+    default Optional<String> history() {
+      return Optional.empty();
     }
   }
 
@@ -71,6 +77,8 @@ public final class Lifecycle {
     if (receipts != null) {
       receipts.write(report.build(Status.OK));
     }
+    Stream.concat(request.written().stream(), operation.history().stream())
+        .forEach(request.engine()::refresh);
     return record(Status.OK);
   }
 

@@ -35,8 +35,9 @@ public final class SpellingHints {
   private SpellingHints() {}
 
   /**
-   * Warns if a result of this size shows that nothing matched. A subtraction of several inputs
-   * hides one that matches nothing, so their samples are always looked at.
+   * Warns if a result of this size shows that nothing matched. Duplicates in the first input, and
+   * other inputs that do match, can hide that from a subtraction, so its samples are always looked
+   * at.
    */
   public static void warn(Job job, Selection selection, long resultCount) {
     boolean isSubtraction = selection.kind() == Selection.Kind.SUBTRACT;
@@ -44,7 +45,7 @@ public final class SpellingHints {
         ? resultCount == InputFindings.keyedRows(job.scans().get(0))
         : selection.kind() == Selection.Kind.INTERSECT && resultCount == 0) {
       warn(job, other -> true);
-    } else if (isSubtraction && job.scans().size() > 2) {
+    } else if (isSubtraction) {
       hints(job, laterInputs(job, other -> true))
           .forEach(hint -> job.run().warn("An input may have matched no key. " + hint));
     }
@@ -188,16 +189,20 @@ public final class SpellingHints {
     String ofLeft = steps(inputs.get(0), mismatch.leftSteps());
     String ofRight = steps(inputs.get(other), mismatch.rightSteps());
     boolean haveSameSteps = inputs.stream().map(Input::normalization).distinct().count() == 1;
+    String replacing =
+        inputs.get(0).normalization().isEmpty() && inputs.get(other).normalization().isEmpty()
+            ? ""
+            : " That replaces the options that normalize these inputs now.";
     if (ofLeft.equals(ofRight) && haveSameSteps) {
-      return "Try --normalize %s.".formatted(ofLeft);
+      return "Try --normalize %s.%s".formatted(ofLeft, replacing);
     }
     String flags =
         (ofLeft.isEmpty() ? "" : " %s %s".formatted(flag(job, 0, "normalize"), ofLeft))
             + (ofRight.isEmpty() ? "" : " %s %s".formatted(flag(job, other, "normalize"), ofRight));
     return inputs.size() == 2 || mismatch.leftSteps().isEmpty()
-        ? "Try%s.".formatted(flags)
-        : "Try%s. Any other input in the form of %s needs its steps too."
-            .formatted(flags, name(job, 0));
+        ? "Try%s.%s".formatted(flags, replacing)
+        : "Try%s.%s Any other input in the form of %s needs its steps too."
+            .formatted(flags, replacing, name(job, 0));
   }
 
   private static String steps(Input input, List<Normalization> further) {

@@ -1,5 +1,6 @@
 package io.overlap.sql.functions;
 
+import io.overlap.job.filters.RowTest;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeySchema;
 import java.util.Arrays;
@@ -53,7 +54,8 @@ final class BoundMembership implements ScalarFunction<Boolean> {
         || query == null
         || !query.equals(opened.query)
         || !path.equals(opened.path)) {
-      opened = new Opened(path.copy(), query, new RowTest(files.open(kind, path.toString()), key));
+      opened =
+          new Opened(path.copy(), query, new RowTest(files.open(kind, path.toString()), key, 1));
     }
     return opened.test.apply(arguments);
   }

@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.Normalization;
 import io.overlap.model.UsageException;
 import io.overlap.model.internal.KeySchema;
@@ -25,9 +26,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
-import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
@@ -103,8 +106,13 @@ class KeyEncoderTest {
   }
 
   private static byte[] key(StructType schema, String steps, Object... values) {
-    return new StructKeys(Normalization.parse(steps))
-        .keyOf(new GenericRowWithSchema(values, schema))
-        .toByteArray();
+    var columns = Stream.of(schema.fields()).map(each -> KeyTypes.column(each.name(), each));
+    int[] ordinals = IntStream.range(0, values.length).toArray();
+    Object row =
+        CatalystTypeConverters.createToCatalystConverter(schema).apply(RowFactory.create(values));
+    var key = new KeyBuffer();
+    new KeyEncoder(KeySchema.of(columns.toList()), ordinals, Normalization.parse(steps))
+        .append((InternalRow) row, key);
+    return key.toByteArray();
   }
 }

@@ -1,6 +1,5 @@
-package io.overlap.sql.functions;
+package io.overlap.job.filters;
 
-import io.overlap.job.filters.Members;
 import io.overlap.kernel.keys.KeyBuffer;
 import io.overlap.model.internal.KeyColumn;
 import io.overlap.model.internal.KeySchema;
@@ -11,8 +10,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Tests the key in a function's arguments, which follows the path, on one thread. */
-final class RowTest {
+/** Tests whether the key in a function's arguments is a member, on one thread. */
+public final class RowTest {
   private static final UTF8String SPACE = UTF8String.fromString(" ");
 
   private final KeyBuffer key = new KeyBuffer();
@@ -20,15 +19,18 @@ final class RowTest {
   private final Predicate<KeyBuffer> test;
   private final KeyEncoder asGiven;
   private final KeyEncoder unpadded;
+  private final int[] ordinals;
   private final int[] strings;
 
-  RowTest(Members members, KeySchema columns) {
+  /** The key is the arguments from the index {@code firstColumn} on. */
+  public RowTest(Members members, KeySchema columns, int firstColumn) {
     members.checkColumns(columns.size());
     // While a task holds this, the executor's cache keeps the file loaded.
     this.members = members;
     test = members.newTest();
-    int[] ordinals = IntStream.rangeClosed(1, columns.size()).toArray();
-    strings = IntStream.of(ordinals).filter(at -> isString(columns.column(at - 1))).toArray();
+    ordinals = IntStream.range(firstColumn, firstColumn + columns.size()).toArray();
+    strings =
+        IntStream.of(ordinals).filter(at -> isString(columns.column(at - firstColumn))).toArray();
     var asChars =
         columns.columns().stream()
             .map(each -> isString(each) ? KeyColumn.of(each.name(), KeyColumn.Type.CHAR) : each);
@@ -37,13 +39,13 @@ final class RowTest {
   }
 
   /** Whether the key is a member; null if every column of the key is null. */
-  @Nullable Boolean apply(InternalRow arguments) {
+  public @Nullable Boolean apply(InternalRow arguments) {
     // Spark passes a CHAR column as a padded string, and saved keys of such columns have no
     // padding.
     if (isMember(asGiven, arguments) || (mayBePadded(arguments) && isMember(unpadded, arguments))) {
       return true;
     }
-    for (int at = 1; at < arguments.numFields(); at++) {
+    for (int at : ordinals) {
       if (!arguments.isNullAt(at)) {
         return false;
       }
