@@ -75,7 +75,7 @@ def test_files_and_counts(people):
     written = overlap.dedupe(
         people, key="email", normalize="trim", output="out.csv", rest="rest.csv", report="r.json"
     )
-    assert Path("out.csv").read_text() == "id,email\n1, Ann@x\n2,bo@x\n"
+    assert Path("out.csv").read_text() == 'id,email\n1," Ann@x"\n2,bo@x\n'
     assert Path("rest.csv").read_text() == "id,email\n3,bo@x\n"
     assert written.report == json.loads(Path("r.json").read_text())
     assert overlap.union(people, key="email", normalize="trim", count=True).count == 2
