@@ -22,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _JOINED = {"names", "order_by"}
 _OF_COLUMNS = {"key", "columns", "ignore", "rename", "tolerance"}
-# Leaving these out has another meaning than an empty list. The empty values are refused.
+# With no flag, these would take a default. An empty key or list of columns is refused in Java.
 _IF_EMPTY = {"normalize": "none", "key": "", "columns": ""}
 
 

@@ -38,6 +38,11 @@ class Call:
                 f" now in {os.getcwd()}. Give an absolute path."
             )
 
+    def saved_file(self, location: object) -> str:
+        path = text("A saved file", location)
+        self.check_folder([path])
+        return path
+
     def raise_failure(self) -> None:
         exit_code, message = self.java.exitCode(), self.java.message()
         if exit_code == 3:
@@ -61,24 +66,26 @@ def run(
     flagged: Sequence[tuple[str, Source]] = (),
 ) -> Call:
     """Runs `overlap COMMAND SAVED... INPUTS...`. The `flagged` inputs each follow their flag."""
-    named = [("", each) for each in inputs] + list(flagged)
-    sources: list[Any] = [each.source if isinstance(each, Input) else each for _, each in named]
-    sessions = [each.sparkSession for each in sources if _is_frame(each)]
-    call = Call(keywords.get("spark") or next(iter(sessions), None))
+    named = [
+        (flag, each if isinstance(each, Input) else Input(each))
+        for flag, each in [*(("", each) for each in inputs), *flagged]
+    ]
+    frames: list[Any] = [each.source for _, each in named if _is_frame(each.source)]
+    sessions = (frame.sparkSession for frame in frames)
+    call = Call(keywords.get("spark") or next(sessions, None))
 
     options = flags({name: value for name, value in keywords.items() if name != "spark"})
-    positional = [text("A saved file", each) for each in saved]
-    paths = positional + [text(name, keywords[name]) for name in _PATHS if keywords.get(name)]
+    positional = [call.saved_file(each) for each in saved]
+    paths = [text(name, keywords[name]) for name in _PATHS if keywords.get(name)]
     for number, (flag, each) in enumerate(named, 1):
         argument = _argument(call, number, each)
-        if not _is_frame(sources[number - 1]) and _format(number, each, keywords) not in _BY_NAME:
+        if not _is_frame(each.source) and _format(number, each, keywords) not in _BY_NAME:
             paths.append(argument)
         if flag:
             options.append(f"--{flag}={argument}")
         else:
             positional.append(argument)
-        if isinstance(each, Input):
-            options += flags(each.keywords, f"input{number}-")
+        options += flags(each.keywords, f"input{number}-")
 
     call.check_folder(paths)
     try:
@@ -95,12 +102,11 @@ def run(
     return call
 
 
-def _argument(call: Call, number: int, given: Any) -> str:
-    source: Any = given.source if isinstance(given, Input) else given
+def _argument(call: Call, number: int, given: Input) -> str:
+    source: Any = given.source
     if _is_frame(source):
         _session.call_class(source.sparkSession)
-        name = given.name if isinstance(given, Input) else None
-        return str(call.java.attach(name or f"DataFrame {number}", source._jdf))
+        return str(call.java.attach(given.name or f"DataFrame {number}", source._jdf))
     if isinstance(source, str) or hasattr(source, "__fspath__"):
         return text("An input", source)
     raise TypeError(
@@ -109,10 +115,9 @@ def _argument(call: Call, number: int, given: Any) -> str:
     )
 
 
-def _format(number: int, given: Source, keywords: Mapping[str, Any]) -> str:
-    own = given.keywords.get("format") if isinstance(given, Input) else None
+def _format(number: int, given: Input, keywords: Mapping[str, Any]) -> str:
     of_side = keywords.get("left_format" if number == 1 else "right_format")
-    return str(own or of_side or keywords.get("format")).lower()
+    return str(given.keywords.get("format") or of_side or keywords.get("format")).lower()
 
 
 def _is_frame(source: object) -> bool:

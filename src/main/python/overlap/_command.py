@@ -110,10 +110,10 @@ def _run(command: list[str], home: Path, *, is_verbose: bool) -> int:
         exit_code = child.wait()
         log.seek(0)
         logged = log.read()
-    if exit_code == 0 or _END_MARK in logged:
+    if exit_code < 0:
+        return 128 - exit_code  # A signal ended it, and this is how a shell says so.
+    if exit_code == 0 or exit_code > 128 or _END_MARK in logged:
         return exit_code
-    if exit_code < 0 or exit_code > 128:
-        return exit_code if exit_code > 0 else 128 - exit_code
     with contextlib.suppress(OSError):
         os.write(err, re.sub(rb"(?m)^\t(at |\.\.\. ).*\n", b"", logged))  # Less any Java stack.
     return 1  # Spark's own codes would read as those for wrong usage and for a guard.

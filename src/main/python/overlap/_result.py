@@ -26,11 +26,10 @@ class Result:
     """An operation that has run. Printing it gives what the command prints beside its rows."""
 
     def __init__(self, call: Call) -> None:
-        self._spark = call.spark
+        self._call = call
         self._dataset: Any = call.java.result()
         self._is_closed = False
         self._text: str = call.java.printed() + call.java.summary()
-        self._page: str | None = call.java.page()
         report = call.java.reportJson()
         self._report: dict[str, Any] | None = None if report is None else json.loads(report)
 
@@ -44,7 +43,7 @@ class Result:
             )
         if self._is_closed:
             raise UsageError("This result is closed. Use its DataFrame inside the with block.")
-        return DataFrame(self._dataset.dataset(), self._spark)
+        return DataFrame(self._dataset.dataset(), self._call.spark)
 
     @property
     def report(self) -> dict[str, Any]:
@@ -74,4 +73,5 @@ class Result:
         return self._text.rstrip("\n")
 
     def _repr_html_(self) -> str | None:
-        return None if self._page is None else _FRAME.format(html.escape(self._page))
+        page = self._call.java.page()
+        return None if page is None else _FRAME.format(html.escape(page))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from overlap import _keywords as k
-from overlap._arguments import Source, checked, text
+from overlap._arguments import Source, checked
 from overlap._call import Call, run
 from overlap._keywords import Location
 from overlap._membership import Membership
@@ -64,8 +64,7 @@ def query_values(
 def broadcast(saved: Location, /, **keywords: Unpack[k.OnSession]) -> Membership:
     """Sends the filter to every executor, to be tested as a column."""
     call = Call(keywords.get("spark"))
-    call.check_folder([text("A saved file", saved)])
-    members = call.java.broadcastFilter(text("A saved file", saved))
+    members = call.java.broadcastFilter(call.saved_file(saved))
     call.raise_failure()
     return Membership(call.spark, members)
 

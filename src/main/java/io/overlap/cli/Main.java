@@ -46,7 +46,7 @@ public final class Main {
     return run(new RootCommand(out, err), arguments);
   }
 
-  static int run(RootCommand root, String[] arguments) {
+  private static int run(RootCommand root, String[] arguments) {
     try (Console console = root.console()) {
       int exitCode = execute(root, arguments);
       // YARN fails an application whose driver ends without ever starting Spark.
@@ -57,7 +57,7 @@ public final class Main {
     }
   }
 
-  private static int execute(RootCommand root, String[] arguments) {
+  static int execute(RootCommand root, String[] arguments) {
     Console console = root.console();
     CommandLine parser =
         new CommandLine(root)

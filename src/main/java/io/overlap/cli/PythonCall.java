@@ -59,9 +59,10 @@ public final class PythonCall {
   public synchronized void run(List<String> arguments) {
     runner = Thread.currentThread();
     try {
-      exitCode = Main.run(root, arguments.toArray(String[]::new));
+      exitCode = Main.execute(root, arguments.toArray(String[]::new));
     } finally {
       runner = null;
+      root.console().close();
     }
   }
 
